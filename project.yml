@@ -1,0 +1,150 @@
+title: Toxic span detection with GPT-2 augmentation
+description: >-
+  Trains a spaCy pipeline that marks the words that make a comment offensive, on the
+  SemEval-2021 toxic spans data and on posts that GPT-2 learns to write.
+
+# Override with, for example: spacy project run all . --vars.seed 7
+vars:
+  # A file in configs/profiles. "auto" is paper with a CUDA GPU, and cpu without one.
+  profile: auto
+  seed: 0
+  # Hugging Face names or folders, to use in place of the profile's models.
+  encoder: ""
+  generator: ""
+  # Use only the first posts of each split, for a trial. 0 is all of them.
+  limit: 0
+  # The wheel is called en_<name>.
+  name: toxic_spans
+  version: 0.1.0
+
+directories: [assets, corpus, training, metrics, packages]
+
+assets:
+  - dest: assets/tsd_train.csv
+    url: https://raw.githubusercontent.com/ipavlopoulos/toxic_spans/beaf170538df8275c3447b2e26070f2f82e55272/SemEval2021/data/tsd_train.csv
+    checksum: 5973ec67ffa7cba223bcfb618a4a136d
+    description: "SemEval-2021 Task 5, train: 7,939 posts (CC0)"
+  - dest: assets/tsd_trial.csv
+    url: https://raw.githubusercontent.com/ipavlopoulos/toxic_spans/beaf170538df8275c3447b2e26070f2f82e55272/SemEval2021/data/tsd_trial.csv
+    checksum: 1de9c0631c1aba2b3f25ae97ad9d7e2c
+    description: "SemEval-2021 Task 5, dev: 690 posts (CC0)"
+  - dest: assets/tsd_test.csv
+    url: https://raw.githubusercontent.com/ipavlopoulos/toxic_spans/beaf170538df8275c3447b2e26070f2f82e55272/SemEval2021/data/tsd_test.csv
+    checksum: e055fb79689e84c21529ae9c518481fe
+    description: "SemEval-2021 Task 5, test: 2,000 posts (CC0)"
+  - dest: assets/comments.csv
+    url: https://raw.githubusercontent.com/ipavlopoulos/toxic_spans/beaf170538df8275c3447b2e26070f2f82e55272/data/comments.csv
+    checksum: 385198e7d650796582c7348d4d2fa613
+    description: "The texts that the raters saw (CC0)"
+  - dest: assets/annotations.csv
+    url: https://raw.githubusercontent.com/ipavlopoulos/toxic_spans/beaf170538df8275c3447b2e26070f2f82e55272/data/annotations.csv
+    checksum: cbc794bb7473c18c3f8bafe9ac31cfd4
+    description: "Which rater saw which comment (CC0)"
+  - dest: assets/spans.csv
+    url: https://raw.githubusercontent.com/ipavlopoulos/toxic_spans/beaf170538df8275c3447b2e26070f2f82e55272/data/spans.csv
+    checksum: aa93d51a6e22531e294ccfcb6cc8c50f
+    description: "Each rater's spans (CC0)"
+
+workflows:
+  all: [get-assets, convert, train, choose-threshold, evaluate, package]
+
+commands:
+  - name: get-assets
+    help: Download the data, or copy it from the folder that GAOSD_DATA names, and verify it
+    script:
+      - python -m spacy_gaosd assets
+    deps: [project.yml]
+    outputs:
+      - assets/tsd_train.csv
+      - assets/tsd_trial.csv
+      - assets/tsd_test.csv
+      - assets/comments.csv
+      - assets/annotations.csv
+      - assets/spans.csv
+
+  - name: convert
+    help: Make spaCy corpora, and set posts aside for choosing the threshold
+    script:
+      - python -m spacy_gaosd assets --check
+      - python -m spacy_gaosd convert assets/tsd_train.csv corpus/train.spacy --limit ${vars.limit}
+      - python -m spacy_gaosd convert assets/tsd_trial.csv corpus/dev.spacy --limit ${vars.limit}
+      - python -m spacy_gaosd convert assets/tsd_test.csv corpus/test.spacy --limit ${vars.limit}
+      - >-
+        python -m spacy_gaosd hold-out corpus/train.spacy corpus/dev.spacy assets
+        corpus/held-out.spacy --seed ${vars.seed}
+    # The folder, not its files: for a missing file, the check above has the better message.
+    deps: [assets]
+    outputs: [corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy, corpus/held-out.spacy]
+
+  - name: train
+    help: Train the tagger and the generator in the dual loop, or resume doing so
+    script:
+      - >-
+        python -m spacy_gaosd train configs/tagger.cfg --profile ${vars.profile}
+        --encoder='${vars.encoder}' --generator='${vars.generator}' --system.seed ${vars.seed}
+        --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
+        --paths.held_out corpus/held-out.spacy --paths.test corpus/test.spacy
+    deps: [configs, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy, corpus/held-out.spacy]
+    outputs: [training/model-trained, training/history.json]
+
+  - name: choose-threshold
+    help: Choose the span threshold on the held-out posts
+    script:
+      - >-
+        python -m spacy_gaosd threshold training/model-trained corpus/held-out.spacy
+        training/model-best --scores metrics/threshold.json
+    deps: [training/model-trained, corpus/held-out.spacy]
+    outputs: [training/model-best, metrics/threshold.json]
+
+  - name: evaluate
+    help: Score the pipeline on the test set
+    script:
+      - >-
+        python -m spacy evaluate training/model-best corpus/test.spacy --spans-key toxic_char
+        --output metrics/test.json
+    deps: [training/model-best, corpus/test.spacy]
+    outputs: [metrics/test.json]
+
+  - name: package
+    help: Build the pipeline's wheel, and that of spacy-gaosd, which it needs
+    script:
+      - >-
+        python -m spacy package training/model-best packages --name ${vars.name}
+        --version ${vars.version} --build none --force
+      - >-
+        python -m build packages/en_${vars.name}-${vars.version} --outdir packages
+        --wheel --no-isolation --quiet
+      - python -m build . --outdir packages --wheel --no-isolation --quiet
+    deps: [training/model-best, spacy_gaosd, setup.cfg]
+    outputs: [packages]
+
+  - name: demo
+    help: Run the whole loop on 180 model-written comments, with no data download
+    script:
+      - python -m spacy_gaosd convert corpus/demo/train.csv corpus/demo/train.spacy
+      - python -m spacy_gaosd convert corpus/demo/dev.csv corpus/demo/dev.spacy
+      - python -m spacy_gaosd convert corpus/demo/test.csv corpus/demo/test.spacy
+      - >-
+        python -m spacy_gaosd train configs/tagger.cfg --profile demo --output training/demo
+        --encoder='${vars.encoder}' --generator='${vars.generator}' --system.seed ${vars.seed}
+        --paths.train corpus/demo/train.spacy --paths.dev corpus/demo/dev.spacy
+        --paths.test corpus/demo/test.spacy
+      - >-
+        python -m spacy_gaosd threshold training/demo/model-trained corpus/demo/dev.spacy
+        training/demo/model-best
+      - >-
+        python -m spacy evaluate training/demo/model-best corpus/demo/test.spacy
+        --spans-key toxic_char --output metrics/demo.json
+      - >-
+        python -m spacy package training/demo/model-best training/demo --name toxic_spans_demo
+        --version 0.0.0 --build none --force
+      - >-
+        python -m build training/demo/en_toxic_spans_demo-0.0.0 --outdir training/demo
+        --wheel --no-isolation --quiet
+      - >-
+        python -c "print('The demo is done: training/demo/model-best. Its scores mean nothing,
+        as its corpus is tiny and model-written.')"
+    deps: [configs, corpus/demo/train.csv, corpus/demo/dev.csv, corpus/demo/test.csv]
+    outputs: [training/demo/model-best, metrics/demo.json]
+    # The corpus is converted in seconds, and a finished run is not trained again.
+    no_skip: true

@@ -1,0 +1,35 @@
+"""The `gaosd` command. Each subcommand imports its own libraries, so that --help is quick."""
+
+import sys
+
+import typer
+
+from ..errors import InputError
+from .assets import assets
+from .convert import convert
+from .hold_out import hold_out
+from .threshold import threshold
+from .train import train
+
+app = typer.Typer(
+    help="Train a spaCy pipeline that marks toxic spans.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(assets)
+app.command()(convert)
+app.command()(hold_out)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(train)
+app.command()(threshold)
+
+
+def main() -> None:
+    try:
+        app(prog_name="gaosd")
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}." if error.filename else error
+        sys.exit(f"Error: {cause}")

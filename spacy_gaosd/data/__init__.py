@@ -1,0 +1,1 @@
+"""Posts, and the files they are read from and written to."""

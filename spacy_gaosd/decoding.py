@@ -1,0 +1,73 @@
+"""From a probability per character range to spans, by the rules of Skoltech's system."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .offsets import Range, RangeArray, find_overlaps, trim
+
+Probabilities = NDArray[np.float64]
+# Takes probabilities and the index at which each word's run of them starts.
+Pooling = Callable[[Probabilities, NDArray[np.int64]], Probabilities]
+
+
+class UnitScores(NamedTuple):
+    """How likely each unit (a piece or a word) of a text is to be toxic."""
+
+    units: RangeArray
+    probabilities: Probabilities
+
+
+class Decoded(NamedTuple):
+    ranges: list[Range]
+    scores: list[float]
+
+
+def _mean(probabilities: Probabilities, starts: NDArray[np.int64]) -> Probabilities:
+    return np.add.reduceat(probabilities, starts) / np.diff(starts, append=len(probabilities))
+
+
+def _naive_bayes(probabilities: Probabilities, starts: NDArray[np.int64]) -> Probabilities:
+    """prod(p) / (prod(p) + prod(1 - p)), in log-odds because a long word would underflow."""
+    clipped = probabilities.clip(1e-12, 1 - 1e-12)
+    log_odds = np.add.reduceat(np.log(clipped) - np.log1p(-clipped), starts)
+    return (1 + np.tanh(log_odds / 2)) / 2
+
+
+_POOLINGS: dict[str, Pooling] = {
+    "min": np.minimum.reduceat,
+    "max": np.maximum.reduceat,
+    "mean": _mean,
+    "naive_bayes": _naive_bayes,
+}
+AGGREGATIONS = ("none", *_POOLINGS)
+
+
+def aggregate(scores: UnitScores, words: RangeArray, aggregation: str) -> UnitScores:
+    """Give each word one probability, pooled from the units that overlap it."""
+    if aggregation == "none":
+        return scores
+    overlaps = find_overlaps(words, scores.units)
+    pooled = _POOLINGS[aggregation](scores.probabilities[overlaps.parts], overlaps.starts)
+    return UnitScores(overlaps.wholes, pooled)
+
+
+def decode(text: str, scores: UnitScores, threshold: float) -> Decoded:
+    """Join the units that reach the threshold. A span scores as its highest unit.
+
+    White space is toxic only between two toxic characters.
+    """
+    decoded = Decoded([], [])
+    for index in np.flatnonzero(scores.probabilities >= threshold):
+        start, end = trim(text, *scores.units[index].tolist())
+        if start == end:
+            continue
+        score = float(scores.probabilities[index])
+        if decoded.ranges and not text[decoded.ranges[-1][1] : start].strip():
+            start = decoded.ranges.pop()[0]
+            score = max(score, decoded.scores.pop())
+        decoded.ranges.append((start, end))
+        decoded.scores.append(score)
+    return decoded

@@ -1,0 +1,1 @@
+"""The loop that trains the tagger and the generator together."""

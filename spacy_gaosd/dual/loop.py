@@ -1,0 +1,113 @@
+"""GAOSD's dual training. With `dual.samples = 0` it trains a plain tagger."""
+
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+from statistics import fmean
+
+import torch
+from wasabi import msg
+
+from ..data.corpus import count_repairs, write_corpus
+from ..files import (
+    make_git_ignored_folder,
+    replacing_pipeline,
+    require_replaceable_by_pipeline,
+    write_json,
+)
+from ..runtime import seed_stage
+from .augmenter import Augmenter
+from .checkpoint import Checkpoint, name_run
+from .history import HEADER, Epoch, FineTuning, History, format_row
+from .settings import RunSettings
+from .splits import read_splits
+from .tagger_training import TaggerTrainer
+
+
+class DualRun:
+    """Reads and checks everything first, so that bad input stops a run before it writes."""
+
+    def __init__(
+        self, settings: RunSettings, device: torch.device, *, output: Path, generated: Path
+    ) -> None:
+        require_replaceable_by_pipeline(output / "model-trained")
+        self._settings = settings
+        self._output = output
+        self._reward = settings.make_reward()
+
+        self._seed("tagger")
+        self._trainer = TaggerTrainer(settings)
+        self._splits = read_splits(settings.paths, self._trainer.tagger.key)
+        self._trainer.load_encoder(device)
+        state = self._trainer.state()
+
+        self._augmenter = None
+        if settings.dual.samples != 0:
+            self._seed("generator")
+            self._augmenter = Augmenter(settings, self._splits, device)
+            state |= self._augmenter.state()
+
+        self.name = name_run(settings, self._splits)
+        self._generated = generated / self.name
+        self._checkpoint = Checkpoint(output / "runs" / self.name, state)
+
+    def train(self) -> History:
+        dual, originals = self._settings.dual, self._splits.originals
+        msg.info(
+            f"Run {self.name}: {len(originals):,} training posts, "
+            f"{count_repairs(originals):,} spans repaired to whole words"
+        )
+        history = self._checkpoint.restore()
+        if history:
+            msg.info(f"Resuming with {len(history.epochs)} of {dual.epochs} epochs done")
+        else:
+            self._seed("fine-tuning")
+            history = History(self._augmenter.fine_tune() if self._augmenter else FineTuning(), [])
+            self._checkpoint.save(history, self._trainer.nlp)
+
+        rows = [format_row(epoch, dual.epochs) for epoch in history.epochs]
+        print(HEADER, *rows, sep="\n", flush=True)
+        while not history.is_finished(dual):
+            history.epochs.append(self._run_epoch(len(history.epochs) + 1))
+            self._checkpoint.save(history, self._trainer.nlp)
+            print(format_row(history.epochs[-1], dual.epochs), flush=True)
+
+        with replacing_pipeline(self._output / "model-trained") as draft:
+            shutil.copytree(self._checkpoint.best_pipeline(history), draft)
+        summary = {"run": self.name, "best_epoch": history.best.epoch, **asdict(history)}
+        write_json(self._output / "history.json", summary)
+        return history
+
+    def _run_epoch(self, number: int) -> Epoch:
+        self._seed(f"epoch {number}")
+        epoch = Epoch(epoch=number)
+        originals, tagger = self._splits.originals, self._trainer.tagger
+
+        samples = []
+        if self._augmenter:
+            with epoch.timing("sample"):
+                samples, epoch.dropped = self._augmenter.draw()
+            if not samples:
+                msg.warn(f"Epoch {number}: no usable samples, so training on the originals alone")
+        posts = [sample.post for sample in samples]
+        epoch.kept = len(posts)
+        if self._augmenter:
+            make_git_ignored_folder(self._generated)
+            write_corpus(self._generated / f"epoch-{number:02}.spacy", posts, tagger.key)
+
+        with epoch.timing("train"):
+            epoch.loss = self._trainer.train_epoch([*originals, *posts], number)
+
+        if self._augmenter and samples:
+            with epoch.timing("reward"):
+                rewards, epoch.reward_terms = self._reward(tagger, originals, posts)
+            epoch.reward = fmean(rewards)
+            with epoch.timing("reinforce"):
+                self._augmenter.reinforce(samples, rewards)
+
+        with epoch.timing("dev"):
+            epoch.dev_f1 = self._trainer.score(self._splits.dev)
+        return epoch
+
+    def _seed(self, stage: str) -> None:
+        seed_stage(self._settings.training.seed, stage)

@@ -1,0 +1,60 @@
+"""GAOSD's reward: one number for the whole set of samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from sklearn.cluster import KMeans
+from sklearn.metrics import pairwise_distances, silhouette_score
+from spacy.util import registry
+
+from ..errors import require_range
+from ..offsets import Post
+from ..pipeline.tagging import char_f1, tag_posts
+from ..pipeline.toxic_spancat import ToxicSpanCategorizer
+from .rewards import Reward, Rewards
+
+# The silhouette takes quadratic time, so it is estimated on this many posts.
+_SILHOUETTE_POSTS = 2000
+
+
+@registry.misc("spacy-gaosd.PaperReward.v1")
+def make_paper_reward(
+    usefulness_weight: float = 0.1, diversity_weight: float = 0.05, max_clusters: int = 20
+) -> Reward:
+    require_range("usefulness_weight", usefulness_weight, 0)
+    require_range("diversity_weight", diversity_weight, 0)
+    require_range("max_clusters", max_clusters, 2)
+    return PaperReward(usefulness_weight, diversity_weight, max_clusters)
+
+
+@dataclass(frozen=True)
+class PaperReward:
+    usefulness_weight: float
+    diversity_weight: float
+    max_clusters: int
+
+    def __call__(
+        self, tagger: ToxicSpanCategorizer, originals: Sequence[Post], samples: Sequence[Post]
+    ) -> Rewards:
+        tagged = tag_posts(tagger, [*originals, *samples], "Rewards")
+        usefulness = char_f1(tagger, tagged[: len(originals)], originals)
+        summaries = torch.stack([output.summary for output in tagged]).cpu().numpy()
+        diversity = count_clusters(summaries, self.max_clusters)
+        reward = self.usefulness_weight * usefulness + self.diversity_weight * diversity
+        return Rewards([reward] * len(samples), {"usefulness": usefulness, "diversity": diversity})
+
+
+def count_clusters(vectors: NDArray[np.float32], max_clusters: int) -> int:
+    """The K from 2 to `max_clusters` whose K-means clusters have the best silhouette."""
+    judged = np.random.permutation(len(vectors))[:_SILHOUETTE_POSTS]
+    distances = pairwise_distances(vectors[judged])
+    n_distinct = len(np.unique(vectors[judged], axis=0))
+    silhouettes = {}
+    for k in range(2, min(max_clusters, n_distinct, len(judged) - 1) + 1):
+        labels = KMeans(k, n_init=1).fit_predict(vectors)[judged]
+        if len(set(labels)) > 1:
+            silhouettes[k] = silhouette_score(distances, labels, metric="precomputed")
+    return max(silhouettes, key=silhouettes.__getitem__, default=1)

@@ -1,0 +1,126 @@
+"""A run's settings: a spaCy config, with a profile's changes laid over it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from spacy.util import dict_to_dot, load_config, load_config_from_str, registry
+from thinc.api import Config
+
+from ..errors import InputError
+from ..generation.settings import GeneratorSettings
+from ..optimizer import FusedAdamW
+from .rewards import Reward
+
+# The rest of a spaCy config is for `spacy train`. Changing it here would silently do nothing.
+_READ_BY_THE_LOOP = (
+    "paths.",
+    "system.seed",
+    "nlp.",
+    "components.",
+    "training.optimizer.",
+    "training.dropout",
+    "generator.",
+    "dual.",
+)
+
+Block = TypeVar("Block", bound=BaseModel)
+
+
+class DualSettings(BaseModel):
+    """The [dual] block of a profile."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    epochs: int = Field(5, ge=1)
+    patience: int = Field(2, ge=1)
+    batch_pieces: int = Field(1024, ge=1)
+    samples: int | None = Field(None, ge=0)
+    reinforce_samples: int | None = Field(None, ge=1)
+    reinforce_rate: float = Field(1e-5, gt=0, le=1)
+    reward: dict[str, Any] = Field({"@misc": "spacy-gaosd.PaperReward.v1"})
+
+
+class Paths(BaseModel):
+    train: Path
+    dev: Path
+    held_out: Path | None = None
+    test: Path | None = None
+
+
+class Training(BaseModel):
+    seed: int
+    dropout: float = Field(ge=0, lt=1)
+    optimizer: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    profile: str
+    pipeline: Config
+    paths: Paths
+    training: Training
+    generator: GeneratorSettings
+    dual: DualSettings
+
+    def make_optimizer(self) -> FusedAdamW:
+        optimizer = registry.resolve({"optimizer": self.training.optimizer})["optimizer"]
+        if not isinstance(optimizer, FusedAdamW):
+            raise InputError("The dual loop needs the optimizer spacy-gaosd.FusedAdamW.v1.")
+        return optimizer
+
+    def make_reward(self) -> Reward:
+        return registry.resolve({"reward": self.dual.reward})["reward"]
+
+
+def choose_profile(requested: str, device: torch.device) -> tuple[str, str]:
+    """Return the profile's name, and why it was chosen."""
+    if requested != "auto":
+        return requested, "as requested"
+    if device.type == "cuda":
+        return "paper", "because there is a CUDA GPU"
+    return "cpu", "because there is no CUDA GPU"
+
+
+def load_settings(config_path: Path, profile: str, overrides: dict[str, Any]) -> RunSettings:
+    """Lay `profiles/<profile>.cfg`, from beside the config, and then the overrides over it."""
+    config = load_config(config_path)
+    changes = _read_profile(config_path.parent / "profiles", profile) | overrides
+    for key in changes:
+        if not key.startswith(_READ_BY_THE_LOOP):
+            raise InputError(
+                f"The dual loop does not read {key}. It reads: {' '.join(_READ_BY_THE_LOOP)}"
+            )
+    config.setdefault("generator", {})
+    config.setdefault("dual", {}).setdefault("reward", DualSettings().reward)
+    config = load_config_from_str(config.to_str(), overrides=changes)
+    values = config.interpolate()
+    # The saved pipeline keeps this config. It should not say where its data or generator were.
+    del config["generator"], config["dual"]
+    config["paths"] = dict.fromkeys(config["paths"])
+    return RunSettings(
+        profile,
+        config,
+        _check_block(Paths, "paths", values),
+        _check_block(Training, "training", values),
+        _check_block(GeneratorSettings, "generator", values),
+        _check_block(DualSettings, "dual", values),
+    )
+
+
+def _read_profile(folder: Path, name: str) -> dict[str, Any]:
+    path = folder / f"{name}.cfg"
+    if not path.is_file():
+        known = ", ".join(sorted(file.stem for file in folder.glob("*.cfg"))) or "none"
+        raise InputError(f"There is no profile {name!r} in {folder}. It has: {known}.")
+    return dict_to_dot(Config().from_disk(path, interpolate=False))
+
+
+def _check_block(schema: type[Block], name: str, config: Config) -> Block:
+    try:
+        return schema(**config[name])
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"Bad setting {name}.{problem['loc'][0]}: {problem['msg']}.") from None

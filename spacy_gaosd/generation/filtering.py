@@ -1,0 +1,53 @@
+"""Keeping the samples that are fit to train on."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..data.contact_details import replace_contact_details
+from ..data.fingerprints import fingerprint
+from ..data.marked import MarkingError
+from ..offsets import Post
+from .codec import PostCodec
+
+DROP_REASONS = ("no_end", "unbalanced", "empty_span", "no_span", "copy", "held_out", "duplicate")
+
+
+class Sample(NamedTuple):
+    post: Post
+    ids: list[int]  # As drawn. Encoding the text again may give other ids.
+
+
+class SampleFilter:
+    def __init__(
+        self, codec: PostCodec, *, originals: Iterable[Post], held_out: Iterable[Post]
+    ) -> None:
+        self._codec = codec
+        self._known = {fingerprint(post.text): "held_out" for post in held_out}
+        for post in originals:
+            # The generator saw the second form.
+            for form in (post, replace_contact_details(post)):
+                self._known[fingerprint(form.text)] = "copy"
+
+    def __call__(self, drawn: Iterable[list[int]]) -> tuple[list[Sample], dict[str, int]]:
+        """Return the usable samples, and how many were dropped for each reason."""
+        kept: dict[str, Sample] = {}
+        dropped = dict.fromkeys(DROP_REASONS, 0)
+        for ids in drawn:
+            if ids[-1] != self._codec.end_id:
+                dropped["no_end"] += 1
+                continue
+            try:
+                post = self._codec.decode(ids)
+            except MarkingError as error:
+                dropped[str(error)] += 1
+                continue
+            key = fingerprint(post.text)
+            if not post.ranges:
+                dropped["no_span"] += 1
+            elif key in self._known:
+                dropped[self._known[key]] += 1
+            elif key in kept:
+                dropped["duplicate"] += 1
+            else:
+                kept[key] = Sample(post, ids)
+        return list(kept.values()), dropped

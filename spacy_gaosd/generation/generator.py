@@ -1,0 +1,114 @@
+"""GPT-2 with two span markers, over a chosen part of its vocabulary."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import AutoModel, AutoTokenizer, Cache
+
+from ..batching import pad
+from ..errors import InputError, first_line
+from ..optimizer import Weights
+from ..runtime import attention_for_training, autocast
+from .codec import PostCodec
+from .settings import GeneratorSettings
+
+
+def load_pretrained(settings: GeneratorSettings, device: torch.device) -> tuple[Any, PostCodec]:
+    """Return GPT-2 without its output layer, and the codec for its ids."""
+    name = settings.name
+    attention = attention_for_training(device, mixed_precision=settings.mixed_precision)
+    try:
+        tokenizer: Any = AutoTokenizer.from_pretrained(name)
+        body = AutoModel.from_pretrained(name, dtype=torch.float32, attn_implementation=attention)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot load the generator {name!r}: {first_line(error)}") from error
+    if body.config.model_type != "gpt2":
+        raise InputError(f"The generator must be a GPT-2; {name!r} is a {body.config.model_type}.")
+    if settings.max_pieces > body.config.n_positions:
+        raise InputError(f"generator.max_pieces must be at most {body.config.n_positions} here.")
+    if body.config.activation_function == "gelu_new":
+        for block in body.h:
+            # The same formula, in one kernel instead of eight.
+            block.mlp.act = nn.GELU(approximate="tanh")
+    return body, PostCodec(tokenizer.backend_tokenizer, tokenizer.eos_token_id)
+
+
+class Generator(nn.Module):
+    """A language model over the training posts' pieces, GPT-2's commonest ones and the markers.
+
+    The full output layer is half of distilgpt2's arithmetic, nearly all of it for pieces that
+    no post has. Methods take and return the codec's ids, whichever of them are kept.
+    """
+
+    ids: Tensor  # The codec's id for each row of the kept vocabulary.
+    rows: Tensor  # The row for each of the codec's ids, or -1.
+    centre: Tensor
+
+    def __init__(
+        self, body: Any, codec: PostCodec, needed: Iterable[int], settings: GeneratorSettings
+    ) -> None:
+        super().__init__()
+        # GPT-2's ids are in the order of its merges, which is roughly that of frequency.
+        n_common = codec.n_pieces if settings.common_pieces is None else settings.common_pieces
+        wanted = {*range(n_common), *needed, codec.end_id}
+        pieces = sorted(piece for piece in wanted if piece < codec.n_pieces)
+        ids = torch.tensor([*pieces, *codec.marker_ids.values()])
+        rows = torch.full([int(ids.max()) + 1], -1).index_put([ids], torch.arange(len(ids)))
+        self.register_buffer("ids", ids)
+        self.register_buffer("rows", rows)
+
+        table = body.wte.weight.detach()[pieces]
+        del body.wte
+        # GPT-2's logits share an offset near -100, where bfloat16 moves in steps of 0.5. Storing
+        # the vectors less their mean removes it, and leaves the softmax as it was.
+        self.register_buffer("centre", table.mean(0))
+        table = table - self.centre
+        self.body = body
+        self.pieces = nn.Parameter(table, requires_grad=not settings.freeze_embeddings)
+        noise = torch.randn(len(codec.marker_ids), table.shape[1]) * table.std(0)
+        self.markers = nn.Parameter(noise / 4)
+        self.codec = codec
+        self.settings = settings
+        # Dropout stays off: REINFORCE must score the distribution that was sampled.
+        self.eval()
+
+    @property
+    def device(self) -> torch.device:
+        return self.ids.device
+
+    @property
+    def weights(self) -> Weights:
+        return Weights([*self.body.parameters(), self.pieces], [self.markers])
+
+    def next_logits(self, ids: Tensor, cache: Cache) -> Tensor:
+        """Take one more id for each post, and return logits of shape (posts, kept vocabulary)."""
+        with autocast(self.device, enabled=self.settings.mixed_precision):
+            return self._logits(self._read(ids[:, None], cache)[:, 0])
+
+    def log_probabilities(self, posts: Sequence[Sequence[int]], temperature: float = 1) -> Tensor:
+        """The log-probability of writing each sequence of ids from the start, of shape (posts,)."""
+        end_id = self.codec.end_id
+        targets, is_real = pad(posts, end_id, self.device)
+        # GPT-2 also starts a text with the end token. Padding comes last, so it needs no mask.
+        inputs = functional.pad(targets[:, :-1], (1, 0), value=end_id)
+        with autocast(self.device, enabled=self.settings.mixed_precision):
+            logits = self._logits(self._read(inputs, None)[is_real] / temperature)
+        losses = functional.cross_entropy(logits, self.rows[targets[is_real]], reduction="none")
+        return -losses.new_zeros(is_real.shape).masked_scatter(is_real, losses).sum(1)
+
+    def _read(self, ids: Tensor, cache: Cache | None) -> Tensor:
+        rows, n_pieces = self.rows[ids], len(self.pieces)
+        vectors = self.centre + torch.where(
+            (rows < n_pieces)[..., None],
+            functional.embedding(rows.clamp(max=n_pieces - 1), self.pieces),
+            functional.embedding((rows - n_pieces).clamp(min=0), self.markers),
+        )
+        # The cache goes by position, as transformers 5 renamed that argument.
+        output = self.body(None, cache, inputs_embeds=vectors, use_cache=cache is not None)
+        return output.last_hidden_state
+
+    def _logits(self, hidden: Tensor) -> Tensor:
+        return torch.cat([hidden @ self.pieces.T, hidden @ self.markers.T], dim=-1).float()

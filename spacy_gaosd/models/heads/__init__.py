@@ -1,0 +1,1 @@
+"""Heads turn piece features into a probability for each character range."""

@@ -1,0 +1,29 @@
+"""What every head provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from torch import Tensor, nn
+
+from ...offsets import Range, RangeArray
+from ..pieces import Pieces
+
+
+class Head(nn.Module, ABC):
+    """Scores a post's units. Its layers are lazy, as the encoder's width is known only later."""
+
+    @abstractmethod
+    def units(self, post: Pieces) -> RangeArray:
+        """The character range that each row of logits is about."""
+
+    @abstractmethod
+    def forward(self, features: Tensor, post: Pieces) -> Tensor:
+        """Map features of shape (pieces, width) to logits of shape (units, classes)."""
+
+    @abstractmethod
+    def probabilities(self, logits: Tensor) -> Tensor:
+        """The probability that each unit is toxic, of shape (units,)."""
+
+    @abstractmethod
+    def loss(self, logits: Tensor, post: Pieces, gold: Sequence[Range]) -> Tensor:
+        """The negative log-likelihood of the gold ranges, summed over the units."""

@@ -1,0 +1,36 @@
+"""Skoltech's head: one logit for each piece, which is toxic if any of its characters is."""
+
+from collections.abc import Sequence
+
+import torch
+from spacy.util import registry
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ...offsets import Range, RangeArray, overlapping_range
+from ..pieces import Pieces
+from .base import Head
+
+
+@registry.architectures("spacy-gaosd.PieceHead.v1")
+def build_piece_head() -> Head:
+    return PieceHead()
+
+
+class PieceHead(Head):
+    def __init__(self) -> None:
+        super().__init__()
+        self.output = nn.LazyLinear(1)
+
+    def units(self, post: Pieces) -> RangeArray:
+        return post.ranges
+
+    def forward(self, features: Tensor, post: Pieces) -> Tensor:
+        return self.output(features)
+
+    def probabilities(self, logits: Tensor) -> Tensor:
+        return logits[:, 0].sigmoid()
+
+    def loss(self, logits: Tensor, post: Pieces, gold: Sequence[Range]) -> Tensor:
+        toxic = torch.as_tensor(overlapping_range(post.ranges, gold) >= 0).to(logits)
+        return functional.binary_cross_entropy_with_logits(logits[:, 0], toxic, reduction="sum")

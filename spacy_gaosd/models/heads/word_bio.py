@@ -1,0 +1,52 @@
+"""GAOSD's head: the mean of each word's pieces, two feed-forward layers, BIO tags."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from spacy.util import registry
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ...errors import require_range
+from ...offsets import Range, RangeArray, overlapping_range
+from ..pieces import Pieces
+from .base import Head
+
+OUTSIDE, BEGIN, INSIDE = range(3)
+
+
+@registry.architectures("spacy-gaosd.WordBIOHead.v1")
+def build_word_bio_head(hidden_width: int = 250) -> Head:
+    require_range("hidden_width", hidden_width, 1)
+    return WordBIOHead(hidden_width)
+
+
+class WordBIOHead(Head):
+    def __init__(self, hidden_width: int) -> None:
+        super().__init__()
+        self.hidden = nn.LazyLinear(hidden_width)
+        self.output = nn.Linear(hidden_width, 3)
+
+    def units(self, post: Pieces) -> RangeArray:
+        return post.by_word.wholes
+
+    def forward(self, features: Tensor, post: Pieces) -> Tensor:
+        parts = torch.as_tensor(post.by_word.parts, device=features.device)
+        starts = torch.as_tensor(post.by_word.starts, device=features.device)
+        words = functional.embedding_bag(parts, features, starts) if len(parts) else features[:0]
+        return self.output(self.hidden(words).relu())
+
+    def probabilities(self, logits: Tensor) -> Tensor:
+        return 1 - logits.softmax(-1)[:, OUTSIDE]
+
+    def loss(self, logits: Tensor, post: Pieces, gold: Sequence[Range]) -> Tensor:
+        tags = torch.as_tensor(bio_tags(self.units(post), gold), device=logits.device)
+        return functional.cross_entropy(logits, tags, reduction="sum")
+
+
+def bio_tags(words: RangeArray, gold: Sequence[Range]) -> NDArray[np.int64]:
+    span = overlapping_range(words, gold)
+    continues = np.diff(span, prepend=-1) == 0
+    return np.where(span < 0, OUTSIDE, np.where(continues, INSIDE, BEGIN))

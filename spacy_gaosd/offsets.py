@@ -1,0 +1,79 @@
+"""Character ranges: half-open, in code points of the original text."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Range = tuple[int, int]
+# Shape (n, 2). Starts and ends both never decrease.
+RangeArray = NDArray[np.int64]
+
+
+class Post(NamedTuple):
+    """A text and its toxic ranges, which are sorted and do not touch."""
+
+    text: str
+    ranges: list[Range]
+
+
+class Overlaps(NamedTuple):
+    """Which parts (pieces, say) overlap each whole (words, say).
+
+    `parts[starts[i]:starts[i + 1]]` overlap `wholes[i]`. Wholes with no part are left out.
+    """
+
+    wholes: RangeArray
+    parts: NDArray[np.int64]
+    starts: NDArray[np.int64]
+
+
+def merge_ranges(ranges: Iterable[Range]) -> list[Range]:
+    """Sort the ranges, join those that touch or overlap, and drop empty ones."""
+    merged: list[Range] = []
+    for start, end in sorted(ranges):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        elif start < end:
+            merged.append((start, end))
+    return merged
+
+
+def ranges_from_offsets(offsets: Iterable[int]) -> list[Range]:
+    return merge_ranges((offset, offset + 1) for offset in offsets)
+
+
+def trim(text: str, start: int, end: int) -> Range:
+    """Shrink a range until neither edge is white space. It may end up empty."""
+    covered = text[start:end]
+    start += len(covered) - len(covered.lstrip())
+    return start, start + len(covered.strip())
+
+
+def as_range_array(ranges: Iterable[Range]) -> RangeArray:
+    return np.array(list(ranges), dtype=np.int64).reshape(-1, 2)
+
+
+def overlap_bounds(
+    wholes: RangeArray, parts: RangeArray
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return `first` and `stop` such that `parts[first[i]:stop[i]]` overlap `wholes[i]`."""
+    first = np.searchsorted(parts[:, 1], wholes[:, 0], side="right")
+    stop = np.searchsorted(parts[:, 0], wholes[:, 1], side="left")
+    return first, np.maximum(first, stop)
+
+
+def find_overlaps(wholes: RangeArray, parts: RangeArray) -> Overlaps:
+    first, stop = overlap_bounds(wholes, parts)
+    found = stop > first
+    counts = (stop - first)[found]
+    starts = np.cumsum(counts) - counts
+    indices = np.arange(counts.sum()) + np.repeat(first[found] - starts, counts)
+    return Overlaps(wholes[found], indices, starts)
+
+
+def overlapping_range(units: RangeArray, ranges: Iterable[Range]) -> NDArray[np.int64]:
+    """For each unit, the index of the first range that it overlaps, or -1."""
+    first, stop = overlap_bounds(units, as_range_array(ranges))
+    return np.where(stop > first, first, -1)

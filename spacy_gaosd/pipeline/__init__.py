@@ -1,0 +1,1 @@
+"""What a saved pipeline is made of."""

@@ -1,0 +1,61 @@
+"""spaCy's tokenizer, mended for what people type in comments."""
+
+import re
+from collections.abc import Callable
+
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer
+from spacy.tokens import Doc
+from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex, registry
+
+from ..words import find_words
+
+_LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
+# spaCy's affix rules take quadratic time on a long run without white space.
+_LONG_RUN = re.compile(r"(?<!\S)(\S{201,})( ?)")
+# spaCy's own list of icons lacks recent emoji.
+_EMOJI = r"[\U0001F000-\U0001FAFF\ufffd]"
+# Punctuation that people type with no space after it, as in "idiots!!!They".
+_GLUED_PUNCTUATION = r"(?<=\w)(?:[^\w\s]{2,}|[!?;\"“”()\[\]{}|])(?=\w)"
+
+
+@registry.tokenizers("spacy-gaosd.Tokenizer.v1")
+def create_tokenizer() -> Callable[[Language], Tokenizer]:
+    return make_comment_tokenizer
+
+
+def make_comment_tokenizer(nlp: Language) -> Tokenizer:
+    defaults = nlp.Defaults
+    infixes = [*(defaults.infixes or []), _EMOJI, _GLUED_PUNCTUATION]
+    return CommentTokenizer(
+        nlp.vocab,
+        rules=defaults.tokenizer_exceptions,
+        prefix_search=compile_prefix_regex([*(defaults.prefixes or []), _EMOJI]).search,
+        suffix_search=compile_suffix_regex([*(defaults.suffixes or []), _EMOJI]).search,
+        infix_finditer=compile_infix_regex(infixes).finditer,
+        token_match=defaults.token_match,
+        url_match=defaults.url_match,
+    )
+
+
+class CommentTokenizer(Tokenizer):
+    def __call__(self, text: str) -> Doc:
+        # A Doc cannot hold half an emoji. One character replaces it, so offsets hold.
+        text = _LONE_SURROGATE.sub("\ufffd", text)
+        *parts, tail = _LONG_RUN.split(text)
+        if not parts:
+            return super().__call__(text)
+
+        tokens: list[tuple[str, bool]] = []
+        for ordinary, run, space in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+            tokens += self._ordinary_tokens(ordinary)
+            tokens += [
+                (run[start:end], end == len(run) and bool(space))
+                for start, end in find_words(run).tolist()
+            ]
+        tokens += self._ordinary_tokens(tail)
+        words, spaces = zip(*tokens, strict=True)
+        return Doc(self.vocab, words=list(words), spaces=list(spaces))
+
+    def _ordinary_tokens(self, text: str) -> list[tuple[str, bool]]:
+        return [(token.text, bool(token.whitespace_)) for token in super().__call__(text)]

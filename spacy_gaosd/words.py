@@ -1,0 +1,41 @@
+"""What the tagger counts as a word.
+
+Words come from the text, not from spaCy's tokens, so that a trained component gives the same
+offsets behind any tokenizer.
+"""
+
+from collections.abc import Iterable
+
+import regex
+
+from .offsets import Range, RangeArray, as_range_array, merge_ranges, overlap_bounds
+
+# Python's and spaCy's idea of white space, which is wider than Unicode's.
+_SPACE = r"[\s\x1c-\x1f]"
+# Chinese has no spaces, so each of its characters stands alone.
+_LETTER = r"[[\p{L}\p{N}]--\p{Han}]"
+_SYMBOL = r"[[\p{S}\p{Co}\p{Cn}]--\p{ASCII}]"
+_MODIFIERS = r"[\p{M}\p{Emoji_Modifier}]*+"
+
+# Letters and digits, with any invisible characters between them; or any other single character.
+_WORD = regex.compile(
+    rf"{_LETTER}(?:\p{{Cf}}*+[{_LETTER}\p{{M}}])*+|[^{_SPACE}]{_MODIFIERS}", regex.V1
+)
+_CHUNK = regex.compile(rf"{_SYMBOL}{_MODIFIERS}|[^{_SPACE}{_SYMBOL}]+", regex.V1)
+
+
+def find_words(text: str) -> RangeArray:
+    return as_range_array(match.span() for match in _WORD.finditer(text))
+
+
+def find_chunks(text: str) -> RangeArray:
+    """Split at white space, and around emoji and other symbols outside ASCII."""
+    return as_range_array(match.span() for match in _CHUNK.finditer(text))
+
+
+def snap_to_words(words: RangeArray, ranges: Iterable[Range]) -> list[Range]:
+    """Move each range's edges to those of the words it overlaps. Drop it if there are none."""
+    bounds = zip(*overlap_bounds(as_range_array(ranges), words), strict=True)
+    return merge_ranges(
+        (int(words[first, 0]), int(words[stop - 1, 1])) for first, stop in bounds if stop > first
+    )
