@@ -1,8 +1,9 @@
 """Between character ranges and spaCy's span groups."""
 
 from collections.abc import Iterable
+from typing import cast
 
-from spacy.tokens import Doc, SpanGroup
+from spacy.tokens import Doc, Span, SpanGroup
 
 from .errors import InputError, require_known_format
 from .offsets import Range, merge_ranges
@@ -15,7 +16,7 @@ CORPUS_FORMAT = 1
 def make_group(doc: Doc, key: str, ranges: Iterable[Range], **attrs: object) -> SpanGroup:
     """Make one span for each range, widened to whole tokens."""
     spans = [doc.char_span(*bounds, label=LABEL, alignment_mode="expand") for bounds in ranges]
-    return SpanGroup(doc, name=key, spans=spans, attrs=attrs)
+    return SpanGroup(doc, name=key, spans=cast("list[Span]", spans), attrs=attrs)
 
 
 def read_ranges(doc: Doc, key: str) -> list[Range]:

@@ -8,7 +8,9 @@ def threshold(
     model: Annotated[Path, typer.Argument(help="A trained pipeline.")],
     corpus: Annotated[Path, typer.Argument(help="Posts that it was not trained on.")],
     output: Annotated[Path, typer.Argument(help="Where to save the pipeline.")],
-    scores: Annotated[Path | None, typer.Option(help="A JSON file for each threshold's F1.")] = None,
+    scores: Annotated[
+        Path | None, typer.Option(help="A JSON file for each threshold's F1.")
+    ] = None,
 ) -> None:
     """Save a copy of a pipeline with the threshold that gives the best character F1."""
     from ..data.corpus import read_corpus

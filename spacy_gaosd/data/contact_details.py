@@ -16,7 +16,9 @@ _PATTERNS = {
     # Not "@ss" inside a starred-out word.
     "HANDLE": r"(?<![\w@#$%*!&])@\w{3,}",
 }
-_DETAIL = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()), re.I)
+_DETAIL = re.compile(
+    "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()), re.I
+)
 
 
 def replace_contact_details(post: Post) -> Post:

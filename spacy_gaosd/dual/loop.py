@@ -15,6 +15,7 @@ from ..files import (
     require_replaceable_by_pipeline,
     write_json,
 )
+from ..generation.filtering import Sample
 from ..runtime import seed_stage
 from .augmenter import Augmenter
 from .checkpoint import Checkpoint, name_run
@@ -83,7 +84,7 @@ class DualRun:
         epoch = Epoch(epoch=number)
         originals, tagger = self._splits.originals, self._trainer.tagger
 
-        samples = []
+        samples: list[Sample] = []
         if self._augmenter:
             with epoch.timing("sample"):
                 samples, epoch.dropped = self._augmenter.draw()

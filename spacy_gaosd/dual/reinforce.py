@@ -16,7 +16,7 @@ def reinforce(
     samples: Sequence[list[int]],
     rewards: Sequence[float],
 ) -> None:
-    """Take one step up the gradient of the mean of reward × log-probability."""
+    """Take one step up the gradient of the mean of reward times log-probability."""
     if not any(rewards):
         # Adam's momentum and weight decay would still move the weights.
         return

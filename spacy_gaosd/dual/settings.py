@@ -34,13 +34,13 @@ class DualSettings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    epochs: int = Field(5, ge=1)
-    patience: int = Field(2, ge=1)
-    batch_pieces: int = Field(1024, ge=1)
-    samples: int | None = Field(None, ge=0)
-    reinforce_samples: int | None = Field(None, ge=1)
-    reinforce_rate: float = Field(1e-5, gt=0, le=1)
-    reward: dict[str, Any] = Field({"@misc": "spacy-gaosd.PaperReward.v1"})
+    epochs: int = Field(default=5, ge=1)
+    patience: int = Field(default=2, ge=1)
+    batch_pieces: int = Field(default=1024, ge=1)
+    samples: int | None = Field(default=None, ge=0)
+    reinforce_samples: int | None = Field(default=None, ge=1)
+    reinforce_rate: float = Field(default=1e-5, gt=0, le=1)
+    reward: dict[str, Any] = Field(default={"@misc": "spacy-gaosd.PaperReward.v1"})
 
 
 class Paths(BaseModel):

@@ -26,7 +26,9 @@ class TaggerTrainer:
         self.nlp = load_model_from_config(settings.pipeline, auto_fill=True)
         self.tagger = find_tagger(self.nlp)
         if len(self.nlp.pipeline) > 1:
-            raise InputError("The dual loop trains toxic_spancat alone. Add other components later.")
+            raise InputError(
+                "The dual loop trains toxic_spancat alone. Add other components later."
+            )
 
     def load_encoder(self, device: torch.device) -> None:
         self.nlp.initialize(sgd=self._optimizer)
@@ -59,7 +61,9 @@ class TaggerTrainer:
             for step, batch in enumerate(batches):
                 docs = [to_doc(posts[index], self.tagger.key) for index in batch]
                 examples = [Example(doc, doc) for doc in docs]
-                self._optimizer.set_progress((epoch - 1 + (step + 0.5) / len(batches)) / dual.epochs)
+                self._optimizer.set_progress(
+                    (epoch - 1 + (step + 0.5) / len(batches)) / dual.epochs
+                )
                 logged = self.tagger.update(examples, drop=dropout, sgd=self._optimizer)
                 losses.append(logged[self.tagger.name])
                 bar.update()

@@ -24,6 +24,7 @@ class PostCodec:
         self.end_id = end_id
         self.n_pieces: int = tokenizer.get_vocab_size()
         self.marker_ids = {Marker.OPEN: self.n_pieces, Marker.CLOSE: self.n_pieces + 1}
+        self.bracket_ids = [self._encode_text(bracket)[-1] for bracket in (" [", "]")]
         self._markers = {marker_id: marker for marker, marker_id in self.marker_ids.items()}
 
     def encode(self, post: Post) -> list[int]:
@@ -35,7 +36,7 @@ class PostCodec:
             if isinstance(part, Marker):
                 ids.append(self.marker_ids[part])
             else:
-                ids += self._tokenizer.encode(part, add_special_tokens=False).ids
+                ids += self._encode_text(part)
         return [*ids, self.end_id]
 
     def decode(self, ids: Sequence[int]) -> Post:
@@ -43,6 +44,9 @@ class PostCodec:
         text, ranges = unmark(self._parts(ids[:-1]))
         shift = int(text.startswith(" "))
         return Post(text[shift:], [(start - shift, end - shift) for start, end in ranges])
+
+    def _encode_text(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     def _parts(self, ids: Sequence[int]) -> Iterator[str | Marker]:
         for is_marker, run in groupby(ids, self._markers.__contains__):

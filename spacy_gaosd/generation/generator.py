@@ -60,16 +60,16 @@ class Generator(nn.Module):
         self.register_buffer("ids", ids)
         self.register_buffer("rows", rows)
 
-        table = body.wte.weight.detach()[pieces]
+        table = body.wte.weight.detach()
         del body.wte
         # GPT-2's logits share an offset near -100, where bfloat16 moves in steps of 0.5. Storing
         # the vectors less their mean removes it, and leaves the softmax as it was.
-        self.register_buffer("centre", table.mean(0))
+        self.register_buffer("centre", table[pieces].mean(0))
         table = table - self.centre
         self.body = body
-        self.pieces = nn.Parameter(table, requires_grad=not settings.freeze_embeddings)
-        noise = torch.randn(len(codec.marker_ids), table.shape[1]) * table.std(0)
-        self.markers = nn.Parameter(noise / 4)
+        self.pieces = nn.Parameter(table[pieces], requires_grad=not settings.freeze_embeddings)
+        # GPT-2 already closes the brackets that it opens, so the markers start as copies of them.
+        self.markers = nn.Parameter(table[codec.bracket_ids])
         self.codec = codec
         self.settings = settings
         # Dropout stays off: REINFORCE must score the distribution that was sampled.

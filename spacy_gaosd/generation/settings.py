@@ -7,12 +7,12 @@ class GeneratorSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     name: str = Field(min_length=1)
-    max_pieces: int = Field(256, ge=8)
-    common_pieces: int | None = Field(None, ge=0)
+    max_pieces: int = Field(default=256, ge=8)
+    common_pieces: int | None = Field(default=None, ge=0)
     freeze_embeddings: bool = False
     mixed_precision: bool = True
-    epochs: int = Field(3, ge=0)
-    learn_rate: float = Field(5e-5, gt=0, le=1)
-    batch_pieces: int = Field(2048, ge=1)
-    temperature: float = Field(0.8, gt=0)
-    sample_batch: int = Field(256, ge=1)
+    epochs: int = Field(default=3, ge=0)
+    learn_rate: float = Field(default=5e-5, gt=0, le=1)
+    batch_pieces: int = Field(default=2048, ge=1)
+    temperature: float = Field(default=0.8, gt=0)
+    sample_batch: int = Field(default=256, ge=1)

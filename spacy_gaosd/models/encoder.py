@@ -69,7 +69,7 @@ class TransformerEncoder(TransformerModel):
         self._home_process = os.getpid()
 
     def load_pretrained(self) -> None:
-        if self.transformer is not None:
+        if self.attrs["has_transformer"]:
             return
         name = self.attrs["name"]
         try:

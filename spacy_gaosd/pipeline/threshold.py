@@ -21,7 +21,9 @@ def score_thresholds(nlp: Language, posts: Sequence[Post]) -> dict[float, float]
 
     def f1_at(threshold: float) -> float:
         pairs = zip(posts, scores, strict=True)
-        return score_posts((decode(post.text, own, threshold).ranges for post, own in pairs), gold).f1
+        return score_posts(
+            (decode(post.text, own, threshold).ranges for post, own in pairs), gold
+        ).f1
 
     return {threshold: f1_at(threshold) for threshold in _CANDIDATES}
 

@@ -191,7 +191,9 @@ class ToxicSpanCategorizer(SpanCategorizer):
         load(source, exclude=[*exclude, "vocab", "model"])
         require_known_format("The pipeline", self.cfg["format_version"], PIPELINE_FORMAT)
         saved = self.cfg["configured"]
-        self.cfg.update({key: value for key, value in configured.items() if value != saved.get(key)})
+        self.cfg.update(
+            {key: value for key, value in configured.items() if value != saved.get(key)}
+        )
         self.cfg["configured"] = configured
         load(source, exclude=[*exclude, "cfg"])
         return self
