@@ -111,10 +111,11 @@ commands:
       - >-
         python -m spacy package training/model-best packages --name ${vars.name}
         --version ${vars.version} --build none --force
+      # Without --wheel, each wheel is built from a fresh sdist, so no stale file gets in.
       - >-
         python -m build packages/en_${vars.name}-${vars.version} --outdir packages
-        --wheel --no-isolation --quiet
-      - python -m build . --outdir packages --wheel --no-isolation --quiet
+        --no-isolation --quiet
+      - python -m build . --outdir packages --no-isolation --quiet
     deps: [training/model-best, spacy_gaosd, setup.cfg]
     outputs: [packages]
 
@@ -140,7 +141,7 @@ commands:
         --version 0.0.0 --build none --force
       - >-
         python -m build training/demo/en_toxic_spans_demo-0.0.0 --outdir training/demo
-        --wheel --no-isolation --quiet
+        --no-isolation --quiet
       - >-
         python -c "print('The demo is done: training/demo/model-best. Its scores mean nothing,
         as its corpus is tiny and model-written.')"

@@ -26,7 +26,6 @@ def train(
     from catalogue import RegistryError
     from confection import ConfigValidationError
     from spacy.cli._util import parse_config_overrides
-    from wasabi import msg
 
     from ..dual.loop import DualRun
     from ..dual.settings import choose_profile, load_settings
@@ -46,11 +45,11 @@ def train(
     device = default_device()
     profile, reason = choose_profile(profile, device)
     precision = "which has bfloat16" if has_bfloat16(device.type) else "in float32"
-    msg.info(f"Profile {profile}, {reason}. Training on {device.type.upper()}, {precision}")
+    print(f"Profile {profile}, {reason}. Training on {device.type.upper()}, {precision}.")
     try:
         settings = load_settings(config, profile, overrides)
         run = DualRun(settings, device, output=output, generated=generated)
     except (ConfigValidationError, configparser.Error, RegistryError) as error:
         raise InputError(str(error).strip()) from error
     best = run.train().best
-    msg.good(f"Saved epoch {best.epoch}, dev F1 {100 * best.dev_f1:.2f}", output / "model-trained")
+    print(f"Wrote {output / 'model-trained'}: epoch {best.epoch}, dev F1 {100 * best.dev_f1:.2f}.")

@@ -4,11 +4,14 @@ import hashlib
 import json
 import pickle
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Protocol
 
 import torch
+from filelock import FileLock, Timeout
 from spacy.language import Language
 
 from ..errors import InputError, require_known_format
@@ -42,6 +45,17 @@ class Checkpoint:
         self._file = folder / "checkpoint.pt"
         self._parts = parts
 
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Keep a second process out. Killing `spacy project run` leaves its child training."""
+        make_git_ignored_folder(self._folder)
+        try:
+            lock = FileLock(self._folder / "lock").acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"Another process is training {self._folder}.") from None
+        with lock:
+            yield
+
     def restore(self) -> History | None:
         """Load the parts' saved state, if there is any."""
         if not self._file.exists():
@@ -60,7 +74,6 @@ class Checkpoint:
         return History(FineTuning(**history["fine_tuning"]), epochs)
 
     def save(self, history: History, nlp: Language) -> None:
-        make_git_ignored_folder(self._folder)
         # The earlier best pipeline stays until the checkpoint that names the new one is in place.
         if history.epochs and history.best is history.epochs[-1]:
             with replacing_pipeline(self.best_pipeline(history)) as draft:

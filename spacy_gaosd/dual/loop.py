@@ -6,7 +6,6 @@ from pathlib import Path
 from statistics import fmean
 
 import torch
-from wasabi import msg
 
 from ..data.corpus import count_repairs, write_corpus
 from ..files import (
@@ -53,62 +52,72 @@ class DualRun:
         self._checkpoint = Checkpoint(output / "runs" / self.name, state)
 
     def train(self) -> History:
+        """Run the epochs that are left, and copy the best one's pipeline to `model-trained`."""
         dual, originals = self._settings.dual, self._splits.originals
-        msg.info(
+        print(
             f"Run {self.name}: {len(originals):,} training posts, "
-            f"{count_repairs(originals):,} spans repaired to whole words"
+            f"{count_repairs(originals):,} spans repaired to whole words."
         )
-        history = self._checkpoint.restore()
-        if history:
-            msg.info(f"Resuming with {len(history.epochs)} of {dual.epochs} epochs done")
-        else:
-            self._seed("fine-tuning")
-            history = History(self._augmenter.fine_tune() if self._augmenter else FineTuning(), [])
-            self._checkpoint.save(history, self._trainer.nlp)
+        with self._checkpoint.claimed():
+            history = self._checkpoint.restore()
+            if history:
+                print(f"Resuming with {len(history.epochs)} of {dual.epochs} epochs done.")
+            else:
+                history = History(self._fine_tune(), epochs=[])
+                self._checkpoint.save(history, self._trainer.nlp)
 
-        rows = [format_row(epoch, dual.epochs) for epoch in history.epochs]
-        print(HEADER, *rows, sep="\n", flush=True)
-        while not history.is_finished(dual):
-            history.epochs.append(self._run_epoch(len(history.epochs) + 1))
-            self._checkpoint.save(history, self._trainer.nlp)
-            print(format_row(history.epochs[-1], dual.epochs), flush=True)
+            rows = [format_row(epoch, dual.epochs) for epoch in history.epochs]
+            print(HEADER, *rows, sep="\n", flush=True)
+            while not history.is_finished(dual):
+                history.epochs.append(self._run_epoch(len(history.epochs) + 1))
+                self._checkpoint.save(history, self._trainer.nlp)
+                print(format_row(history.epochs[-1], dual.epochs), flush=True)
 
-        with replacing_pipeline(self._output / "model-trained") as draft:
-            shutil.copytree(self._checkpoint.best_pipeline(history), draft)
-        summary = {"run": self.name, "best_epoch": history.best.epoch, **asdict(history)}
-        write_json(self._output / "history.json", summary)
+            with replacing_pipeline(self._output / "model-trained") as draft:
+                shutil.copytree(self._checkpoint.best_pipeline(history), draft)
+            summary = {"run": self.name, "best_epoch": history.best.epoch, **asdict(history)}
+            write_json(self._output / "history.json", summary)
         return history
+
+    def _fine_tune(self) -> FineTuning:
+        self._seed("fine-tuning")
+        return self._augmenter.fine_tune() if self._augmenter else FineTuning()
 
     def _run_epoch(self, number: int) -> Epoch:
         self._seed(f"epoch {number}")
         epoch = Epoch(epoch=number)
-        originals, tagger = self._splits.originals, self._trainer.tagger
+        originals = self._splits.originals
 
-        samples: list[Sample] = []
-        if self._augmenter:
-            with epoch.timing("sample"):
-                samples, epoch.dropped = self._augmenter.draw()
-            if not samples:
-                msg.warn(f"Epoch {number}: no usable samples, so training on the originals alone")
-        posts = [sample.post for sample in samples]
-        epoch.kept = len(posts)
-        if self._augmenter:
-            make_git_ignored_folder(self._generated)
-            write_corpus(self._generated / f"epoch-{number:02}.spacy", posts, tagger.key)
+        samples = self._draw_samples(epoch)
+        generated = [sample.post for sample in samples]
 
         with epoch.timing("train"):
-            epoch.loss = self._trainer.train_epoch([*originals, *posts], number)
+            epoch.loss = self._trainer.train_epoch([*originals, *generated], number)
 
         if self._augmenter and samples:
             with epoch.timing("reward"):
-                rewards, epoch.reward_terms = self._reward(tagger, originals, posts)
-            epoch.reward = fmean(rewards)
+                rewards = self._reward(self._trainer.tagger, originals, generated)
+            epoch.reward, epoch.reward_terms = fmean(rewards.per_sample), rewards.terms
             with epoch.timing("reinforce"):
-                self._augmenter.reinforce(samples, rewards)
+                self._augmenter.reinforce(samples, rewards.per_sample)
 
         with epoch.timing("dev"):
             epoch.dev_f1 = self._trainer.score(self._splits.dev)
         return epoch
+
+    def _draw_samples(self, epoch: Epoch) -> list[Sample]:
+        """Sample, filter, and write the epoch's corpus."""
+        if not self._augmenter:
+            return []
+        with epoch.timing("sample"):
+            samples, epoch.dropped = self._augmenter.draw()
+        epoch.kept = len(samples)
+        if not samples:
+            print(f"Epoch {epoch.epoch} has no usable samples: training on the originals alone.")
+        make_git_ignored_folder(self._generated)
+        path = self._generated / f"epoch-{epoch.epoch:02}.spacy"
+        write_corpus(path, (sample.post for sample in samples), self._trainer.tagger.key)
+        return samples
 
     def _seed(self, stage: str) -> None:
         seed_stage(self._settings.training.seed, stage)

@@ -1,5 +1,6 @@
 """GAOSD's reward: one number for the whole set of samples."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -22,12 +23,17 @@ _SILHOUETTE_POSTS = 2000
 
 @registry.misc("spacy-gaosd.PaperReward.v1")
 def make_paper_reward(
-    usefulness_weight: float = 0.1, diversity_weight: float = 0.05, max_clusters: int = 20
+    usefulness_weight: float = 0.1,
+    diversity_weight: float = 0.05,
+    max_clusters: int = 20,
+    max_originals: int | None = None,
 ) -> Reward:
     require_range("usefulness_weight", usefulness_weight, 0)
     require_range("diversity_weight", diversity_weight, 0)
     require_range("max_clusters", max_clusters, 2)
-    return PaperReward(usefulness_weight, diversity_weight, max_clusters)
+    if max_originals is not None:
+        require_range("max_originals", max_originals, 1)
+    return PaperReward(usefulness_weight, diversity_weight, max_clusters, max_originals)
 
 
 @dataclass(frozen=True)
@@ -35,10 +41,13 @@ class PaperReward:
     usefulness_weight: float
     diversity_weight: float
     max_clusters: int
+    max_originals: int | None
 
     def __call__(
         self, tagger: ToxicSpanCategorizer, originals: Sequence[Post], samples: Sequence[Post]
     ) -> Rewards:
+        if self.max_originals and len(originals) > self.max_originals:
+            originals = random.sample(originals, self.max_originals)
         tagged = tag_posts(tagger, [*originals, *samples], "Rewards")
         usefulness = char_f1(tagger, tagged[: len(originals)], originals)
         summaries = torch.stack([output.summary for output in tagged]).cpu().numpy()

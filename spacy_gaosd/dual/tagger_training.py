@@ -1,5 +1,6 @@
 """The tagger's side of the loop."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
@@ -66,6 +67,8 @@ class TaggerTrainer:
                 )
                 logged = self.tagger.update(examples, drop=dropout, sgd=self._optimizer)
                 losses.append(logged[self.tagger.name])
+                if not math.isfinite(losses[-1]):
+                    raise InputError("The tagger diverged. Lower training.optimizer.learn_rate.")
                 bar.update()
         return fmean(losses)
 

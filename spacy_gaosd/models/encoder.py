@@ -33,6 +33,7 @@ def build_transformer_encoder(
     batch_pieces: int = 1024,
     mixed_precision: bool = True,
     freeze_embeddings: bool = True,
+    transformer_config: dict[str, Any] | None = None,
 ) -> "TransformerEncoder":
     require_range("window", window, 8)
     require_range("overlap", overlap, 0, window // 2)
@@ -44,6 +45,7 @@ def build_transformer_encoder(
         batch_pieces=batch_pieces,
         mixed_precision=mixed_precision,
         freeze_embeddings=freeze_embeddings,
+        transformer_config=dict(transformer_config or {}),
     )
 
 
@@ -59,8 +61,9 @@ class TransformerEncoder(TransformerModel):
         batch_pieces: int,
         mixed_precision: bool,
         freeze_embeddings: bool,
+        transformer_config: dict[str, Any],
     ) -> None:
-        super().__init__(name, get_doc_spans, {}, {}, False, {})
+        super().__init__(name, get_doc_spans, {}, transformer_config, False, {})
         self._window = window
         self._overlap = overlap
         self._batch_pieces = batch_pieces
