@@ -1,0 +1,81 @@
+import shutil
+
+import hypothesis
+import pytest
+import spacy
+
+from spacy_gaosd.data.corpus import write_corpus
+from spacy_gaosd.data.semeval import read_semeval
+
+from .helpers import train_on_three_insults
+from .tiny_models import DEMO, ROOT, save_tiny_models
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=150
+)
+hypothesis.settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--pipeline", help="Also run tests/test_any_pipeline.py on this pipeline.")
+
+
+def pytest_generate_tests(metafunc):
+    if "any_pipeline" in metafunc.fixturenames:
+        given = metafunc.config.getoption("pipeline")
+        names = ["bert-bio", "roberta-piece", *(["given"] if given else [])]
+        metafunc.parametrize("any_pipeline", names, indirect=True, scope="session")
+
+
+@pytest.fixture(scope="session")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    save_tiny_models(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def saved_pipeline(models, tmp_path_factory):
+    path = tmp_path_factory.mktemp("pipeline")
+    train_on_three_insults(models / "bert", "bio").to_disk(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def any_pipeline(request, models, saved_pipeline):
+    if request.param == "roberta-piece":
+        return train_on_three_insults(models / "roberta", "piece")
+    is_given = request.param == "given"
+    return spacy.load(request.config.getoption("pipeline") if is_given else saved_pipeline)
+
+
+@pytest.fixture(scope="session")
+def corpora(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corpora")
+    for split in ["train", "dev", "test"]:
+        write_corpus(folder / f"{split}.spacy", read_semeval(DEMO / f"{split}.csv"))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def configs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project") / "configs"
+    shutil.copytree(ROOT / "configs", folder)
+    shutil.copy(ROOT / "tests" / "tiny.cfg", folder / "profiles")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def train_command(models, corpora, configs):
+    """Makes the arguments of `gaosd train` for a run that writes under `folder`."""
+
+    def make(folder, *extra, profile="tiny"):
+        return [
+            *["train", configs / "tagger.cfg", "--profile", profile],
+            *["--encoder", models / "bert", "--generator", models / "gpt2"],
+            *["--output", folder / "training", "--generated", folder / "generated"],
+            *["--paths.train", corpora / "train.spacy", "--paths.dev", corpora / "dev.spacy"],
+            *extra,
+        ]
+
+    return make

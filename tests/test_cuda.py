@@ -1,0 +1,58 @@
+"""The CUDA path. These run wherever there is a GPU."""
+
+import json
+
+import pytest
+import spacy
+import torch
+
+from spacy_gaosd.dual.tagger_training import TaggerTrainer
+from spacy_gaosd.runtime import has_bfloat16
+
+from .helpers import gaosd, marked_words
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="Needs a CUDA GPU")
+
+
+def test_the_tagger_scores_the_same_on_both_devices(saved_pipeline):
+    texts = ["", "you idiot", "The bus was late. " * 300 + "You moron."]
+    nlp = spacy.load(saved_pipeline)
+    expected = list(nlp.pipe(texts))
+    nlp.get_pipe("toxic_spancat").model.torch_module.to("cuda")
+    for found, wanted in zip(nlp.pipe(texts), expected, strict=True):
+        assert marked_words(found) == marked_words(wanted)
+        scores = wanted.spans["toxic"].attrs["scores"]
+        assert found.spans["toxic"].attrs["scores"] == pytest.approx(scores, abs=1e-3)
+
+
+def test_the_default_is_paper_with_both_models_on_the_gpu(train_command, tmp_path, capsys):
+    seen = set()
+
+    def record(module, inputs, output):
+        if type(module).__name__ in ("BertIntermediate", "GPT2MLP"):
+            seen.add((type(module).__name__, output.device.type, output.dtype))
+
+    with torch.nn.modules.module.register_module_forward_hook(record):
+        assert gaosd(*train_command(tmp_path, "--dual.epochs", 1, profile="auto")) is None
+    assert "Profile paper" in capsys.readouterr().out
+    dtype = torch.bfloat16 if has_bfloat16("cuda") else torch.float32
+    assert seen == {("BertIntermediate", "cuda", dtype), ("GPT2MLP", "cuda", dtype)}
+
+
+def test_a_stopped_run_resumes_and_its_pipeline_runs_on_a_cpu(train_command, tmp_path, monkeypatch):
+    train_epoch = TaggerTrainer.train_epoch
+
+    def stop_in_second_epoch(self, posts, epoch):
+        if epoch == 2:
+            raise InterruptedError("stopped")
+        return train_epoch(self, posts, epoch)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(TaggerTrainer, "train_epoch", stop_in_second_epoch)
+        assert "stopped" in gaosd(*train_command(tmp_path))
+    assert gaosd(*train_command(tmp_path)) is None
+
+    epochs = json.loads((tmp_path / "training" / "history.json").read_text())["epochs"]
+    assert [epoch["kept"] > 0 for epoch in epochs] == [True] * 3
+    nlp = spacy.load(tmp_path / "training" / "model-trained")
+    assert marked_words(nlp("What an idiot.")) == ["idiot"]

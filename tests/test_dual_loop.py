@@ -1,0 +1,281 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+import spacy
+import torch
+from filelock import FileLock
+from spacy.tokens import DocBin
+
+from spacy_gaosd import runtime
+from spacy_gaosd.data.corpus import read_corpus, write_corpus
+from spacy_gaosd.dual.history import Epoch, FineTuning, History
+from spacy_gaosd.dual.settings import DualSettings, choose_profile, load_settings
+from spacy_gaosd.dual.tagger_training import TaggerTrainer
+
+from .helpers import gaosd, marked_words, post, read_tree
+from .tiny_models import ROOT
+
+on_cpu = pytest.mark.skipif(torch.cuda.is_available(), reason="Only CPU runs repeat bit for bit")
+
+
+def read_history(folder):
+    """The run's record, without its timings."""
+    history = json.loads((folder / "training" / "history.json").read_text())
+    for record in [history["fine_tuning"], *history["epochs"]]:
+        del record["seconds"]
+    return history
+
+
+def results(folder):
+    pipeline = read_tree(folder / "training" / "model-trained")
+    return read_history(folder), pipeline, read_tree(folder / "generated")
+
+
+@pytest.fixture(scope="module")
+def finished(train_command, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished")
+    assert gaosd(*train_command(folder)) is None
+    return folder
+
+
+@pytest.fixture
+def trained_on(monkeypatch):
+    """The posts of each epoch that runs."""
+    epochs, train_epoch = [], TaggerTrainer.train_epoch
+
+    def record(self, posts, epoch):
+        epochs.append(posts)
+        return train_epoch(self, posts, epoch)
+
+    monkeypatch.setattr(TaggerTrainer, "train_epoch", record)
+    return epochs
+
+
+def test_each_epoch_is_recorded_with_its_own_samples(finished):
+    history = read_history(finished)
+    assert [epoch["epoch"] for epoch in history["epochs"]] == [1, 2, 3]
+    seen = []
+    for epoch in history["epochs"]:
+        samples = read_corpus(
+            finished / "generated" / history["run"] / f"epoch-0{epoch['epoch']}.spacy"
+        )
+        assert len(samples) == epoch["kept"] == 60 - sum(epoch["dropped"].values()) > 0
+        assert all(sample.ranges for sample in samples)
+        assert samples not in seen
+        seen.append(samples)
+        terms = epoch["reward_terms"]
+        assert epoch["reward"] == pytest.approx(
+            0.1 * terms["usefulness"] + 0.05 * terms["diversity"]
+        )
+    assert history["epochs"][-1]["loss"] < history["epochs"][0]["loss"]
+    nlp = spacy.load(finished / "training" / "model-trained")
+    assert marked_words(nlp("What an idiot.")) == ["idiot"]
+
+
+def test_the_pipeline_holds_no_generator_no_corpus_words_and_no_paths(finished, models):
+    path = finished / "training" / "model-trained"
+    for name, content in read_tree(path).items():
+        assert str(models.parent).encode() not in content, name
+        assert b"gpt2" not in content, name
+    assert "idiot" not in spacy.load(path).vocab.strings
+
+
+def test_git_ignores_the_generator_and_its_text_wherever_they_are(finished, tmp_path):
+    shutil.copytree(finished, tmp_path, dirs_exist_ok=True)
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    untracked = subprocess.check_output(["git", "status", "-s", "-uall"], cwd=tmp_path, text=True)
+    assert "model-trained" in untracked
+    assert "runs/" not in untracked
+    assert "generated/" not in untracked
+
+
+@on_cpu
+def test_the_same_seed_gives_the_same_run(finished, train_command, tmp_path, trained_on, corpora):
+    gaosd(*train_command(tmp_path))
+    assert results(tmp_path) == results(finished)
+    [samples] = (tmp_path / "generated").glob("*/epoch-02.spacy")
+    assert trained_on[1] == read_corpus(corpora / "train.spacy") + read_corpus(samples)
+
+
+def test_another_seed_gives_another_run_and_keeps_the_first(finished, train_command, tmp_path):
+    shutil.copytree(finished, tmp_path, dirs_exist_ok=True)
+    gaosd(*train_command(tmp_path, "--system.seed", 7))
+    assert read_history(tmp_path)["epochs"] != read_history(finished)["epochs"]
+    first_runs = read_tree(finished / "training" / "runs")
+    assert first_runs.items() < read_tree(tmp_path / "training" / "runs").items()
+
+
+@on_cpu
+def test_the_reward_changes_what_is_sampled_next(finished, train_command, tmp_path):
+    weights = ["--dual.reward.usefulness_weight", 0, "--dual.reward.diversity_weight", 0]
+    gaosd(*train_command(tmp_path, *weights))
+
+    def samples(folder, epoch):
+        return read_corpus(next(folder.glob(f"generated/*/epoch-0{epoch}.spacy")))
+
+    assert samples(tmp_path, 1) == samples(finished, 1)
+    assert samples(tmp_path, 2) != samples(finished, 2)
+
+
+@on_cpu
+@pytest.mark.parametrize("moment", ["mid-epoch", "saving-the-checkpoint", "saving-the-pipeline"])
+def test_a_killed_run_resumes_to_the_same_result(
+    finished, train_command, tmp_path, trained_on, moment
+):
+    arguments = list(map(str, train_command(tmp_path)))
+    killed = subprocess.run([sys.executable, ROOT / "tests" / "killed_run.py", moment, *arguments])
+    assert killed.returncode == -9
+    saved = list(tmp_path.glob("training/runs/*/model-epoch-*"))
+    assert saved
+    assert all("toxic" in spacy.load(path)("x").spans for path in saved)
+
+    assert gaosd(*arguments) is None
+    assert 0 < len(trained_on) < 3
+    assert results(tmp_path) == results(finished)
+
+
+def test_a_finished_run_is_not_trained_again(finished, train_command, tmp_path, trained_on):
+    shutil.copytree(finished, tmp_path, dirs_exist_ok=True)
+    shutil.rmtree(tmp_path / "training" / "model-trained")
+    gaosd(*train_command(tmp_path))
+    assert not trained_on
+    assert results(tmp_path) == results(finished)
+
+
+def test_a_run_in_progress_is_left_alone(finished, train_command):
+    [folder] = finished.glob("training/runs/*")
+    with FileLock(folder / "lock"):
+        assert "Another process is training" in gaosd(*train_command(finished))
+
+
+@pytest.mark.parametrize("is_later_format", [False, True])
+def test_an_unreadable_checkpoint_is_named(finished, train_command, tmp_path, is_later_format):
+    shutil.copytree(finished, tmp_path, dirs_exist_ok=True)
+    [path] = tmp_path.glob("training/runs/*/checkpoint.pt")
+    path.write_bytes(path.read_bytes()[:1000])
+    if is_later_format:
+        torch.save({"format_version": 99}, path)
+    cause = "has format version 99" if is_later_format else "is damaged"
+    assert f"{path} {cause}" in gaosd(*train_command(tmp_path))
+
+
+@pytest.mark.parametrize("setting", [["--generator.epochs", 0], ["--generator.max_pieces", 8]])
+def test_with_nothing_usable_it_trains_on_the_originals_and_says_so(
+    train_command, tmp_path, trained_on, corpora, capsys, setting
+):
+    originals = [post(f"Well now, what a very «stupid» thing to say, {name}.") for name in "abc"]
+    write_corpus(tmp_path / "train.spacy", originals)
+    options = ["--paths.train", tmp_path / "train.spacy", "--dual.epochs", 1, "--dual.samples", 5]
+    assert gaosd(*train_command(tmp_path, *options, *setting)) is None
+    assert "no usable samples" in capsys.readouterr().out
+    assert trained_on == [originals]
+    [written] = tmp_path.glob("generated/*/epoch-01.spacy")
+    assert len(DocBin().from_disk(written)) == 0
+
+
+def test_a_plain_tagger_needs_no_generator_and_skips_held_out_posts(
+    train_command, tmp_path, trained_on, corpora
+):
+    first, *rest = read_corpus(corpora / "train.spacy")
+    write_corpus(tmp_path / "held-out.spacy", [post(first.text.upper())])
+    options = ["--dual.samples", 0, "--dual.epochs", 1, "--generator", "not-needed"]
+    options += ["--paths.held_out", tmp_path / "held-out.spacy"]
+    assert gaosd(*train_command(tmp_path, *options)) is None
+    assert trained_on == [rest]
+    assert not (tmp_path / "generated").exists()
+
+
+@pytest.mark.parametrize(
+    ("scores", "best", "is_finished"),
+    [
+        ([0.5, 0.6], 2, False),
+        ([0.6, 0.5], 1, False),
+        ([0.6, 0.5, 0.6], 1, True),
+        ([0.1, 0.2, 0.3, 0.4], 4, True),
+    ],
+)
+def test_early_stopping(scores, best, is_finished):
+    epochs = [Epoch(epoch=number, dev_f1=f1) for number, f1 in enumerate(scores, start=1)]
+    history = History(FineTuning(), epochs)
+    assert history.best.epoch == best
+    assert history.is_finished(DualSettings(epochs=4, patience=2)) == is_finished
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--profile", "fast"], "It has: cpu, demo, paper, tiny"),
+        (["--seed", 1], "There is no option --seed"),
+        (["--dual.epochs", 0], "dual.epochs: Input should be greater than or equal to 1"),
+        (["--dual.epoch", 1], "dual.epoch: Extra inputs are not permitted"),
+        (["--dual.reward.max_clusters", 1], "max_clusters must be at least 2"),
+        (["--dual.reward.@misc", "mine.v1"], "mine.v1"),
+        (["--system.seed", "x"], "seed: Input should be a valid integer"),
+        (["--training.max_steps", 5], "The dual loop does not read training.max_steps"),
+        (["--components.toxic_spancat.threshold", "high"], "threshold"),
+        (
+            ["--components.toxic_spancat.spans_key", "sc"],
+            "['sc'], but the data has doc.spans['toxic']",
+        ),
+        (["--paths.dev", "gone.spacy"], "gone.spacy: No such file"),
+        (["--paths.dev", ROOT / "README.md"], "README.md is not a .spacy corpus"),
+        (["--encoder", ROOT / "docs"], "Cannot load the encoder"),
+        (["--generator", ROOT / "docs"], "Cannot load the generator"),
+    ],
+)
+def test_bad_input_gets_a_message_and_changes_nothing(finished, train_command, options, message):
+    before = read_tree(finished)
+    assert message in gaosd(*train_command(finished, *options))
+    assert read_tree(finished) == before
+
+
+def test_the_default_profile_follows_the_device():
+    assert choose_profile("auto", torch.device("cuda"))[0] == "paper"
+    assert choose_profile("auto", torch.device("cpu"))[0] == "cpu"
+    assert choose_profile("paper", torch.device("cpu"))[0] == "paper"
+
+
+@pytest.mark.parametrize(
+    ("profile", "encoder", "generator"),
+    [
+        ("paper", "google-bert/bert-base-uncased", "openai-community/gpt2"),
+        ("cpu", "sentence-transformers/all-MiniLM-L6-v2", "distilbert/distilgpt2"),
+    ],
+)
+def test_profiles_lay_their_models_over_the_config(configs, profile, encoder, generator):
+    settings = load_settings(
+        configs / "tagger.cfg", profile, {"paths.train": "a", "paths.dev": "b"}
+    )
+    assert settings.pipeline["components"]["toxic_spancat"]["model"]["encoder"]["name"] == encoder
+    assert settings.generator.name == generator
+
+
+def test_the_paper_profile_draws_as_many_samples_as_there_are_originals(train_command, tmp_path):
+    options = ["--dual.epochs", 1, "--generator.max_pieces", 32]
+    assert gaosd(*train_command(tmp_path, *options, profile="paper")) is None
+    [epoch] = read_history(tmp_path)["epochs"]
+    assert epoch["kept"] + sum(epoch["dropped"].values()) == 140
+
+
+@on_cpu
+def test_the_loop_learns_in_bfloat16(train_command, tmp_path, monkeypatch):
+    monkeypatch.setattr(runtime, "has_bfloat16", lambda device_type: True)
+    precisions = set()
+
+    def record(module, inputs, output):
+        if isinstance(module, torch.nn.Linear) and output.requires_grad:
+            precisions.add((module.out_features, output.dtype))
+
+    with torch.nn.modules.module.register_module_forward_hook(record):
+        assert gaosd(*train_command(tmp_path)) is None
+    # The encoder's layers are in bfloat16, and the head's stay in float32.
+    assert precisions == {
+        *[(32, torch.bfloat16), (64, torch.bfloat16)],
+        *[(250, torch.float32), (3, torch.float32)],
+    }
+    assert all(epoch["kept"] for epoch in read_history(tmp_path)["epochs"])
+    nlp = spacy.load(tmp_path / "training" / "model-trained")
+    assert marked_words(nlp("What an idiot.")) == ["idiot"]

@@ -1,0 +1,39 @@
+import json
+
+import pytest
+import spacy
+from spacy.training import Corpus
+
+from spacy_gaosd.data.corpus import write_corpus
+from spacy_gaosd.pipeline.threshold import best_threshold
+
+from .helpers import gaosd, post
+
+
+def test_ties_go_to_the_middle():
+    assert best_threshold({0.1: 0.7, 0.4: 0.7, 0.5: 0.6, 0.9: 0.7}) == 0.4
+
+
+def test_the_best_threshold_is_saved_and_scores_as_reported(train_command, tmp_path, corpora):
+    # Barely trained, so that its probabilities are spread out and the threshold matters.
+    options = ["--dual.samples", 0, "--dual.epochs", 1, "--training.optimizer.learn_rate", 0.002]
+    gaosd(*train_command(tmp_path, *options))
+    arguments = [tmp_path / "training" / "model-trained", corpora / "dev.spacy", tmp_path / "best"]
+    assert gaosd("threshold", *arguments, "--scores", tmp_path / "scores.json") is None
+
+    report = json.loads((tmp_path / "scores.json").read_text())
+    nlp = spacy.load(tmp_path / "best")
+    assert nlp.config["components"]["toxic_spancat"]["threshold"] == report["threshold"] != 0.5
+    f1 = nlp.evaluate(Corpus(corpora / "dev.spacy")(nlp))["spans_toxic_char_f"]
+    assert f1 == pytest.approx(max(report["f1_by_threshold"].values()))
+
+    overridden = spacy.load(tmp_path / "best", config={"components.toxic_spancat.threshold": 0.5})
+    assert overridden.get_pipe("toxic_spancat").cfg["threshold"] == 0.5
+
+
+def test_a_folder_that_is_not_a_pipeline_is_not_replaced(saved_pipeline, tmp_path):
+    corpus = tmp_path / "dev.spacy"
+    write_corpus(corpus, [post("a «fool»")])
+    assert "is not a spaCy pipeline" in gaosd("threshold", saved_pipeline, corpus, tmp_path)
+    assert "Cannot load the pipeline" in gaosd("threshold", tmp_path, corpus, tmp_path / "out")
+    assert list(tmp_path.iterdir()) == [corpus]

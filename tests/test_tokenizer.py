@@ -1,0 +1,46 @@
+import pytest
+import spacy
+from hypothesis import given
+
+from spacy_gaosd.data.corpus import blank_pipeline
+
+from .helpers import texts
+from .tiny_models import demo_texts
+
+
+def tokens(text):
+    return [token.text for token in blank_pipeline()(text)]
+
+
+@given(texts, texts, texts)
+def test_the_text_is_kept_around_long_runs(before, between, after):
+    text = f"{before}{'!' * 201}{between}{'ab-' * 70}{after}"
+    assert blank_pipeline()(text).text == text
+
+
+def test_ordinary_text_gets_spacys_tokens():
+    stock = spacy.blank("en")
+    for text in [*demo_texts(), "Don't e-mail a@b.org, see https://a.org/b?c=(d) at 3.30 :)"]:
+        assert tokens(text) == [token.text for token in stock(text)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("idiots!!!They", ["idiots", "!!!", "They"]),
+        ("fool?Yes", ["fool", "?", "Yes"]),
+        ("a🥸fool", ["a", "🥸", "fool"]),
+        ("fool\ud83d", ["fool", "\ufffd"]),
+        pytest.param("a " + "?" * 300 + "fool b", ["a", *"?" * 300, "fool", "b"], id="long-run"),
+    ],
+)
+def test_glued_words_are_split(text, expected):
+    assert tokens(text) == expected
+
+
+def test_the_quadratic_affix_rules_never_see_a_long_run():
+    tokenizer = spacy.blank("en", config=blank_pipeline().config).tokenizer
+    search, lengths = tokenizer.suffix_search, []
+    tokenizer.suffix_search = lambda text: lengths.append(len(text)) or search(text)
+    tokenizer("(fine) " + "!" * 2000 + " " + "?" * 200)
+    assert 0 < max(lengths) <= 200

@@ -1,0 +1,145 @@
+"""`spacy project run`, in a copy of the project with tiny models and made-up assets."""
+
+import csv
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+import spacy
+import srsly
+
+from spacy_gaosd.data.corpus import read_corpus
+
+from .helpers import characters
+from .tiny_models import DEMO, ROOT, demo_texts
+
+
+def write_assets(folder):
+    """The demo corpus under SemEval's file names, with three raters marking every post."""
+    folder.mkdir()
+    for split, name in [("train", "train"), ("dev", "trial"), ("test", "test")]:
+        shutil.copy(DEMO / f"{split}.csv", folder / f"tsd_{name}.csv")
+    comments = list(enumerate(demo_texts()))
+    ratings = [(rating, rating // 3) for rating in range(3 * len(comments))]
+    for name, header, rows in [
+        ("comments", ["comment_id", "comment_text"], comments),
+        ("annotations", ["annotation", "comment_id"], ratings),
+        ("spans", ["annotation", "start"], ratings),
+    ]:
+        with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([header, *rows])
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, configs, models):
+    folder = tmp_path_factory.mktemp("workflow") / "a project"
+    shutil.copytree(configs, folder / "configs")
+    shutil.copy(ROOT / "tests" / "tiny.cfg", folder / "configs" / "profiles" / "demo.cfg")
+    shutil.copytree(ROOT / "spacy_gaosd", folder / "spacy_gaosd")
+    shutil.copytree(DEMO, folder / "corpus" / "demo", ignore=shutil.ignore_patterns("*.spacy"))
+    for name in ["setup.cfg", "pyproject.toml", "README.md", "LICENSE"]:
+        shutil.copy(ROOT / name, folder)
+
+    data = folder.parent / "data"
+    write_assets(data)
+    definition = srsly.read_yaml(ROOT / "project.yml")
+    for asset in definition["assets"]:
+        content = (data / asset["dest"].removeprefix("assets/")).read_bytes()
+        asset["checksum"] = hashlib.md5(content).hexdigest()
+    definition["vars"].update(
+        profile="tiny", encoder=str(models / "bert"), generator=str(models / "gpt2")
+    )
+    srsly.write_yaml(folder / "project.yml", definition)
+    return folder
+
+
+def run(project, *arguments, cwd=None, **variables):
+    """Run Python offline, with an empty model cache, and return what it printed."""
+    environment = os.environ | variables
+    environment["GAOSD_DATA"] = str(project.parent / "data")
+    environment |= {"HF_HUB_OFFLINE": "1", "HF_HOME": str(project.parent / "empty-cache")}
+    command = [sys.executable, *map(str, arguments)]
+    result = subprocess.run(
+        command, cwd=cwd or project, env=environment, capture_output=True, encoding="utf-8"
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def run_project(project, name, *options):
+    return run(project, "-m", "spacy", "project", "run", name, ".", *options)
+
+
+@pytest.fixture(scope="module")
+def output(project):
+    return run_project(project, "all", "--vars.seed", 7)
+
+
+def test_all_says_what_it_does(output):
+    assert "Profile tiny, as requested" in output
+    assert "Epoch    Loss  Dev F1  Reward   Kept  Time left" in output
+
+
+def test_every_step_uses_the_seed(project, output):
+    assert "28 posts, drawn with seed 7" in output
+    assert spacy.load(project / "training" / "model-best").config["system"]["seed"] == 7
+    [run_folder] = project.glob("corpus/generated/tiny-*")
+    assert run_folder.name.startswith("tiny-seed7-")
+    assert len(read_corpus(run_folder / "epoch-03.spacy")) > 0
+
+
+def test_evaluate_agrees_with_the_official_formula_on_the_raw_csv(project, output):
+    nlp = spacy.load(project / "training" / "model-best")
+    with (project / "assets" / "tsd_test.csv").open(newline="", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    total = 0
+    for row, doc in zip(rows, nlp.pipe(row["text"] for row in rows), strict=True):
+        gold, found = set(json.loads(row["spans"])), characters(doc.spans["toxic"].attrs["offsets"])
+        total += 2 * len(gold & found) / (len(gold) + len(found)) if gold or found else 1
+    f1 = total / len(rows)
+    assert f1 > 0.5
+    assert f"SPAN F   {100 * f1:.2f}" in output
+    saved = json.loads((project / "metrics" / "test.json").read_text())
+    assert saved["spans_toxic_char_f"] == pytest.approx(f1)
+
+
+def test_the_wheels_work_offline_outside_the_project(project, output, tmp_path):
+    wheels = sorted(project.glob("packages/*.whl"))
+    assert [wheel.name.partition("-")[0] for wheel in wheels] == ["en_toxic_spans", "spacy_gaosd"]
+    run(project, "-m", "pip", "install", "--no-deps", "--no-index", "--target", tmp_path, *wheels)
+    script = (
+        "import sys, spacy\n"
+        "doc = spacy.load('en_toxic_spans')('What an idiot.')\n"
+        "print(list(doc.spans['toxic']), sys.modules['spacy_gaosd'].__file__)\n"
+        "print({'spacy_gaosd.generation', 'spacy_gaosd.dual', 'sklearn'} & set(sys.modules))"
+    )
+    printed = run(project, "-c", script, cwd=tmp_path, PYTHONPATH=str(tmp_path))
+    assert printed == f"[idiot] {tmp_path / 'spacy_gaosd' / '__init__.py'}\nset()\n"
+
+
+def test_no_wheel_holds_a_generator_or_a_corpus(project, output):
+    for wheel in project.glob("packages/*.whl"):
+        with zipfile.ZipFile(wheel) as archive:
+            assert not [name for name in archive.namelist() if name.endswith((".pt", ".spacy"))]
+
+
+def test_the_same_vars_skip_and_another_seed_reruns(project, output):
+    assert "Running command" not in run_project(project, "all", "--vars.seed", 7, "--dry")
+    planned = run_project(project, "all", "--vars.seed", 8, "--dry")
+    assert "held-out.spacy --seed 8" in planned
+    assert "--system.seed 8" in planned
+
+
+def test_demo_runs_the_whole_loop_and_leaves_real_results_alone(project, output):
+    weights = project / "training" / "model-best" / "toxic_spancat" / "model"
+    before = weights.read_bytes()
+    assert "Its scores mean nothing" in run_project(project, "demo").splitlines()[-1]
+    assert weights.read_bytes() == before
+    assert list(project.glob("corpus/generated/demo-*/epoch-03.spacy"))
+    assert list(project.glob("training/demo/*.whl"))
+    assert json.loads((project / "metrics" / "demo.json").read_text())["spans_toxic_char_f"] > 0.5
