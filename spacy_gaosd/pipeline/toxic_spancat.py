@@ -18,6 +18,7 @@ from ..decoding import AGGREGATIONS, Decoded, UnitScores, aggregate, decode
 from ..errors import InputError, require_known_format, require_range
 from ..models.tagger import Tagged, TaggerModel
 from ..optimizer import FusedAdamW
+from ..phrases import PhraseLists
 from ..span_groups import LABEL, SPANS_KEY, make_group, read_ranges, require_gold
 
 PIPELINE_FORMAT = 1
@@ -43,6 +44,8 @@ name = "sentence-transformers/all-MiniLM-L6-v2"
         "spans_key": SPANS_KEY,
         "threshold": 0.5,
         "aggregation": "mean",
+        "allow": [],
+        "deny": [],
         "scorer": {"@scorers": "spacy-gaosd.ToxicSpanScorer.v1"},
     },
     default_score_weights={
@@ -59,6 +62,8 @@ def make_toxic_spancat(
     spans_key: str,
     threshold: float,
     aggregation: str,
+    allow: list[str],
+    deny: list[str],
     scorer: Callable | None,
 ) -> "ToxicSpanCategorizer":
     require_range("threshold", threshold, 0, 1)
@@ -69,7 +74,10 @@ def make_toxic_spancat(
     if not isinstance(model, TaggerModel):
         raise InputError("toxic_spancat needs a model built by spacy-gaosd.Tagger.v1.")
     settings = {"spans_key": spans_key, "threshold": threshold, "aggregation": aggregation}
-    return ToxicSpanCategorizer(nlp.vocab, model, name, settings=settings, scorer=scorer)
+    phrases = PhraseLists(allow=allow, deny=deny)
+    return ToxicSpanCategorizer(
+        nlp.vocab, model, name, settings=settings, phrases=phrases, scorer=scorer
+    )
 
 
 class ToxicSpanCategorizer(SpanCategorizer):
@@ -84,10 +92,12 @@ class ToxicSpanCategorizer(SpanCategorizer):
         name: str,
         *,
         settings: dict[str, Any],
+        phrases: PhraseLists,
         scorer: Callable | None,
     ) -> None:
         super().__init__(vocab, model, build_ngram_suggester([1]), name, scorer=scorer)  # type: ignore[arg-type]
         self.cfg.update(settings, configured=settings, format_version=PIPELINE_FORMAT)
+        self._phrases = phrases
         self._has_seen_gold = False
         self.add_label(LABEL)
 
@@ -101,7 +111,9 @@ class ToxicSpanCategorizer(SpanCategorizer):
 
     def unit_scores(self, tagged: Tagged) -> UnitScores:
         """The probabilities that the threshold is applied to."""
-        return aggregate(self.model.unit_scores(tagged), tagged.post.words, self.cfg["aggregation"])
+        text, words = tagged.post.text, tagged.post.words
+        scores = aggregate(self.model.unit_scores(tagged), words, self.cfg["aggregation"])
+        return self._phrases.apply(text, words, scores)
 
     def decode(self, tagged: Tagged) -> Decoded:
         return decode(tagged.post.text, self.unit_scores(tagged), self.cfg["threshold"])
