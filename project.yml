@@ -13,8 +13,7 @@ vars:
   generator: ""
   # Use only the first posts of each split, for a trial. 0 is all of them.
   limit: 0
-  # The wheel is called en_<name>.
-  name: toxic_spans
+  # Of the pipeline's wheel, in three parts.
   version: 0.1.0
 
 directories: [assets, corpus, training, metrics, packages]
@@ -109,11 +108,11 @@ commands:
     help: Build the pipeline's wheel, and that of spacy-gaosd, which it needs
     script:
       - >-
-        python -m spacy package training/model-best packages --name ${vars.name}
+        python -m spacy package training/model-best packages --name toxic_spans
         --version ${vars.version} --build none --force
       # Without --wheel, each wheel is built from a fresh sdist, so no stale file gets in.
       - >-
-        python -m build packages/en_${vars.name}-${vars.version} --outdir packages
+        python -m build packages/en_toxic_spans-${vars.version} --outdir packages
         --no-isolation --quiet
       - python -m build . --outdir packages --no-isolation --quiet
     deps: [training/model-best, spacy_gaosd, setup.cfg]

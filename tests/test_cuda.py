@@ -29,7 +29,7 @@ def test_the_default_is_paper_with_both_models_on_the_gpu(train_command, tmp_pat
     seen = set()
 
     def record(module, inputs, output):
-        if type(module).__name__ in ("BertIntermediate", "GPT2MLP"):
+        if type(module).__name__ in ("BertIntermediate", "GPT2MLP") and output.requires_grad:
             seen.add((type(module).__name__, output.device.type, output.dtype))
 
     with torch.nn.modules.module.register_module_forward_hook(record):

@@ -11,6 +11,7 @@ from spacy.tokens import DocBin
 
 from spacy_gaosd import runtime
 from spacy_gaosd.data.corpus import read_corpus, write_corpus
+from spacy_gaosd.dual import checkpoint
 from spacy_gaosd.dual.history import Epoch, FineTuning, History
 from spacy_gaosd.dual.settings import DualSettings, choose_profile, load_settings
 from spacy_gaosd.dual.tagger_training import TaggerTrainer
@@ -145,10 +146,18 @@ def test_a_finished_run_is_not_trained_again(finished, train_command, tmp_path, 
     assert results(tmp_path) == results(finished)
 
 
-def test_a_run_in_progress_is_left_alone(finished, train_command):
+def test_a_run_in_progress_is_waited_for(finished, train_command, monkeypatch):
     [folder] = finished.glob("training/runs/*")
-    with FileLock(folder / "lock"):
-        assert "Another process is training" in gaosd(*train_command(finished))
+    other_process, said = FileLock(folder / "lock"), []
+
+    def end_the_other_process(message, **_):
+        said.append(message)
+        other_process.release()
+
+    other_process.acquire()
+    monkeypatch.setattr(checkpoint, "print", end_the_other_process, raising=False)
+    assert gaosd(*train_command(finished)) is None
+    assert said == [f"Another process is training {folder}. Waiting for it to end."]
 
 
 @pytest.mark.parametrize("is_later_format", [False, True])
@@ -220,6 +229,7 @@ def test_early_stopping(scores, best, is_finished):
             ["--components.toxic_spancat.spans_key", "sc"],
             "['sc'], but the data has doc.spans['toxic']",
         ),
+        (["--paths.held-out", "a.spacy"], "does not read paths.held-out"),
         (["--paths.dev", "gone.spacy"], "gone.spacy: No such file"),
         (["--paths.dev", ROOT / "README.md"], "README.md is not a .spacy corpus"),
         (["--encoder", ROOT / "docs"], "Cannot load the encoder"),

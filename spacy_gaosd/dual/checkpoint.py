@@ -47,13 +47,15 @@ class Checkpoint:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        """Keep a second process out. Killing `spacy project run` leaves its child training."""
+        """Wait for any other process. Killing `spacy project run` leaves its child training."""
         make_git_ignored_folder(self._folder)
+        lock = FileLock(self._folder / "lock")
         try:
-            lock = FileLock(self._folder / "lock").acquire(blocking=False)
+            held = lock.acquire(blocking=False)
         except Timeout:
-            raise InputError(f"Another process is training {self._folder}.") from None
-        with lock:
+            print(f"Another process is training {self._folder}. Waiting for it to end.", flush=True)
+            held = lock.acquire()
+        with held:
             yield
 
     def restore(self) -> History | None:

@@ -1,6 +1,7 @@
 """A run's settings: a spaCy config, with a profile's changes laid over it."""
 
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,14 +17,17 @@ from .rewards import Reward
 
 # The rest of a spaCy config is for `spacy train`. Changing it here would silently do nothing.
 _READ_BY_THE_LOOP = (
-    "paths.",
+    "paths.train",
+    "paths.dev",
+    "paths.held_out",
+    "paths.test",
     "system.seed",
-    "nlp.",
-    "components.",
-    "training.optimizer.",
+    "nlp.*",
+    "components.*",
+    "training.optimizer.*",
     "training.dropout",
-    "generator.",
-    "dual.",
+    "generator.*",
+    "dual.*",
 )
 
 Block = TypeVar("Block", bound=BaseModel)
@@ -89,7 +93,7 @@ def load_settings(config_path: Path, profile: str, overrides: dict[str, Any]) ->
     config = load_config(config_path)
     changes = _read_profile(config_path.parent / "profiles", profile) | overrides
     for key in changes:
-        if not key.startswith(_READ_BY_THE_LOOP):
+        if not any(fnmatchcase(key, pattern) for pattern in _READ_BY_THE_LOOP):
             raise InputError(
                 f"The dual loop does not read {key}. It reads: {' '.join(_READ_BY_THE_LOOP)}"
             )
