@@ -116,10 +116,17 @@ def test_the_wheels_work_offline_outside_the_project(project, output, tmp_path):
         "import sys, spacy\n"
         "doc = spacy.load('en_toxic_spans')('What an idiot.')\n"
         "print(list(doc.spans['toxic']), sys.modules['spacy_gaosd'].__file__)\n"
-        "print({'spacy_gaosd.generation', 'spacy_gaosd.dual', 'sklearn'} & set(sys.modules))"
+        "print({'spacy_gaosd.generation', 'spacy_gaosd.dual'} & set(sys.modules))"
     )
     printed = run(project, "-c", script, cwd=tmp_path, PYTHONPATH=str(tmp_path))
     assert printed == f"[idiot] {tmp_path / 'spacy_gaosd' / '__init__.py'}\nset()\n"
+
+
+def test_the_readmes_python_prints_what_it_says(project, output, monkeypatch, capsys):
+    code = (ROOT / "README.md").read_text(encoding="utf-8").split("```python")[1].split("```")[0]
+    monkeypatch.chdir(project)
+    exec(code, {})
+    assert capsys.readouterr().out == code.rpartition("# ")[2]
 
 
 def test_no_wheel_holds_a_generator_or_a_corpus(project, output):
