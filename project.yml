@@ -7,6 +7,11 @@ description: >-
 vars:
   # A file in configs/profiles. "auto" is paper with a CUDA GPU, and cpu without one.
   profile: auto
+  # A file in configs/data. "semeval" is the papers' setting, with no clean comments.
+  data: traffic
+  # A full Jigsaw or Civil Comments CSV to train on as well, and the most rows to take of it.
+  comments: ""
+  max_comments: 100000
   seed: 0
   # Hugging Face names or folders, to use in place of the profile's models.
   encoder: ""
@@ -43,9 +48,29 @@ assets:
     url: https://raw.githubusercontent.com/ipavlopoulos/toxic_spans/beaf170538df8275c3447b2e26070f2f82e55272/data/spans.csv
     checksum: aa93d51a6e22531e294ccfcb6cc8c50f
     description: "Each rater's spans (CC0)"
+  - dest: assets/civil_comments_validation_subsample.csv
+    url: https://raw.githubusercontent.com/earldixon310-max/dynametrix/1cca21373220da912974b0d62b3d40b7a8b6d11e/case_studies/toxic_bert/civil_comments_validation_subsample.csv
+    checksum: 83f9999953901ac603f3ad42d75529cb
+    description: "Civil Comments: 5,000 comments of ordinary traffic (CC0)"
+  - dest: assets/civil_comments.csv
+    url: https://raw.githubusercontent.com/refuel-ai/autolabel/5bde959f6a36fcca9058cada52c55657ee58abbe/examples/civil_comments.csv
+    checksum: 040cf2a6b1cf5979b396b3977240ac56
+    description: "Civil Comments: 1,000 scored comments (CC0)"
+  - dest: assets/gn.csv
+    url: https://raw.githubusercontent.com/ipavlopoulos/context_toxicity/5df49c294e6a41f0ba351e65fda7c315aa4cc168/data/CAT_LARGE/gn.csv
+    checksum: 051ee63b3d19cd005cf76ae3b553315d
+    description: "10,000 Wikipedia comments, rated alone (Apache-2.0)"
+  - dest: assets/gc.csv
+    url: https://raw.githubusercontent.com/ipavlopoulos/context_toxicity/5df49c294e6a41f0ba351e65fda7c315aa4cc168/data/CAT_LARGE/gc.csv
+    checksum: fbb3f5b0648707233e161bc19a612c8e
+    description: "10,000 Wikipedia comments, rated in context (Apache-2.0)"
+  - dest: assets/en_sentence_templates.csv
+    url: https://raw.githubusercontent.com/conversationai/unintended-ml-bias-analysis/9c7d91aaa53406a362354661a93e07956d95e59a/sentence_templates/en_sentence_templates.csv
+    checksum: 5fcd86e6fe5589175f7febdb4c55ed22
+    description: "Template sentences with identity terms (Apache-2.0)"
 
 workflows:
-  all: [get-assets, convert, train, choose-threshold, evaluate, package]
+  all: [get-assets, convert, prepare, train, choose-threshold, evaluate, measure, package]
 
 commands:
   - name: get-assets
@@ -60,6 +85,11 @@ commands:
       - assets/comments.csv
       - assets/annotations.csv
       - assets/spans.csv
+      - assets/civil_comments_validation_subsample.csv
+      - assets/civil_comments.csv
+      - assets/gn.csv
+      - assets/gc.csv
+      - assets/en_sentence_templates.csv
 
   - name: convert
     help: Make spaCy corpora, and set posts aside for choosing the threshold
@@ -75,24 +105,44 @@ commands:
     deps: [assets]
     outputs: [corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy, corpus/held-out.spacy]
 
+  - name: prepare
+    help: Make the corpora of clean comments, soft labels and identity sentences
+    script:
+      - >-
+        python -m spacy_gaosd prepare assets corpus --comments='${vars.comments}'
+        --max-comments ${vars.max_comments} --limit ${vars.limit}
+    deps: [assets, corpus/written, corpus/held-out.spacy]
+    outputs:
+      - corpus/extra
+      - corpus/comments-dev.spacy
+      - corpus/comments-test.spacy
+      - corpus/rated-test.spacy
+      - corpus/templates-test.spacy
+
   - name: train
     help: Train the tagger and the generator in the dual loop, or resume doing so
     script:
       - >-
-        python -m spacy_gaosd train configs/tagger.cfg --profile ${vars.profile}
+        python -m spacy_gaosd train configs/tagger.cfg --profile ${vars.profile} --data ${vars.data}
         --encoder='${vars.encoder}' --generator='${vars.generator}' --system.seed ${vars.seed}
         --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
         --paths.held_out corpus/held-out.spacy --paths.test corpus/test.spacy
-    deps: [configs, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy, corpus/held-out.spacy]
+    deps:
+      - configs
+      - corpus/train.spacy
+      - corpus/dev.spacy
+      - corpus/test.spacy
+      - corpus/held-out.spacy
+      - corpus/extra
     outputs: [training/model-trained, training/history.json]
 
   - name: choose-threshold
-    help: Choose the span threshold on the held-out posts
+    help: Choose the span threshold and the flag threshold on held-out data
     script:
       - >-
         python -m spacy_gaosd threshold training/model-trained corpus/held-out.spacy
-        training/model-best --scores metrics/threshold.json
-    deps: [training/model-trained, corpus/held-out.spacy]
+        training/model-best --comments corpus/comments-dev.spacy --scores metrics/threshold.json
+    deps: [training/model-trained, corpus/held-out.spacy, corpus/comments-dev.spacy]
     outputs: [training/model-best, metrics/threshold.json]
 
   - name: evaluate
@@ -103,6 +153,17 @@ commands:
         --output metrics/test.json
     deps: [training/model-best, corpus/test.spacy]
     outputs: [metrics/test.json]
+
+  - name: measure
+    help: Measure the pipeline on clean comments, identity terms, disguises and span types
+    script:
+      - python -m spacy_gaosd measure training/model-best corpus metrics/traffic.json
+    deps:
+      - training/model-best
+      - corpus/comments-test.spacy
+      - corpus/rated-test.spacy
+      - corpus/templates-test.spacy
+    outputs: [metrics/traffic.json]
 
   - name: package
     help: Build the pipeline's wheel, and that of spacy-gaosd, which it needs

@@ -54,6 +54,19 @@ def aggregate(scores: UnitScores, words: RangeArray, aggregation: str) -> UnitSc
     return UnitScores(overlaps.wholes, pooled)
 
 
+def sharpen(scores: UnitScores, focus: float) -> UnitScores:
+    """Multiply each probability by its ratio to the text's highest, to the power of `focus`.
+
+    Raters who have marked a strong word tend to pass over a mild one beside it.
+    """
+    highest = scores.probabilities.max(initial=0)
+    if not focus or not highest:
+        return scores
+    return UnitScores(
+        scores.units, scores.probabilities * (scores.probabilities / highest) ** focus
+    )
+
+
 def decode(text: str, scores: UnitScores, threshold: float) -> Decoded:
     """Join the units that reach the threshold. A span scores as its highest unit.
 

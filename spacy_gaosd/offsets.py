@@ -11,13 +11,6 @@ Range = tuple[int, int]
 RangeArray = NDArray[np.int64]
 
 
-class Post(NamedTuple):
-    """A text and its toxic ranges, which are sorted and do not touch."""
-
-    text: str
-    ranges: list[Range]
-
-
 class Overlaps(NamedTuple):
     """Which parts (pieces, say) overlap each whole (words, say).
 
@@ -77,3 +70,16 @@ def overlapping_range(units: RangeArray, ranges: Iterable[Range]) -> NDArray[np.
     """For each unit, the index of the first range that it overlaps, or -1."""
     first, stop = overlap_bounds(units, as_range_array(ranges))
     return np.where(stop > first, first, -1)
+
+
+def move_ranges(
+    ranges: RangeArray, starts: NDArray[np.int64], ends: NDArray[np.int64]
+) -> RangeArray:
+    """Carry ranges from a rewritten text to its original.
+
+    The rewritten text's character `i` came from `starts[i]:ends[i]`. `starts` has one more item,
+    the original's length.
+    """
+    first, stop = ranges.T
+    moved_ends = np.maximum(starts[first], ends[np.maximum(stop, 1) - 1])
+    return np.stack([starts[first], moved_ends], 1)

@@ -1,13 +1,18 @@
 """A site's own lists of phrases that are never marked, and that always are."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
 from .decoding import UnitScores
+from .disguises.plain_text import PlainText, Reading
 from .errors import InputError
-from .offsets import Range, RangeArray, as_range_array, overlapping_range
+from .offsets import Range, as_range_array, overlapping_range
 from .words import find_words
+
+# Whether each matched range is denied, in the order of the text.
+Matches = dict[Range, bool]
 
 
 class PhraseLists:
@@ -17,28 +22,26 @@ class PhraseLists:
         self._is_denied: dict[tuple[str, ...], bool] = {}
         for is_denied, phrases in [(False, allow), (True, deny)]:
             for phrase in phrases:
-                key = tuple(_spell(phrase, find_words(phrase))[0])
+                key = tuple(_spell(phrase)[0])
                 if not key:
                     raise InputError("allow and deny cannot hold an empty phrase.")
                 if self._is_denied.setdefault(key, is_denied) != is_denied:
                     raise InputError(f"{phrase!r} is in both allow and deny.")
         self._lengths = sorted({len(key) for key in self._is_denied}, reverse=True)
 
-    def apply(self, text: str, words: RangeArray, scores: UnitScores) -> UnitScores:
-        """Drop the model's scores inside every match, and score each denied match as certain."""
-        matches = dict(self._find(text, words)) if self._is_denied else {}
-        if not matches:
-            return scores
-        is_free = overlapping_range(scores.units, matches) < 0
-        denied = as_range_array(match for match, is_denied in matches.items() if is_denied)
-        units = np.concatenate([scores.units[is_free], denied])
-        probabilities = np.concatenate([scores.probabilities[is_free], np.ones(len(denied))])
-        order = np.argsort(units[:, 0], kind="stable")
-        return UnitScores(units[order], probabilities[order])
+    def find(self, text: str, readings: Sequence[Reading]) -> Matches:
+        """A phrase matches what a disguised word says, and also how it is written, which wins."""
+        if not self._is_denied:
+            return {}
+        written = dict(self._find(PlainText(text, [])))
+        read = dict(self._find(PlainText(text, readings))) if readings else {}
+        is_free = overlapping_range(as_range_array(read), written) < 0
+        return dict(sorted([*written.items(), *compress(read.items(), is_free)]))
 
-    def _find(self, text: str, words: RangeArray) -> Iterator[tuple[Range, bool]]:
+    def _find(self, plain: PlainText) -> Iterator[tuple[Range, bool]]:
         """Go from left to right, and take the longest phrase that starts at each word."""
-        spelled, ranges = _spell(text, words)
+        spelled, plain_ranges = _spell(plain.text)
+        ranges = plain.in_original(as_range_array(plain_ranges)).tolist()
         first = 0
         while first < len(spelled):
             candidates = (tuple(spelled[first : first + length]) for length in self._lengths)
@@ -48,11 +51,30 @@ class PhraseLists:
             first += len(key) or 1
 
 
-def _spell(text: str, words: RangeArray) -> tuple[list[str], list[Range]]:
+def without_matches(scores: UnitScores, matches: Matches) -> UnitScores:
+    if not matches:
+        return scores
+    is_free = overlapping_range(scores.units, matches) < 0
+    return UnitScores(scores.units[is_free], scores.probabilities[is_free])
+
+
+def with_denied(scores: UnitScores, matches: Matches) -> UnitScores:
+    """Score each denied match as certain."""
+    if not any(matches.values()):
+        return scores
+    scores = without_matches(scores, matches)
+    denied = as_range_array(compress(matches, matches.values()))
+    units = np.concatenate([scores.units, denied])
+    probabilities = np.concatenate([scores.probabilities, np.ones(len(denied))])
+    order = np.argsort(units[:, 0], kind="stable")
+    return UnitScores(units[order], probabilities[order])
+
+
+def _spell(text: str) -> tuple[list[str], list[Range]]:
     """The form in which words are compared, and where each is."""
     spelled: list[str] = []
     ranges: list[Range] = []
-    for start, end in words.tolist():
+    for start, end in find_words(text).tolist():
         if text[start - 1 : end] == "$$" and ranges:
             # spaCy's config doubles each "$" on saving, so a run of them must count as one.
             ranges[-1] = (ranges[-1][0], end)

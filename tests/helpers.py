@@ -10,8 +10,9 @@ from thinc.api import fix_random_seed
 
 from spacy_gaosd.cli import main
 from spacy_gaosd.data.corpus import to_doc
-from spacy_gaosd.offsets import Post, merge_ranges
+from spacy_gaosd.offsets import merge_ranges
 from spacy_gaosd.optimizer import FusedAdamW
+from spacy_gaosd.posts import Post
 
 from .tiny_models import demo_texts
 

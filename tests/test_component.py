@@ -84,7 +84,7 @@ def test_gold_inside_a_word_trains_like_the_whole_word(models, head):
 
 
 def test_bio_tags_start_each_span_anew():
-    text, ranges = post("a «dumb old» «fool» here")
+    text, ranges, *_ = post("a «dumb old» «fool» here")
     assert bio_tags(find_words(text), ranges).tolist() == [OUTSIDE, BEGIN, INSIDE, BEGIN, OUTSIDE]
 
 
@@ -114,7 +114,8 @@ def test_frozen_embeddings_stay_and_the_rest_moves(models):
     before = {name: weight.clone() for name, weight in state.items()}
     nlp.update(make_examples(nlp, GOLD), sgd=FusedAdamW(0.01))
     unchanged = {name for name in state if state[name].equal(before[name]) and "pooler" not in name}
-    assert unchanged == {"encoder.embeddings.word_embeddings.weight"}
+    unlabelled = {"heads.types.weight", "heads.types.bias", "heads.comment.shifts"}
+    assert unchanged == {"encoder.embeddings.word_embeddings.weight", *unlabelled}
 
 
 def test_the_rate_warms_up_and_falls_to_zero():

@@ -4,7 +4,7 @@ import pytest
 from spacy.tokens import DocBin
 
 from spacy_gaosd.data.corpus import read_corpus, to_doc
-from spacy_gaosd.data.raters import choose_held_out, count_markers
+from spacy_gaosd.data.raters import choose_held_out, count_markers, read_rated
 from spacy_gaosd.errors import InputError
 
 from .helpers import gaosd, post
@@ -99,20 +99,25 @@ def test_a_bad_doc_in_a_corpus_is_named(tmp_path, attrs, message):
 def test_held_out_posts_are_those_that_three_raters_marked(tmp_path):
     markers = {"one": 1, "two": 2, "three": 3, "four": 4, "Three!": 3, "dev": 5, "thin": 2}
     ratings = [(f"{text}-{rater}", text) for text in markers for rater in range(5)]
-    marked = [(f"{text}-{rater}",) for text, count in markers.items() for rater in range(count)]
+    marked = [
+        (f"{text}-{rater}", 0, 2, "Insult")
+        for text, count in markers.items()
+        for rater in range(count)
+    ]
     tables = {
         "comments": [("comment_id", "comment_text"), *((text, text) for text in markers)],
         "annotations": [("annotation", "comment_id"), *ratings],
         # Each rater marked two spans.
-        "spans": [("annotation",), *marked, *marked],
+        "spans": [("annotation", "start", "end", "type"), *marked, *marked],
     }
     for name, rows in tables.items():
         with (tmp_path / f"{name}.csv").open("w", newline="") as file:
             csv.writer(file).writerows(rows)
-    assert count_markers(tmp_path) == markers
+    rated = read_rated(tmp_path)
+    assert {text: count_markers(one) for text, one in rated.items()} == markers
 
     train = list(map(post, ["one", "two", "three", "four", "unknown"]))
     dev = list(map(post, ["Three!", "dev", "thin"]))
     for share, expected in [(0, {"Three!", "dev"}), (1, {"Three!", "dev", "four"})]:
-        held_out = choose_held_out(train, dev, markers, share=share, seed=0)
+        held_out = choose_held_out(train, dev, rated, share=share, seed=0)
         assert sorted(one.text for one in held_out) == sorted(expected)

@@ -13,8 +13,8 @@ from spacy_gaosd.generation.fine_tuning import encode_lessons, fine_tune
 from spacy_gaosd.generation.generator import Generator, load_pretrained
 from spacy_gaosd.generation.sampling import draw, sample
 from spacy_gaosd.generation.settings import GeneratorSettings
-from spacy_gaosd.offsets import Post
 from spacy_gaosd.optimizer import FusedAdamW
+from spacy_gaosd.posts import Post
 from spacy_gaosd.words import find_words, snap_to_words
 
 from .helpers import post, posts

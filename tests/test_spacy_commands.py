@@ -36,6 +36,7 @@ def trained(overrides, tmp_path_factory):
     run_spacy(
         *["train", CONFIG, "--output", output, *overrides],
         *["--training.max_steps", 120, "--training.eval_frequency", 40],
+        *["--training.optimizer.total_steps", 120],
         *["--training.batcher.size", 200, "--training.optimizer.learn_rate", 0.003],
     )
     return output / "model-best"
@@ -75,6 +76,10 @@ def test_benchmark_speed(trained, corpora):
 
 def test_debug_config(overrides):
     assert "Config is valid" in run_spacy("debug", "config", CONFIG, *overrides)
+
+
+def test_debug_data(overrides):
+    assert "Corpus is loadable" in run_spacy("debug", "data", CONFIG, *overrides)
 
 
 def test_displacy(trained):

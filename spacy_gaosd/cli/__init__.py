@@ -8,6 +8,8 @@ from ..errors import InputError
 from .assets import assets
 from .convert import convert
 from .hold_out import hold_out
+from .measure import measure
+from .prepare import prepare
 from .threshold import threshold
 from .train import train
 
@@ -21,8 +23,10 @@ app = typer.Typer(
 app.command()(assets)
 app.command()(convert)
 app.command()(hold_out)
+app.command()(prepare)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(train)
 app.command()(threshold)
+app.command()(measure)
 
 
 def main() -> None:

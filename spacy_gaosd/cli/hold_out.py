@@ -16,12 +16,12 @@ def hold_out(
 ) -> None:
     """Set aside posts that are labelled like the test set, to choose the threshold on."""
     from ..data.corpus import read_corpus, write_corpus
-    from ..data.raters import choose_held_out, count_markers
+    from ..data.raters import choose_held_out, read_rated
 
     if output.resolve() in (train.resolve(), dev.resolve()):
         raise InputError(f"{output} is an input. Name another file for the output.")
     posts = choose_held_out(
-        read_corpus(train), read_corpus(dev), count_markers(raters), share=share, seed=seed
+        read_corpus(train), read_corpus(dev), read_rated(raters), share=share, seed=seed
     )
     if not posts:
         raise InputError(f"No post of {train} or {dev} was marked by three raters in {raters}.")

@@ -11,6 +11,7 @@ def train(
     context: typer.Context,
     config: Annotated[Path, typer.Argument(help="A spaCy config with profiles/ beside it.")],
     profile: Annotated[str, typer.Option(help="auto is paper with a CUDA GPU, else cpu.")] = "auto",
+    data: Annotated[str, typer.Option(help="A file in data/, beside the config.")] = "",
     encoder: Annotated[str, typer.Option(help="A model to use in place of the profile's.")] = "",
     generator: Annotated[str, typer.Option(help="A GPT-2 to use in place of the profile's.")] = "",
     output: Annotated[Path, typer.Option(help="The folder for models.")] = Path("training"),
@@ -47,7 +48,7 @@ def train(
     precision = "which has bfloat16" if has_bfloat16(device.type) else "in float32"
     print(f"Profile {profile}, {reason}. Training on {device.type.upper()}, {precision}.")
     try:
-        settings = load_settings(config, profile, overrides)
+        settings = load_settings(config, profile, overrides, data)
         run = DualRun(settings, device, output=output, generated=generated)
     except (ConfigValidationError, configparser.Error, RegistryError) as error:
         raise InputError(str(error).strip()) from error

@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left, bisect_right
 
-from ..offsets import Post, merge_ranges
+from ..offsets import merge_ranges
+from ..posts import Post
 
 # Each starts only at the edge of a run, or is bounded, so that matching takes linear time.
 _PATTERNS = {

@@ -10,8 +10,8 @@ from spacy.tokens import Doc, DocBin
 
 from ..errors import InputError
 from ..files import replacing_file
-from ..offsets import Post
-from ..span_groups import CORPUS_FORMAT, SPANS_KEY, make_group, read_ranges, require_gold
+from ..posts import Post
+from ..span_groups import CATS_KEY, CORPUS_FORMAT, SPANS_KEY, make_group, read_gold, require_gold
 from ..words import find_words, snap_to_words
 
 
@@ -25,20 +25,24 @@ def blank_pipeline() -> Language:
 def to_doc(post: Post, key: str = SPANS_KEY) -> Doc:
     """The spans cover whole words, and `attrs["offsets"]` keeps the ranges as they were given."""
     doc = blank_pipeline().make_doc(post.text)
-    doc.spans[key] = make_group(
-        doc,
-        key,
-        snap_to_words(find_words(post.text), post.ranges),
-        offsets=[list(bounds) for bounds in post.ranges],
-        format_version=CORPUS_FORMAT,
-    )
+    if post.toxicity is not None:
+        doc.cats[CATS_KEY] = post.toxicity
+    if post.has_span_labels:
+        doc.spans[key] = make_group(
+            doc,
+            key,
+            snap_to_words(find_words(post.text), post.ranges) if post.ranges else [],
+            offsets=[list(bounds) for bounds in post.ranges],
+            format_version=CORPUS_FORMAT,
+            **({"ratings": [list(map(list, one)) for one in post.ratings]} if post.ratings else {}),
+        )
     return doc
 
 
 def count_repairs(posts: Iterable[Post]) -> int:
     """How many gold ranges start or end in white space or inside a word."""
     count = 0
-    for text, ranges in posts:
+    for text, ranges, *_ in posts:
         starts, ends = (set(edges) for edges in find_words(text).T.tolist())
         count += sum(start not in starts or end not in ends for start, end in ranges)
     return count
@@ -52,20 +56,22 @@ def write_corpus(path: Path, posts: Iterable[Post], key: str = SPANS_KEY) -> Non
         docs.to_disk(draft)
 
 
-def read_corpus(path: Path, key: str = SPANS_KEY) -> list[Post]:
+def read_corpus(path: Path, key: str = SPANS_KEY, *, may_be_empty: bool = False) -> list[Post]:
     docs = _read_docs(path)
-    if not docs:
+    if not docs and not may_be_empty:
         raise InputError(f"{path} holds no posts.")
     try:
-        require_gold(docs, key)
+        if any(doc.spans or CATS_KEY not in doc.cats for doc in docs):
+            require_gold(docs, key)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     posts = []
     for number, doc in enumerate(docs, start=1):
         try:
-            posts.append(_to_post(doc, key))
+            posts.append(read_gold(doc, key))
         except InputError as error:
             raise InputError(f"{path}, doc {number}: {error}") from None
+        require_length(f"{path}, doc {number}", posts[-1].text)
     return posts
 
 
@@ -79,8 +85,6 @@ def _read_docs(path: Path) -> list[Doc]:
         ) from None
 
 
-def _to_post(doc: Doc, key: str) -> Post:
-    text, max_length = doc.text, blank_pipeline().max_length
-    if len(text) > max_length:
-        raise InputError(f"The text has {len(text):,} characters; the limit is {max_length:,}.")
-    return Post(text, read_ranges(doc, key))
+def require_length(place: str, text: str) -> None:
+    if len(text) > (limit := blank_pipeline().max_length):
+        raise InputError(f"{place}: the text has {len(text):,} characters; the limit is {limit:,}.")

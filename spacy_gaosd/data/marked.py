@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from enum import Enum
 
-from ..offsets import Post, merge_ranges, trim
+from ..offsets import merge_ranges, trim
+from ..posts import Post
 
 
 class Marker(Enum):

@@ -5,18 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import InputError
-from ..offsets import Post, ranges_from_offsets
-from .corpus import blank_pipeline
+from ..offsets import ranges_from_offsets
+from ..posts import Post
+from .corpus import require_length
 from .tables import read_columns
 
 
 def read_semeval(path: Path, *, encoding: str = "utf-8-sig") -> Iterator[Post]:
-    max_length = blank_pipeline().max_length
     for place, (cell, text) in read_columns(path, ["spans", "text"], encoding=encoding):
-        if len(text) > max_length:
-            raise InputError(
-                f"{place}: the text has {len(text):,} characters; the limit is {max_length:,}."
-            )
+        require_length(place, text)
         offsets = _parse_offsets(cell, place)
         for offset in offsets:
             if not 0 <= offset < len(text):

@@ -11,19 +11,24 @@ _LONGEST_CELL = 2**24
 
 
 def read_columns(
-    path: Path, columns: Sequence[str], *, encoding: str = "utf-8-sig"
+    path: Path, columns: Sequence[str | tuple[str, ...]], *, encoding: str = "utf-8-sig"
 ) -> Iterator[tuple[str, list[str]]]:
-    """Yield each row's place, for messages, and its cells. Rows count as in a spreadsheet."""
+    """Yield each row's place, for messages, and its cells. Rows count as in a spreadsheet.
+
+    A column may have several names, of which the first that the file has is taken.
+    """
     rows = _read_rows(path, encoding)
     _, header = next(rows, ("", []))
     names = [name.strip().lower() for name in header]
-    if any(names.count(column) != 1 for column in columns):
+    choices = [(column,) if isinstance(column, str) else column for column in columns]
+    chosen = [next(filter(names.__contains__, choice), choice[0]) for choice in choices]
+    if any(names.count(column) != 1 for column in chosen):
         found = ", ".join(repr(name[:40]) for name in header[:10]) or "nothing"
         raise InputError(
-            f"{path}: the first row must name the columns {' and '.join(columns)} once each, "
-            f"separated by commas. It has {found}."
+            f"{path}: the first row must name the columns {' and '.join(map('/'.join, choices))} "
+            f"once each, separated by commas. It has {found}."
         )
-    positions = [names.index(column) for column in columns]
+    positions = [names.index(column) for column in chosen]
     for place, cells in rows:
         if len(cells) != len(header):
             raise InputError(

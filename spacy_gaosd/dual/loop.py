@@ -37,8 +37,8 @@ class DualRun:
 
         self._seed("tagger")
         self._trainer = TaggerTrainer(settings)
-        self._splits = read_splits(settings.paths, self._trainer.tagger.key)
-        self._trainer.load_encoder(device)
+        self._splits = read_splits(settings, self._trainer.tagger.key)
+        self._trainer.initialize(self._splits, device)
         state = self._trainer.state()
 
         self._augmenter = None
@@ -58,6 +58,8 @@ class DualRun:
             f"Run {self.name}: {len(originals):,} training posts, "
             f"{count_repairs(originals):,} spans repaired to whole words."
         )
+        for name, (posts, per_epoch) in self._splits.extra.items():
+            print(f"  and {per_epoch:,} an epoch of the {len(posts):,} in extra.{name}")
         with self._checkpoint.claimed():
             history = self._checkpoint.restore()
             if history:
@@ -75,8 +77,9 @@ class DualRun:
 
             with replacing_pipeline(self._output / "model-trained") as draft:
                 shutil.copytree(self._checkpoint.best_pipeline(history), draft)
-            summary = {"run": self.name, "best_epoch": history.best.epoch, **asdict(history)}
-            write_json(self._output / "history.json", summary)
+            data = self._splits.count_posts(len(history.epochs))
+            summary = {"run": self.name, "data": data, "best_epoch": history.best.epoch}
+            write_json(self._output / "history.json", summary | asdict(history))
         return history
 
     def _fine_tune(self) -> FineTuning:
@@ -91,8 +94,10 @@ class DualRun:
         samples = self._draw_samples(epoch)
         generated = [sample.post for sample in samples]
 
+        extra = [post for one in self._splits.extra.values() for post in one.for_epoch(number)]
         with epoch.timing("train"):
-            epoch.loss = self._trainer.train_epoch([*originals, *generated], number)
+            epoch.loss = self._trainer.train_epoch([*originals, *generated, *extra], number)
+        self._trainer.nlp.meta["training_data"] = self._splits.count_posts(number)
 
         if self._augmenter and samples:
             with epoch.timing("reward"):

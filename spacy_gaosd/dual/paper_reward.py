@@ -12,9 +12,9 @@ from sklearn.metrics import pairwise_distances, silhouette_score
 from spacy.util import registry
 
 from ..errors import require_range
-from ..offsets import Post
 from ..pipeline.tagging import char_f1, tag_posts
 from ..pipeline.toxic_spancat import ToxicSpanCategorizer
+from ..posts import Post
 from .rewards import Reward, Rewards
 
 # The silhouette takes quadratic time, so it is estimated on this many posts.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from ..offsets import Post
 from ..pipeline.toxic_spancat import ToxicSpanCategorizer
+from ..posts import Post
 
 
 class Rewards(NamedTuple):

@@ -1,5 +1,6 @@
 """A run's settings: a spaCy config, with a profile's changes laid over it."""
 
+import configparser
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -7,10 +8,10 @@ from typing import Any, TypeVar
 
 import torch
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from spacy.util import dict_to_dot, load_config, load_config_from_str, registry
+from spacy.util import dict_to_dot, dot_to_object, load_config, load_config_from_str, registry
 from thinc.api import Config
 
-from ..errors import InputError
+from ..errors import InputError, first_line
 from ..generation.settings import GeneratorSettings
 from ..optimizer import FusedAdamW
 from .rewards import Reward
@@ -21,6 +22,7 @@ _READ_BY_THE_LOOP = (
     "paths.dev",
     "paths.held_out",
     "paths.test",
+    "paths.ratings",
     "system.seed",
     "nlp.*",
     "components.*",
@@ -28,6 +30,7 @@ _READ_BY_THE_LOOP = (
     "training.dropout",
     "generator.*",
     "dual.*",
+    "extra.*",
 )
 
 Block = TypeVar("Block", bound=BaseModel)
@@ -52,6 +55,16 @@ class Paths(BaseModel):
     dev: Path
     held_out: Path | None = None
     test: Path | None = None
+    ratings: Path | None = None
+
+
+class ExtraSource(BaseModel):
+    """A block in [extra]."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    path: Path
+    per_epoch: int | None = Field(default=None, ge=1)
 
 
 class Training(BaseModel):
@@ -68,6 +81,7 @@ class RunSettings:
     training: Training
     generator: GeneratorSettings
     dual: DualSettings
+    extra: dict[str, ExtraSource]
 
     def make_optimizer(self) -> FusedAdamW:
         optimizer = registry.resolve({"optimizer": self.training.optimizer})["optimizer"]
@@ -88,21 +102,37 @@ def choose_profile(requested: str, device: torch.device) -> tuple[str, str]:
     return "cpu", "because there is no CUDA GPU"
 
 
-def load_settings(config_path: Path, profile: str, overrides: dict[str, Any]) -> RunSettings:
-    """Lay `profiles/<profile>.cfg`, from beside the config, and then the overrides over it."""
-    config = load_config(config_path)
-    changes = _read_profile(config_path.parent / "profiles", profile) | overrides
+def load_settings(
+    config_path: Path, profile: str, overrides: dict[str, Any], data: str = ""
+) -> RunSettings:
+    """Lay `profiles/<profile>.cfg`, `data/<data>.cfg` and then the overrides over the config."""
+    try:
+        config = load_config(config_path)
+    except (configparser.Error, UnicodeError) as error:
+        raise InputError(f"{config_path} is not a spaCy config: {first_line(error)}") from None
+    changes = _read_overlay("profile", config_path.parent / "profiles", profile)
+    if data:
+        changes |= _read_overlay("data config", config_path.parent / "data", data)
+    changes |= overrides
     for key in changes:
         if not any(fnmatchcase(key, pattern) for pattern in _READ_BY_THE_LOOP):
             raise InputError(
                 f"The dual loop does not read {key}. It reads: {' '.join(_READ_BY_THE_LOOP)}"
             )
     config.setdefault("generator", {})
+    config.setdefault("extra", {})
+    for key in filter(lambda key: fnmatchcase(key, "extra.*.*"), changes):
+        config["extra"].setdefault(key.split(".")[1], {})
     config.setdefault("dual", {}).setdefault("reward", DualSettings().reward)
     config = load_config_from_str(config.to_str(), overrides=changes)
     values = config.interpolate()
+    for split in ["train", "dev"]:
+        if not values.get("paths", {}).get(split):
+            raise InputError(f"Name the {split} corpus with --paths.{split} FILE.spacy.")
     # The saved pipeline keeps this config. It should not say where its data or generator were.
-    del config["generator"], config["dual"]
+    del config["generator"], config["dual"], config["extra"]
+    # The loop sets the rate itself, and `nlp.resume_training()` should get a constant one.
+    config["training"].get("optimizer", {}).pop("total_steps", None)
     config["paths"] = dict.fromkeys(config["paths"])
     return RunSettings(
         profile,
@@ -111,20 +141,22 @@ def load_settings(config_path: Path, profile: str, overrides: dict[str, Any]) ->
         _check_block(Training, "training", values),
         _check_block(GeneratorSettings, "generator", values),
         _check_block(DualSettings, "dual", values),
+        {name: _check_block(ExtraSource, f"extra.{name}", values) for name in values["extra"]},
     )
 
 
-def _read_profile(folder: Path, name: str) -> dict[str, Any]:
+def _read_overlay(kind: str, folder: Path, name: str) -> dict[str, Any]:
     path = folder / f"{name}.cfg"
     if not path.is_file():
         known = ", ".join(sorted(file.stem for file in folder.glob("*.cfg"))) or "none"
-        raise InputError(f"There is no profile {name!r} in {folder}. It has: {known}.")
+        raise InputError(f"There is no {kind} {name!r} in {folder}. It has: {known}.")
     return dict_to_dot(Config().from_disk(path, interpolate=False))
 
 
 def _check_block(schema: type[Block], name: str, config: Config) -> Block:
     try:
-        return schema(**config[name])
+        return schema.model_validate(dot_to_object(config, name))
     except ValidationError as error:
         problem = error.errors()[0]
-        raise InputError(f"Bad setting {name}.{problem['loc'][0]}: {problem['msg']}.") from None
+        setting = ".".join([name, *map(str, problem["loc"][:1])])
+        raise InputError(f"Bad setting {setting}: {problem['msg']}.") from None

@@ -13,11 +13,13 @@ from .. import __version__
 from ..batching import shuffled_batches
 from ..data.corpus import to_doc
 from ..errors import InputError
-from ..offsets import Post
-from ..pipeline.tagging import char_f1, find_tagger, tag_posts
+from ..pipeline.tagging import find_tagger
+from ..pipeline.threshold import score_thresholds
+from ..posts import Post
 from ..progress import progress_bar
 from .checkpoint import Stateful
 from .settings import RunSettings
+from .splits import Splits
 
 
 class TaggerTrainer:
@@ -31,8 +33,9 @@ class TaggerTrainer:
                 "The dual loop trains toxic_spancat alone. Add other components later."
             )
 
-    def load_encoder(self, device: torch.device) -> None:
+    def initialize(self, splits: Splits, device: torch.device) -> None:
         self.nlp.initialize(sgd=self._optimizer)
+        self.tagger.model.learn_lexicon(splits.training_posts)
         self.tagger.model.torch_module.to(device)
         self.nlp.meta.update(
             description="Marks the words that make an English comment offensive.",
@@ -55,7 +58,7 @@ class TaggerTrainer:
         """Return the mean loss of the batches."""
         dual, dropout = self._settings.dual, self._settings.training.dropout
         encoder = self.tagger.model.encoder
-        lengths = encoder.lengths(encoder.split([post.text for post in posts]))
+        lengths = encoder.lengths(self.tagger.model.split([post.text for post in posts]))
         batches = shuffled_batches(lengths, dual.batch_pieces)
         losses = []
         with progress_bar(f"Epoch {epoch}/{dual.epochs}", len(batches), "batches") as bar:
@@ -73,4 +76,5 @@ class TaggerTrainer:
         return fmean(losses)
 
     def score(self, posts: Sequence[Post]) -> float:
-        return char_f1(self.tagger, tag_posts(self.tagger, posts, "Dev"), posts)
+        """Character F1 at the best threshold, as the threshold is chosen after training."""
+        return max(score_thresholds(self.tagger, posts).values())

@@ -6,7 +6,7 @@ from itertools import groupby
 from tokenizers import Tokenizer
 
 from ..data.marked import Marker, mark, unmark
-from ..offsets import Post
+from ..posts import Post
 
 
 class PostCodec:
@@ -41,7 +41,7 @@ class PostCodec:
 
     def decode(self, ids: Sequence[int]) -> Post:
         """Reverse `encode`. Raises MarkingError if the markers are out of order."""
-        text, ranges = unmark(self._parts(ids[:-1]))
+        text, ranges, *_ = unmark(self._parts(ids[:-1]))
         shift = int(text.startswith(" "))
         return Post(text[shift:], [(start - shift, end - shift) for start, end in ranges])
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..data.contact_details import replace_contact_details
 from ..data.fingerprints import fingerprint
 from ..data.marked import MarkingError
-from ..offsets import Post
+from ..posts import Post
 from .codec import PostCodec
 
 DROP_REASONS = ("no_end", "unbalanced", "empty_span", "no_span", "copy", "held_out", "duplicate")

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from ..batching import shuffled_batches
 from ..data.contact_details import replace_contact_details
-from ..offsets import Post
 from ..optimizer import FusedAdamW
+from ..posts import Post
 from ..progress import progress_bar
 from ..words import find_words, snap_to_words
 from .codec import PostCodec
@@ -16,7 +16,7 @@ def encode_lessons(posts: Iterable[Post], codec: PostCodec, max_pieces: int) -> 
     """The ids of each post that has a span and fits. A cut post would teach a false ending."""
     lessons = []
     for post in posts:
-        text, ranges = replace_contact_details(post)
+        text, ranges, *_ = replace_contact_details(post)
         ranges = snap_to_words(find_words(text), ranges)
         ids = codec.encode(Post(text, ranges))
         if ranges and len(ids) <= max_pieces:

@@ -1,12 +1,14 @@
 """Splitting a text into the encoder's pieces, each with its place in the original."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from ..offsets import Overlaps, RangeArray, as_range_array, find_overlaps
+from ..disguises.plain_text import PlainText, Reading
+from ..offsets import Overlaps, RangeArray, as_range_array, find_overlaps, move_ranges
 from ..words import find_chunks, find_words
 
 
@@ -16,10 +18,9 @@ class Pieces:
     ids: list[int]
     # One for each id. A piece that is only a space is empty; bytes of one character share a range.
     ranges: RangeArray
-
-    @cached_property
-    def words(self) -> RangeArray:
-        return find_words(self.text)
+    # A disguised word is one word here, whatever is between its letters.
+    words: RangeArray
+    readings: Sequence[Reading] = ()
 
     @cached_property
     def by_word(self) -> Overlaps:
@@ -43,6 +44,11 @@ def split_into_pieces(text: str, tokenizer: Tokenizer) -> Pieces:
     starts = np.append(ends - 1, len(text))
     starts[spaces] += 1
 
-    first, stop = as_range_array(encoding.offsets).T
-    ranges = np.stack([starts[first], np.maximum(starts[first], ends[np.maximum(stop, 1) - 1])], 1)
-    return Pieces(text, encoding.ids, np.maximum.accumulate(ranges))
+    ranges = move_ranges(as_range_array(encoding.offsets), starts, ends)
+    return Pieces(text, encoding.ids, np.maximum.accumulate(ranges), find_words(text))
+
+
+def place_in_original(pieces: Pieces, plain: PlainText) -> Pieces:
+    """Give the pieces of a plain text their ranges in the text that it was read from."""
+    ranges, words = plain.in_original(pieces.ranges), plain.in_original(pieces.words)
+    return Pieces(plain.original, pieces.ids, ranges, words, plain.readings)

@@ -11,7 +11,7 @@ from ..data.corpus import blank_pipeline
 from ..errors import InputError, first_line
 from ..metrics import score_posts
 from ..models.tagger import Tagged
-from ..offsets import Post
+from ..posts import Post
 from ..progress import progress_bar
 from .toxic_spancat import ToxicSpanCategorizer
 

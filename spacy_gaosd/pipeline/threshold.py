@@ -1,21 +1,23 @@
-"""Choosing the span threshold on held-out posts."""
+"""Choosing the span threshold and the flag threshold on held-out posts."""
 
+import math
 from collections.abc import Sequence
+from statistics import fmean
 
 from spacy.language import Language
 
 from ..decoding import decode
 from ..metrics import score_posts
-from ..offsets import Post
+from ..posts import Post, is_toxic
 from .tagging import find_tagger, tag_posts
+from .toxic_spancat import ToxicSpanCategorizer
 
 # A finer grid would only fit the noise of a few hundred posts.
-_CANDIDATES = [step / 20 for step in range(1, 20)]
+_CANDIDATES = [step / 40 for step in range(2, 39)]
 
 
-def score_thresholds(nlp: Language, posts: Sequence[Post]) -> dict[float, float]:
+def score_thresholds(tagger: ToxicSpanCategorizer, posts: Sequence[Post]) -> dict[float, float]:
     """Character F1 at each threshold, from one pass where `spacy find-threshold` makes one each."""
-    tagger = find_tagger(nlp)
     scores = [tagger.unit_scores(tagged) for tagged in tag_posts(tagger, posts, "Tagging")]
     gold = [post.ranges for post in posts]
 
@@ -28,13 +30,36 @@ def score_thresholds(nlp: Language, posts: Sequence[Post]) -> dict[float, float]
     return {threshold: f1_at(threshold) for threshold in _CANDIDATES}
 
 
+def score_clean(
+    tagger: ToxicSpanCategorizer, texts: Sequence[str]
+) -> tuple[dict[float, float], list[float]]:
+    """The share of the texts that each threshold marks, and each text's comment score."""
+    outputs = tag_posts(tagger, [Post(text, []) for text in texts], "Clean comments")
+    tops = [tagger.unit_scores(tagged).probabilities.max(initial=0) for tagged in outputs]
+    marked = {value: fmean(top >= value for top in tops) for value in _CANDIDATES}
+    return marked, list(map(tagger.comment_score, outputs))
+
+
 def best_threshold(f1_by_threshold: dict[float, float]) -> float:
     """Of equally good thresholds, take the one nearest to 0.5."""
     return max(f1_by_threshold, key=lambda value: (f1_by_threshold[value], -abs(value - 0.5)))
 
 
-def set_threshold(nlp: Language, threshold: float) -> None:
+def threshold_for_rate(clean_scores: Sequence[float], rate: float) -> float:
+    """A threshold that as many clean comments are above as the rate allows, and no more."""
+    highest = [1.0, *sorted(clean_scores, reverse=True), 0.0]
+    allowed = math.floor(round(rate * len(clean_scores), 9))
+    return (highest[allowed] + highest[allowed + 1]) / 2
+
+
+def split_by_label(comments: Sequence[Post]) -> tuple[list[str], list[str]]:
+    """The clean texts and the toxic ones. A post with no label of its own is neither."""
+    labels = [(text, is_toxic(label)) for text, _, _, label, _ in comments if label is not None]
+    return [text for text, toxic in labels if not toxic], [text for text, toxic in labels if toxic]
+
+
+def set_setting(nlp: Language, name: str, value: float) -> None:
     """Set it in the config as well as in the component, so that the saved config.cfg is true."""
     tagger = find_tagger(nlp)
-    nlp.get_pipe_config(tagger.name)["threshold"] = threshold
-    tagger.cfg["threshold"] = tagger.cfg["configured"]["threshold"] = threshold
+    nlp.get_pipe_config(tagger.name)[name] = value
+    tagger.cfg[name] = tagger.cfg["configured"][name] = value

@@ -12,14 +12,14 @@ from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Config, Model, Optimizer, set_dropout_rate
-from torch import Tensor
 
-from ..decoding import AGGREGATIONS, Decoded, UnitScores, aggregate, decode
+from ..decoding import AGGREGATIONS, Decoded, UnitScores, aggregate, decode, sharpen
 from ..errors import InputError, require_known_format, require_range
-from ..models.tagger import Tagged, TaggerModel
+from ..models.span_types import choose_types
+from ..models.tagger import Logits, Tagged, TaggerModel
 from ..optimizer import FusedAdamW
-from ..phrases import PhraseLists
-from ..span_groups import LABEL, SPANS_KEY, make_group, read_ranges, require_gold
+from ..phrases import PhraseLists, with_denied, without_matches
+from ..span_groups import CATS_KEY, LABEL, SPANS_KEY, make_group, read_gold, require_gold
 
 PIPELINE_FORMAT = 1
 
@@ -38,12 +38,14 @@ name = "sentence-transformers/all-MiniLM-L6-v2"
 
 @Language.factory(
     "toxic_spancat",
-    assigns=["doc.spans"],
+    assigns=["doc.spans", "doc.cats"],
     default_config={
         "model": Config().from_str(DEFAULT_CONFIG)["model"],
         "spans_key": SPANS_KEY,
         "threshold": 0.5,
+        "flag_threshold": 0.5,
         "aggregation": "mean",
+        "focus": 0.0,
         "allow": [],
         "deny": [],
         "scorer": {"@scorers": "spacy-gaosd.ToxicSpanScorer.v1"},
@@ -61,19 +63,29 @@ def make_toxic_spancat(
     model: Model,
     spans_key: str,
     threshold: float,
+    flag_threshold: float,
     aggregation: str,
+    focus: float,
     allow: list[str],
     deny: list[str],
     scorer: Callable | None,
 ) -> "ToxicSpanCategorizer":
     require_range("threshold", threshold, 0, 1)
+    require_range("flag_threshold", flag_threshold, 0, 1)
+    require_range("focus", focus, 0, 10)
     if aggregation not in AGGREGATIONS:
         raise InputError(
             f"aggregation must be one of {', '.join(AGGREGATIONS)}, not {aggregation!r}."
         )
     if not isinstance(model, TaggerModel):
         raise InputError("toxic_spancat needs a model built by spacy-gaosd.Tagger.v1.")
-    settings = {"spans_key": spans_key, "threshold": threshold, "aggregation": aggregation}
+    settings = {
+        "spans_key": spans_key,
+        "threshold": threshold,
+        "flag_threshold": flag_threshold,
+        "aggregation": aggregation,
+        "focus": focus,
+    }
     phrases = PhraseLists(allow=allow, deny=deny)
     return ToxicSpanCategorizer(
         nlp.vocab, model, name, settings=settings, phrases=phrases, scorer=scorer
@@ -111,23 +123,35 @@ class ToxicSpanCategorizer(SpanCategorizer):
 
     def unit_scores(self, tagged: Tagged) -> UnitScores:
         """The probabilities that the threshold is applied to."""
-        text, words = tagged.post.text, tagged.post.words
-        scores = aggregate(self.model.unit_scores(tagged), words, self.cfg["aggregation"])
-        return self._phrases.apply(text, words, scores)
+        return self._judge(tagged)[0]
+
+    def comment_score(self, tagged: Tagged) -> float:
+        return self._judge(tagged)[1]
 
     def decode(self, tagged: Tagged) -> Decoded:
         return decode(tagged.post.text, self.unit_scores(tagged), self.cfg["threshold"])
 
     def set_annotations(self, docs: Iterable[Doc], outputs: Sequence[Tagged]) -> None:
         for doc, tagged in zip(docs, outputs, strict=True):
-            ranges, scores = self.decode(tagged)
+            unit_scores, doc.cats[CATS_KEY] = self._judge(tagged)
+            ranges, scores = decode(tagged.post.text, unit_scores, self.cfg["threshold"])
             doc.spans[self.key] = make_group(
                 doc,
                 self.key,
                 ranges,
                 scores=np.array(scores, dtype=np.float32),
                 offsets=[list(bounds) for bounds in ranges],
+                types=choose_types(tagged.logits.types, tagged.post.ranges, ranges),
+                flagged=doc.cats[CATS_KEY] > self.cfg["flag_threshold"],
             )
+
+    def _judge(self, tagged: Tagged) -> tuple[UnitScores, float]:
+        """The comment's score comes after the phrase lists, so that they move it too."""
+        matches = self._phrases.find(tagged.post.text, tagged.post.readings)
+        scores = without_matches(self.model.unit_scores(tagged), matches)
+        comment = 1.0 if any(matches.values()) else self.model.comment_score(scores)
+        words = aggregate(scores, tagged.post.words, self.cfg["aggregation"])
+        return with_denied(sharpen(words, self.cfg["focus"]), matches), comment
 
     def initialize(
         self,
@@ -144,6 +168,7 @@ class ToxicSpanCategorizer(SpanCategorizer):
         if len(references) > 1 or references[0].spans:
             require_gold(references, self.key)
             self._has_seen_gold = True
+            self.model.learn_lexicon(read_gold(doc, self.key) for doc in references)
         self.model.initialize()
 
     def update(
@@ -177,8 +202,8 @@ class ToxicSpanCategorizer(SpanCategorizer):
 
     def get_loss(  # type: ignore[override]
         self, examples: Iterable[Example], outputs: Sequence[Tagged]
-    ) -> tuple[float, list[Tensor]]:
-        golds = [read_ranges(example.reference, self.key) for example in examples]
+    ) -> tuple[float, list[Logits]]:
+        golds = [read_gold(example.reference, self.key) for example in examples]
         return self.model.get_loss(outputs, golds)
 
     def finish_update(self, sgd: Optimizer) -> None:

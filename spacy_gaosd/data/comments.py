@@ -1,0 +1,45 @@
+"""Comments that are labelled as a whole, in the CSV formats of Jigsaw and Civil Comments."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..errors import InputError
+from ..posts import Post, labelled_comment
+from .corpus import require_length
+from .fingerprints import text_hash
+from .tables import read_columns
+
+_TEXT = ("comment_text", "text")
+# A share of raters says more than a yes or no, so it comes first.
+_LABEL = ("toxicity", "toxicity_score", "target", "toxic", "label")
+_SPLITS = 5 * ["train"] + 2 * ["dev"] + 3 * ["test"]
+# Three raters passed many a plain insult in the Wikipedia sets. The files also give
+# Perspective's score, and a comment counts as clean only if that agrees.
+_MOST_TOXIC_CLEAN = 0.5
+
+
+def read_comments(path: Path) -> Iterator[Post]:
+    for place, (text, label) in read_columns(path, [_TEXT, _LABEL]):
+        require_length(place, text)
+        yield labelled_comment(text, _parse_share(label, place))
+
+
+def read_wikipedia(path: Path) -> Iterator[Post]:
+    for place, (text, label, second_opinion) in read_columns(path, ["text", "label", "api"]):
+        toxicity = _parse_share(label, place)
+        if toxicity or _parse_share(second_opinion or "0", place) < _MOST_TOXIC_CLEAN:
+            yield labelled_comment(text, toxicity)
+
+
+def split_of(text: str) -> str:
+    """train, dev or test. Copies of a text fall together, whatever else the file holds."""
+    return _SPLITS[text_hash(text) % len(_SPLITS)]
+
+
+def _parse_share(cell: str, place: str) -> float:
+    try:
+        if 0 <= (share := float(cell)) <= 1:
+            return share
+    except ValueError:
+        pass
+    raise InputError(f"{place}: the label must be a number from 0 to 1, not {cell[:40]!r}.")

@@ -1,0 +1,109 @@
+"""The words of the training posts, which tell what a disguised word is likely to be."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import groupby
+
+from ..offsets import as_range_array, overlapping_range
+from ..posts import Post
+from .tokens import find_tokens
+
+# What each character may stand for. The first is the likeliest.
+STAND_INS = {
+    "0": "o", "1": "il", "3": "e", "4": "a", "5": "s", "6": "g", "7": "t", "8": "b", "9": "g",
+    "@": "a", "$": "s", "!": "il", "|": "il", "+": "t", "l": "li", "I": "il",
+}  # fmt: skip
+LONGEST_WORD = 24
+_MOST_WORDS = 50_000
+_SKELETON = str.maketrans({key: min(letters) for key, letters in STAND_INS.items()})
+
+
+class Lexicon:
+    """How often each word occurs, and which are rude: marked often enough, by enough raters."""
+
+    def __init__(self, counts: dict[str, int], rude: list[str]) -> None:
+        self.counts = counts
+        self.rude = rude
+        self._rude = set(rude)
+        self._log_total = math.log(1 + sum(counts.values()))
+
+    @classmethod
+    def learn(cls, posts: Iterable[Post]) -> "Lexicon":
+        counts: Counter[str] = Counter()
+        marks: dict[str, float] = defaultdict(float)
+        for post in posts:
+            tokens = [token for token in find_tokens(post.text) if _is_word(token[0])]
+            counts.update(token[0].lower() for token in tokens)
+            places = as_range_array(token.span() for token in tokens)
+            for ranges in (opinions := post.opinions):
+                for index in (overlapping_range(places, ranges) >= 0).nonzero()[0]:
+                    marks[tokens[index][0].lower()] += 1 / len(opinions)
+        rude = [word for word, marked in marks.items() if marked > max(0.5, counts[word] / 10)]
+        # A word that occurs once is often a typing error, or somebody's name.
+        common = {word: count for word, count in counts.most_common(_MOST_WORDS) if count > 1}
+        rude.sort(key=lambda word: -marks[word])
+        return cls(common | {word: counts[word] for word in rude}, rude)
+
+    def count(self, word: str) -> int:
+        return self.counts.get(word.lower(), 0)
+
+    def is_rude(self, word: str) -> bool:
+        return word in self._rude
+
+    def surprise(self, word: str) -> float:
+        """The negative log-probability of a word. An unknown one pays for each letter."""
+        count = self.count(word)
+        return self._log_total - (math.log(count) if count else -1.5 * len(word))
+
+    def respelt(self, spelling: str) -> Iterator[str]:
+        """The words that stretching and stand-ins turn into this spelling, likeliest first."""
+        if words := self._by_skeleton.get(_skeleton(spelling)):
+            # Only beside small letters can a capital I pass for an l.
+            keys = spelling.lower() if spelling.isupper() else spelling
+            runs = groupby(keys, lambda key: STAND_INS.get(key, key.lower()))
+            pattern = "".join(_run_pattern(letters, "".join(run)) for letters, run in runs)
+            yield from filter(re.compile(pattern).fullmatch, words)
+
+    def matching(self, pattern: str, *, rude_only: bool) -> str | None:
+        """The likeliest word that a regular expression matches in full."""
+        found = re.search(f"\n({pattern})\n", self._rude_lines if rude_only else self._all_lines)
+        return found[1] if found else None
+
+    @cached_property
+    def _likeliest_first(self) -> list[str]:
+        """People disguise rude words, so those come before commoner ones."""
+        return list(dict.fromkeys([*self.rude, *self.counts]))
+
+    @cached_property
+    def _by_skeleton(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for word in self._likeliest_first:
+            index[_skeleton(word)].append(word)
+        return dict(index)
+
+    @cached_property
+    def _rude_lines(self) -> str:
+        return "\n".join(["", *self.rude, ""])
+
+    @cached_property
+    def _all_lines(self) -> str:
+        return "\n".join(["", *self._likeliest_first, ""])
+
+
+def _is_word(token: str) -> bool:
+    is_stretched = re.search(r"(.)\1\1", token)
+    return token.isascii() and token.isalpha() and len(token) <= LONGEST_WORD and not is_stretched
+
+
+def _run_pattern(letters: str, run: str) -> str:
+    """A run may be stretched, but a pair of digits is two letters or a number."""
+    shortest = 2 if len(run) == 2 and not run.isalpha() else 1
+    return f"[{letters}]{{{shortest},{len(run)}}}"
+
+
+def _skeleton(spelling: str) -> str:
+    """What all spellings of a word have in common."""
+    return "".join(letter for letter, _ in groupby(spelling.lower().translate(_SKELETON)))

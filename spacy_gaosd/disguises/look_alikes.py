@@ -1,0 +1,40 @@
+"""Unicode characters that pass for ASCII letters, or that cannot be seen."""
+
+from functools import lru_cache
+
+import regex
+from anyascii import anyascii
+from confusable_homoglyphs.confusables import confusables_data
+
+INVISIBLE = r"\p{Default_Ignorable_Code_Point}\p{Cf}"
+# Circled and squared letters, which Unicode files under symbols.
+ENCLOSED_LETTER = r"\u249c-\u24e9\U0001f110-\U0001f129\U0001f130-\U0001f189\U0001f1e6-\U0001f1ff"
+
+_ADDS_NOTHING = regex.compile(rf"[{INVISIBLE}\p{{M}}]")
+_LATIN = regex.compile(r"[\p{Script=Latin}\p{Script=Common}]")
+
+
+def fold(word: str) -> str:
+    """Put ASCII in place of each character that looks like it. Others stay as they are."""
+    return word if word.isascii() else "".join(map(_fold_character, word))
+
+
+def is_foreign(word: str) -> bool:
+    """Whether the word is wholly in another script, and so most likely in another language."""
+    return not _LATIN.search(_ADDS_NOTHING.sub("", word))
+
+
+@lru_cache(maxsize=4096)
+def _fold_character(character: str) -> str:
+    if _ADDS_NOTHING.match(character):
+        return ""
+    if _LATIN.match(character):
+        shapes = [character]
+    else:
+        # Go by shape, not by sound: the Cyrillic letter that looks like "p" is an "r".
+        shapes = [twin["c"] for twin in confusables_data.get(character, [])]
+    for shape in shapes:
+        spelled = anyascii(shape).strip("()")
+        if spelled.isalnum() and (len(spelled) == 1 or character.isalpha()):
+            return spelled
+    return character

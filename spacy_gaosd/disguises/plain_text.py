@@ -1,0 +1,138 @@
+"""A text with its disguised words spelt plainly, and the way back to the original."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from ..offsets import RangeArray, move_ranges
+from .lexicon import LONGEST_WORD, Lexicon
+from .look_alikes import fold, is_foreign
+from .spellings import is_likelier_whole, read_token, undo_stand_ins
+from .tokens import find_parts, find_tokens
+
+_WIDEST_GAP = 3
+
+
+class Reading(NamedTuple):
+    """The original's characters `start:end` say `word`."""
+
+    start: int
+    end: int
+    word: str
+
+
+class PlainText:
+    def __init__(self, original: str, readings: Sequence[Reading]) -> None:
+        self.original = original
+        self.readings = readings
+        parts, done = [], 0
+        for start, end, word in readings:
+            parts += [original[done:start], word]
+            done = end
+        self.text = "".join([*parts, original[done:]])
+
+    def in_original(self, ranges: RangeArray) -> RangeArray:
+        """Any part of a word that was disguised stands for the whole disguise."""
+        if not self.readings:
+            return ranges
+        starts, ends, done = [], [], 0
+        last = Reading(len(self.original), len(self.original), "")
+        for start, end, word in [*self.readings, last]:
+            starts += [np.arange(done, start), np.full(len(word), start)]
+            ends += [np.arange(done, start) + 1, np.full(len(word), end)]
+            done = end
+        return move_ranges(ranges, np.concatenate([*starts, [last.end]]), np.concatenate(ends))
+
+
+def reveal(text: str, lexicon: Lexicon) -> PlainText:
+    tokens = list(find_tokens(text))
+    readings: list[Reading] = []
+    index = 0
+    while index < len(tokens):
+        if run := _spaced_letters(tokens, index):
+            readings += _read_spaced(run, lexicon)
+        elif word := _read_pair(tokens[index : index + 2], lexicon):
+            run = tokens[index : index + 2]
+            readings.append(Reading(run[0].start(), run[1].end(), word))
+        else:
+            readings += _read(tokens[index], lexicon)
+        index += len(run) or 1
+    return PlainText(text, [_in_case_of(text, reading) for reading in readings])
+
+
+def _read(token: regex.Match, lexicon: Lexicon) -> Iterator[Reading]:
+    """Try the whole token, then its parts, then each part without the symbols at its edges."""
+    if token[0].isascii() and lexicon.count(token[0]):
+        return
+    if word := read_token(token[0], lexicon):
+        yield Reading(token.start(), token.end(), word)
+        return
+    for part in find_parts(token):
+        bare = part[0].strip("*$@#%!|")
+        for spelling in dict.fromkeys([part[0], bare]):
+            if spelling != token[0] and (word := read_token(spelling, lexicon)):
+                start = part.start() + part[0].index(spelling)
+                yield Reading(start, start + len(spelling), word)
+                break
+
+
+def _read_pair(pair: Sequence[regex.Match], lexicon: Lexicon) -> str | None:
+    """A rude word with one space in it: "id iot"."""
+    fragments = [token[0] for token in pair]
+    word = "".join(fragments).lower()
+    if len(pair) == 2 and len(word) > 2 and lexicon.is_rude(word) and _gap(*pair) == " ":
+        return word if is_likelier_whole(word, fragments, lexicon) else None
+    return None
+
+
+def _spaced_letters(tokens: Sequence[regex.Match], first: int) -> Sequence[regex.Match]:
+    """Three or more single characters with the same gap between them: "i d i o t"."""
+    stop = first
+    while stop < len(tokens) and len(fold(tokens[stop][0])) == 1:
+        if stop > first:
+            gap = _gap(tokens[stop - 1], tokens[stop])
+            if len(gap) > _WIDEST_GAP or gap != _gap(tokens[first], tokens[first + 1]):
+                break
+        stop += 1
+    return tokens[first:stop] if stop - first > 2 else []
+
+
+def _read_spaced(run: Sequence[regex.Match], lexicon: Lexicon) -> Iterator[Reading]:
+    """The run may hold several words: "what a s t u p i d idea"."""
+    spelling = "".join(token[0] for token in run)
+    folded = fold(spelling)
+    if is_foreign(spelling) or not folded.isascii() or not any(map(str.isalpha, folded)):
+        return
+    if word := read_token(folded, lexicon):
+        yield Reading(run[0].start(), run[-1].end(), word)
+    elif 2 * sum(map(str.isalpha, folded)) > len(folded):
+        letters = undo_stand_ins(folded)
+        for first, stop in _split_words(letters, lexicon):
+            yield Reading(run[first].start(), run[stop - 1].end(), letters[first:stop])
+
+
+def _split_words(letters: str, lexicon: Lexicon) -> list[tuple[int, int]]:
+    """The likeliest split, by dynamic programming over where each word starts."""
+    best = [(0.0, 0)]
+    for stop in range(1, len(letters) + 1):
+        firsts = range(max(0, stop - LONGEST_WORD), stop)
+        best.append(min((best[i][0] + lexicon.surprise(letters[i:stop]), i) for i in firsts))
+    words, stop = [], len(letters)
+    while stop:
+        words.append((best[stop][1], stop))
+        stop = best[stop][1]
+    return words[::-1]
+
+
+def _gap(first: regex.Match, second: regex.Match) -> str:
+    return first.string[first.end() : second.start()]
+
+
+def _in_case_of(text: str, reading: Reading) -> Reading:
+    """A cased encoder tells shouting from speech."""
+    original = text[reading.start : reading.end]
+    if original.isupper():
+        return reading._replace(word=reading.word.upper())
+    return reading._replace(word=reading.word.capitalize()) if original[0].isupper() else reading

@@ -1,0 +1,117 @@
+"""What one oddly spelt token says."""
+
+import re
+from itertools import groupby
+
+from .lexicon import LONGEST_WORD, STAND_INS, Lexicon
+from .look_alikes import fold, is_foreign
+
+_LIKELIEST = str.maketrans({key: STAND_INS[key][0] for key in STAND_INS if not key.isalpha()})
+_STRETCH = re.compile(r"(.)\1{2,}", re.I)
+# "100k", "80s", "A55".
+_NUMBER = re.compile(r"\$?\d{2,}[A-Za-z]{1,2}|[A-Z]\d+")
+_SPELT = re.compile(rf"(?:[A-Za-z]|[{re.escape(''.join(STAND_INS))}])+")
+_MASKED = re.compile(r"[A-Za-z*][A-Za-z0-9*#%@$!|?_-]+")
+# In one case, with letters at both ends. Others are codes, numbers, or words glued together.
+_GUESSABLE = re.compile(r"[A-Za-z][a-z013457$]*[a-z]|[A-Z][A-Z013457$]*[A-Z]")
+_SEPARATORS = re.compile(r"[^A-Za-z0-9@$!|'’]+")
+# To be read as one word, fragments must include one that is this many times rarer.
+_RARER = 5
+
+
+def read_token(token: str, lexicon: Lexicon) -> str | None:
+    """The plain word in lower case, or None if the token is to be taken as it is."""
+    folded = fold(token)
+    letters = sum(map(str.isalpha, folded))
+    if not letters or _NUMBER.fullmatch(folded) or _count_runs(folded) > 2 * LONGEST_WORD:
+        return None
+    if is_foreign(token):
+        latin = _read_spelt(folded, lexicon) or folded.lower()
+        return latin if len(latin) > 2 and lexicon.is_rude(latin) else None
+    word = (
+        _read_spelt(folded, lexicon)
+        or _read_separated(folded, lexicon)
+        or _read_masked(folded, lexicon)
+        or _guess(folded)
+    )
+    return word or (folded.lower() if folded != token and folded.isalnum() else None)
+
+
+def is_likelier_whole(word: str, fragments: list[str], lexicon: Lexicon) -> bool:
+    """Tell "id iot" from "go on", and "dumb-ass" from "sh-it"."""
+    return _RARER * min(map(lexicon.count, fragments)) < lexicon.count(word)
+
+
+def undo_stand_ins(spelling: str) -> str:
+    return spelling.translate(_LIKELIEST).lower()
+
+
+def _read_spelt(token: str, lexicon: Lexicon) -> str | None:
+    """Stand-ins and stretching: "1d1ot", "stuuupid", "ldiot"."""
+    if not _SPELT.fullmatch(token):
+        return None
+    is_plain = token.isalpha() and not _STRETCH.search(token)
+    if is_plain and lexicon.count(token):
+        return None
+    for word in lexicon.respelt(token):
+        if is_plain:
+            # One doubled letter is no sign of a disguise: "Shiite" is a word.
+            if lexicon.is_rude(word) and len(token) - len(word) != 1:
+                return word
+        elif lexicon.is_rude(word) or _is_mostly_letters(token):
+            return word
+    return None
+
+
+def _read_separated(token: str, lexicon: Lexicon) -> str | None:
+    """Punctuation or emoji between the letters: "i.d.i.o.t", "stu-pid"."""
+    fragments = [fragment for fragment in _SEPARATORS.split(token) if fragment]
+    joined = "".join(fragments)
+    if len(fragments) < 2 or len(joined) < 3:
+        return None
+    word = _read_spelt(joined, lexicon) or joined.lower()
+    if len(fragments) == len(joined):
+        # "f*c*k" is as likely to be starred out as to be spelt out.
+        is_unknown = not lexicon.count(word)
+        return (is_unknown and _read_masked(token, lexicon)) or (word if word.isalpha() else None)
+    return word if lexicon.is_rude(word) and is_likelier_whole(word, fragments, lexicon) else None
+
+
+def _read_masked(token: str, lexicon: Lexicon) -> str | None:
+    """Symbols in place of letters: "st*pid", "f@#$", "d--n"."""
+    if len(token) < 3 or token.isalnum() or not _MASKED.fullmatch(token):
+        return None
+    # "*so*" is emphasis, and "D-MN" is a party and a state.
+    if token[0] == token[-1] == "*" or (token.isupper() and token.count("-") == 1):
+        return None
+    starred = re.sub(r"[^a-z0-9*]", ".", token.lower())
+    starred = re.sub(r"\d", lambda digit: f"[{STAND_INS.get(digit[0], digit[0])}]", starred)
+    exact = starred.replace("*", ".")
+    word = lexicon.matching(exact, rude_only=True)
+    if not word and token.strip("*") == token and "*" in token:
+        if _is_mostly_letters(token) and "-" not in token:
+            word = lexicon.matching(exact, rude_only=False)
+        # People do not count their stars.
+        loose = re.sub(r"\*+", ".{1,5}", starred)
+        word = word or lexicon.matching(loose, rude_only=True)
+    fragments = [fragment for fragment in re.findall("[A-Za-z0-9]+", token) if len(fragment) > 1]
+    is_inside = token.strip("*") == token and not re.search(r"[^A-Za-z0-9*]", token)
+    if word and (is_inside or not fragments or is_likelier_whole(word, fragments, lexicon)):
+        return word
+    return None
+
+
+def _guess(token: str) -> str | None:
+    """The likeliest letters of a word that is not in the lexicon."""
+    if not _GUESSABLE.fullmatch(token) or not _is_mostly_letters(token):
+        return None
+    word = _STRETCH.sub(r"\1", undo_stand_ins(token))
+    return word if word != token.lower() else None
+
+
+def _is_mostly_letters(token: str) -> bool:
+    return len(token) > 3 and 2 * sum(map(str.isalpha, token)) > len(token)
+
+
+def _count_runs(token: str) -> int:
+    return sum(1 for _ in groupby(token))

@@ -1,0 +1,1 @@
+"""What a moderation engineer does with a trained pipeline."""

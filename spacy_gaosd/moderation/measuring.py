@@ -1,0 +1,103 @@
+"""The figures of the model card."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from sklearn.metrics import roc_auc_score
+from spacy.language import Language
+
+from ..data.corpus import read_corpus
+from ..data.identity import read_groups
+from ..errors import InputError
+from ..metrics import score_post
+from ..offsets import Range
+from ..pipeline.tagging import find_tagger
+from ..pipeline.threshold import split_by_label, threshold_for_rate
+from ..posts import SPAN_TYPES, Post
+from .auditing import audit_disguises, audit_groups, pool
+from .rates import Mean, Rate
+from .verdicts import Verdict, judge
+
+# Each is tagged once for every disguise.
+_POSTS_TO_DISGUISE = 500
+
+
+def measure(nlp: Language, corpus: Path) -> dict[str, Any]:
+    """`corpus` is the folder that `gaosd prepare` wrote to."""
+    rated, comments, templates = (
+        read_corpus(corpus / f"{name}-test.spacy") for name in ("rated", "comments", "templates")
+    )
+    verdicts = judge(nlp, [post.text for post in rated], "SemEval")
+    f1s = [score_post(v.ranges, post.ranges).f1 for v, post in zip(verdicts, rated, strict=True)]
+    disguises = audit_disguises(nlp, [post.text for post in rated[:_POSTS_TO_DISGUISE]])
+    settings = find_tagger(nlp).cfg
+    return {
+        "training_data": nlp.meta.get("training_data", {}),
+        "settings": {name: settings[name] for name in ("threshold", "flag_threshold")},
+        "semeval": {"char_f1": Mean.of(f1s)},
+        "comments": _measure_comments(nlp, comments),
+        "identity": _measure_identity(nlp, templates),
+        "disguises": {"all": pool(list(disguises.values())), **disguises},
+        "types": measure_types(rated, verdicts),
+    }
+
+
+def measure_types(posts: Sequence[Post], verdicts: Sequence[Verdict]) -> dict[str, Any]:
+    """Over the predicted spans that some rater also marked, against the raters' commonest type."""
+    pairs = [
+        (found, rated)
+        for post, verdict in zip(posts, verdicts, strict=True)
+        for bounds, found in zip(verdict.ranges, verdict.types, strict=True)
+        if (rated := _raters_type(post, bounds))
+    ]
+    return {
+        kind: {
+            "precision": Rate.of(rated == kind for found, rated in pairs if found == kind),
+            "recall": Rate.of(found == kind for found, rated in pairs if rated == kind),
+        }
+        for kind in SPAN_TYPES
+    }
+
+
+def _raters_type(post: Post, bounds: Range) -> str | None:
+    """None if no rater marked these characters, or if the raters are tied."""
+    marks = (mark for marks in post.ratings for mark in marks if mark.type)
+    votes = Counter(mark.type for mark in marks if mark.start < bounds[1] and bounds[0] < mark.end)
+    leaders = [kind for kind, count in votes.items() if count == max(votes.values())]
+    return leaders[0] if len(leaders) == 1 else None
+
+
+def _measure_comments(nlp: Language, comments: Sequence[Post]) -> dict[str, Any]:
+    clean, toxic = (judge(nlp, texts, "Comments") for texts in split_by_label(comments))
+    if not clean or not toxic:
+        raise InputError("Measuring needs both clean and toxic comments.")
+    scores = [verdict.score for verdict in [*clean, *toxic]]
+    one_percent = threshold_for_rate(scores[: len(clean)], 0.01)
+    return {
+        "clean_marked": Rate.of(verdict.ranges for verdict in clean),
+        "toxic_marked": Rate.of(verdict.ranges for verdict in toxic),
+        "clean_flagged": Rate.of(verdict.is_flagged for verdict in clean),
+        "toxic_flagged": Rate.of(verdict.is_flagged for verdict in toxic),
+        # A point on these comments' own curve, to compare with other systems. Not a setting.
+        "toxic_flagged_at_1_percent": Rate.of(verdict.score > one_percent for verdict in toxic),
+        "roc_auc": roc_auc_score(len(clean) * [0] + len(toxic) * [1], scores),
+    }
+
+
+def _measure_identity(nlp: Language, templates: Sequence[Post]) -> dict[str, Any]:
+    groups = read_groups()
+    by_term = audit_groups(nlp, groups)
+    figures: dict[str, Any] = {}
+    for name, is_held_out in [("held_out_terms", True), ("training_terms", False)]:
+        rates = [by_term[group.term] for group in groups if group.is_held_out == is_held_out]
+        harmless, attacks = zip(*rates, strict=True)
+        figures[name] = {"harmless_marked": pool(harmless), "attacks_marked": pool(attacks)}
+    figures["held_out_templates"] = {
+        name: Rate.of(verdict.ranges for verdict in judge(nlp, texts, "Templates"))
+        for name, texts in zip(
+            ["harmless_marked", "attacks_marked"], split_by_label(templates), strict=True
+        )
+    }
+    return figures | {"groups": {term: rates._asdict() for term, rates in by_term.items()}}

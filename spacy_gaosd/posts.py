@@ -1,0 +1,44 @@
+"""A text, and what is known about its toxicity."""
+
+from typing import NamedTuple
+
+from .offsets import Range, merge_ranges
+
+# "other" is first because a model that has seen no types scores them all alike.
+SPAN_TYPES = ("other", "insult", "profanity", "identity_attack", "threat")
+
+
+class Mark(NamedTuple):
+    """A range that one rater marked. Its type is in SPAN_TYPES, or is "" if none was given."""
+
+    start: int
+    end: int
+    type: str
+
+
+class Post(NamedTuple):
+    text: str
+    # The gold ranges: sorted, and not touching.
+    ranges: list[Range]
+    # What each rater marked. If there are any, training learns from these instead.
+    ratings: tuple[tuple[Mark, ...], ...] = ()
+    # The label of the whole comment, from 0 to 1.
+    toxicity: float | None = None
+    # False for a toxic comment that nobody has marked.
+    has_span_labels: bool = True
+
+    @property
+    def opinions(self) -> list[list[Range]]:
+        """Each labelling to learn spans from. Their mean is a soft label."""
+        if self.ratings:
+            return [merge_ranges(mark[:2] for mark in marks) for marks in self.ratings]
+        return [self.ranges] if self.has_span_labels else []
+
+
+def labelled_comment(text: str, toxicity: float) -> Post:
+    """A clean comment has no spans. A toxic one has some, and nobody has said where."""
+    return Post(text, [], toxicity=toxicity, has_span_labels=not is_toxic(toxicity))
+
+
+def is_toxic(toxicity: float) -> bool:
+    return toxicity >= 0.5
