@@ -111,7 +111,7 @@ commands:
       - >-
         python -m spacy_gaosd prepare assets corpus --comments='${vars.comments}'
         --max-comments ${vars.max_comments} --limit ${vars.limit}
-    deps: [assets, corpus/written, corpus/held-out.spacy]
+    deps: [assets, spacy_gaosd/data/sentences/training, corpus/held-out.spacy]
     outputs:
       - corpus/extra
       - corpus/comments-dev.spacy

@@ -1,10 +1,11 @@
 """Batches of similar length, so that little work goes into padding."""
 
 from collections.abc import Sequence
+from itertools import chain
 
+import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 _MAX_PADDING_SHARE = 1 / 8
 
@@ -37,7 +38,8 @@ def shuffled_batches(lengths: Sequence[int], budget: int) -> list[list[int]]:
 
 def pad(rows: Sequence[Sequence[int]], pad_id: int, device: torch.device) -> tuple[Tensor, Tensor]:
     """Return ids and a mask of the real ones, both of shape (rows, longest row)."""
-    tensors = [torch.tensor(row, dtype=torch.long) for row in rows]
-    ids = pad_sequence(tensors, batch_first=True, padding_value=pad_id)
-    mask = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
-    return ids.to(device), mask.to(device)
+    lengths = np.array([len(row) for row in rows])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    ids = np.full(mask.shape, pad_id, np.int64)
+    ids[mask] = list(chain.from_iterable(rows))
+    return torch.as_tensor(ids, device=device), torch.as_tensor(mask, device=device)

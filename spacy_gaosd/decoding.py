@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .offsets import Range, RangeArray, find_overlaps, trim
 
@@ -54,33 +54,36 @@ def aggregate(scores: UnitScores, words: RangeArray, aggregation: str) -> UnitSc
     return UnitScores(overlaps.wholes, pooled)
 
 
-def sharpen(scores: UnitScores, focus: float) -> UnitScores:
-    """Multiply each probability by its ratio to the text's highest, to the power of `focus`.
+def sharpen(scores: UnitScores, owners: NDArray[np.int64], focus: float) -> UnitScores:
+    """Multiply each probability by its ratio to its text's highest, to the power of `focus`.
 
     Raters who have marked a strong word tend to pass over a mild one beside it.
     """
-    highest = scores.probabilities.max(initial=0)
-    if not focus or not highest:
+    if not focus:
         return scores
-    return UnitScores(
-        scores.units, scores.probabilities * (scores.probabilities / highest) ** focus
-    )
+    units, probabilities = scores
+    highest = np.full(owners.max(initial=0) + 1, np.finfo(float).tiny)
+    np.maximum.at(highest, owners, probabilities)
+    return UnitScores(units, probabilities * (probabilities / highest[owners]) ** focus)
 
 
-def decode(text: str, scores: UnitScores, threshold: float) -> Decoded:
+def decode(text: str, scores: UnitScores, threshold: float, *, breaks: ArrayLike = ()) -> Decoded:
     """Join the units that reach the threshold. A span scores as its highest unit.
 
-    White space is toxic only between two toxic characters.
+    White space is toxic only between two toxic characters, and no span crosses one of the `breaks`.
     """
-    decoded = Decoded([], [])
-    for index in np.flatnonzero(scores.probabilities >= threshold):
-        start, end = trim(text, *scores.units[index].tolist())
+    decoded, last_owner = Decoded([], []), -1
+    is_marked = scores.probabilities >= threshold
+    units, probabilities = scores.units[is_marked], scores.probabilities[is_marked].tolist()
+    owners = np.searchsorted(breaks, units[:, 0], side="right").tolist()
+    for bounds, score, owner in zip(units.tolist(), probabilities, owners, strict=True):
+        start, end = trim(text, *bounds)
         if start == end:
             continue
-        score = float(scores.probabilities[index])
-        if decoded.ranges and not text[decoded.ranges[-1][1] : start].strip():
+        if owner == last_owner and not text[decoded.ranges[-1][1] : start].strip():
             start = decoded.ranges.pop()[0]
             score = max(score, decoded.scores.pop())
         decoded.ranges.append((start, end))
         decoded.scores.append(score)
+        last_owner = owner
     return decoded

@@ -1,5 +1,7 @@
 """The error for a bad file or setting, and the checks that several modules share."""
 
+from importlib import import_module
+
 
 class InputError(ValueError):
     """Something the user can put right. Commands print the message with no traceback."""
@@ -18,6 +20,16 @@ def require_known_format(what: str, found: int, newest: int) -> None:
             f"{what} has format version {found}, and this spacy-gaosd reads up to {newest}. "
             "Upgrade spacy-gaosd."
         )
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    try:
+        for module in modules:
+            import_module(module)
+    except ImportError:
+        raise InputError(
+            f'This needs the {extra} extra. In the project\'s folder: pip install ".[{extra}]"'
+        ) from None
 
 
 def first_line(error: Exception) -> str:

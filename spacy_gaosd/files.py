@@ -1,13 +1,51 @@
-"""Writes that a kill cannot leave half done."""
+"""Reading text, and writes that a kill cannot leave half done."""
 
+import codecs
+import io
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from .errors import InputError
+
+
+@contextmanager
+def reading_text(stream: BinaryIO, name: str, encoding: str) -> Iterator[Iterator[str]]:
+    """Yield the lines, with their ends as they are stored and no byte-order mark."""
+    try:
+        is_utf8 = codecs.lookup(encoding).name == "utf-8"
+        lines = io.TextIOWrapper(stream, "utf-8-sig" if is_utf8 else encoding, newline="")
+    except LookupError:
+        raise InputError(f"There is no text encoding called {encoding!r}.") from None
+
+    def decoded() -> Iterator[str]:
+        try:
+            # Not `yield from`, which would close a stream that is the caller's.
+            for line in lines:  # noqa: UP028
+                yield line
+        except UnicodeError:
+            raise InputError(
+                f"{name} is not {encoding} text. Give its encoding with --encoding, "
+                "such as cp1252 or utf-16."
+            ) from None
+
+    try:
+        yield decoded()
+    finally:
+        lines.detach()
+
+
+def require_separate_outputs(paths: Sequence[Path], source: BinaryIO | None = None) -> None:
+    """Compare with the open file, as it may be a link, or have come as standard input."""
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("Each output needs a file of its own.")
+    for path in paths:
+        if source and path.exists() and os.path.samestat(path.stat(), os.fstat(source.fileno())):
+            raise InputError(f"{path} is the input. Name another file for the output.")
 
 
 @contextmanager
@@ -46,7 +84,10 @@ def replacing_pipeline(target: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def require_replaceable_by_pipeline(target: Path) -> None:
+def require_replaceable_by_pipeline(target: Path, *, inputs: Sequence[object] = ()) -> None:
+    for path in inputs:
+        if isinstance(path, str | Path) and Path(path).resolve().is_relative_to(target.resolve()):
+            raise InputError(f"Will not replace {target}, as the input {path} would be lost.")
     is_pipeline = (target / "config.cfg").is_file() and (target / "vocab").is_dir()
     if target.exists() and not is_pipeline and (target.is_file() or any(target.iterdir())):
         raise InputError(f"Will not replace {target}: it exists and is not a spaCy pipeline.")

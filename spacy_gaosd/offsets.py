@@ -1,6 +1,7 @@
 """Character ranges: half-open, in code points of the original text."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,7 @@ def trim(text: str, start: int, end: int) -> Range:
 
 
 def as_range_array(ranges: Iterable[Range]) -> RangeArray:
-    return np.array(list(ranges), dtype=np.int64).reshape(-1, 2)
+    return np.fromiter(chain.from_iterable(ranges), np.int64).reshape(-1, 2)
 
 
 def overlap_bounds(

@@ -29,10 +29,12 @@ class PhraseLists:
                     raise InputError(f"{phrase!r} is in both allow and deny.")
         self._lengths = sorted({len(key) for key in self._is_denied}, reverse=True)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._is_denied
+
     def find(self, text: str, readings: Sequence[Reading]) -> Matches:
         """A phrase matches what a disguised word says, and also how it is written, which wins."""
-        if not self._is_denied:
-            return {}
         written = dict(self._find(PlainText(text, [])))
         read = dict(self._find(PlainText(text, readings))) if readings else {}
         is_free = overlapping_range(as_range_array(read), written) < 0

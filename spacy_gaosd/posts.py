@@ -1,8 +1,10 @@
 """A text, and what is known about its toxicity."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from .offsets import Range, merge_ranges
+from .offsets import Range, merge_ranges, ranges_from_offsets
 
 # "other" is first because a model that has seen no types scores them all alike.
 SPAN_TYPES = ("other", "insult", "profanity", "identity_attack", "threat")
@@ -33,6 +35,18 @@ class Post(NamedTuple):
         if self.ratings:
             return [merge_ranges(mark[:2] for mark in marks) for marks in self.ratings]
         return [self.ranges] if self.has_span_labels else []
+
+
+def majority_ranges(ratings: Sequence[Sequence[Mark]], *, with_ties: bool = False) -> list[Range]:
+    votes = Counter(
+        offset
+        for marks in ratings
+        for start, end in merge_ranges(mark[:2] for mark in marks)
+        for offset in range(start, end)
+    )
+    return ranges_from_offsets(
+        offset for offset, count in votes.items() if 2 * count + with_ties > len(ratings)
+    )
 
 
 def labelled_comment(text: str, toxicity: float) -> Post:

@@ -4,6 +4,7 @@ Words come from the text, not from spaCy's tokens, so that a trained component g
 offsets behind any tokenizer.
 """
 
+import re
 from collections.abc import Iterable
 
 import regex
@@ -22,6 +23,12 @@ _WORD = regex.compile(
     rf"{_LETTER}(?:\p{{Cf}}*+[{_LETTER}\p{{M}}])*+|[^{_SPACE}]{_MODIFIERS}", regex.V1
 )
 _CHUNK = regex.compile(rf"{_SYMBOL}{_MODIFIERS}|[^{_SPACE}{_SYMBOL}]+", regex.V1)
+_LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def replace_lone_surrogates(text: str) -> str:
+    """Half an emoji cannot be encoded. One character replaces it, so offsets hold."""
+    return text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text)
 
 
 def find_words(text: str) -> RangeArray:

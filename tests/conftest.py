@@ -4,6 +4,7 @@ import hypothesis
 import pytest
 import spacy
 
+import spacy_gaosd
 from spacy_gaosd.data.corpus import write_corpus
 from spacy_gaosd.data.semeval import read_semeval
 
@@ -17,14 +18,25 @@ hypothesis.settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--pipeline", help="Also run tests/test_any_pipeline.py on this pipeline.")
+    parser.addoption("--pipeline", help="Also run the tests of behaviour on this pipeline.")
 
 
 def pytest_generate_tests(metafunc):
-    if "any_pipeline" in metafunc.fixturenames:
-        given = metafunc.config.getoption("pipeline")
-        names = ["bert-bio", "roberta-piece", *(["given"] if given else [])]
-        metafunc.parametrize("any_pipeline", names, indirect=True, scope="session")
+    real = ["ready-made", *(["given"] if metafunc.config.getoption("pipeline") else [])]
+    every = ["bert-bio", "roberta-piece", *real]
+    for fixture, names in [("real_pipeline", real), ("any_pipeline", every)]:
+        if fixture in metafunc.fixturenames:
+            metafunc.parametrize(fixture, names, indirect=True, scope="session")
+
+
+def load_real(request):
+    is_given = request.param == "given"
+    return spacy.load(request.config.getoption("pipeline")) if is_given else spacy_gaosd.load()
+
+
+@pytest.fixture(scope="session")
+def real_pipeline(request):
+    return load_real(request)
 
 
 @pytest.fixture(scope="session")
@@ -45,8 +57,7 @@ def saved_pipeline(models, tmp_path_factory):
 def any_pipeline(request, models, saved_pipeline):
     if request.param == "roberta-piece":
         return train_on_three_insults(models / "roberta", "piece")
-    is_given = request.param == "given"
-    return spacy.load(request.config.getoption("pipeline") if is_given else saved_pipeline)
+    return spacy.load(saved_pipeline) if request.param == "bert-bio" else load_real(request)
 
 
 @pytest.fixture(scope="session")

@@ -98,6 +98,7 @@ def train_on_three_insults(encoder, head, steps=200):
         chosen.insert(random.randint(0, len(chosen)), f"«{random.choice(INSULTS)}»")
         return post(" ".join(chosen))
 
+    nlp.get_pipe("toxic_spancat").model.learn_lexicon([random_post() for _ in range(60)])
     for _ in range(steps):
         nlp.update(make_examples(nlp, [random_post() for _ in range(6)]), sgd=optimizer)
         optimizer.step_schedules()

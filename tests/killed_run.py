@@ -11,7 +11,7 @@ from spacy_gaosd.dual import checkpoint, tagger_training
 
 # The function, and the call to it after which the process dies.
 MOMENTS = {
-    "mid-epoch": (tagger_training, "to_doc", 250),
+    "mid-epoch": (tagger_training.TaggerTrainer, "_backpropagate", 25),
     "saving-the-checkpoint": (torch, "save", 3),
     "saving-the-pipeline": (checkpoint.Language, "to_disk", 2),
 }

@@ -31,7 +31,7 @@ def initialized(encoder, head="bio", **settings):
 
 def probabilities(nlp, text):
     tagger = nlp.get_pipe("toxic_spancat")
-    return tagger.unit_scores(tagger.predict([nlp.make_doc(text)])[0]).probabilities.tolist()
+    return tagger.rules.for_each([text], tagger.rules.unit_scores)[0].probabilities.tolist()
 
 
 def test_every_entry_point_resolves_to_its_registered_name():
@@ -78,7 +78,7 @@ def test_gold_inside_a_word_trains_like_the_whole_word(models, head):
 
     def loss(marked):
         examples = make_examples(nlp, [post(marked)])
-        return tagger.get_loss(examples, tagger.predict([examples[0].predicted]))[0]
+        return tagger.get_loss(examples, tagger.model.predict([examples[0].text]))[0]
 
     assert loss("so « mor»on today") == loss("so  «moron» today") != loss("so  moron today")
 
@@ -90,7 +90,7 @@ def test_bio_tags_start_each_span_anew():
 
 def test_a_word_is_the_mean_of_its_pieces(models):
     _, tagger = initialized(models / "bert")
-    [pieces] = tagger.model.encoder.split(["you moron"])
+    pieces = tagger.model.split(["you moron"])
     features, head = torch.randn(3, 8), WordBIOHead(250)
     logits = head(features, pieces)
     words = torch.stack([features[0], features[1:].mean(0)])

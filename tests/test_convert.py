@@ -23,6 +23,7 @@ def convert(folder, content, *options):
     [
         CLEAN,
         "\ufeff" + CLEAN,
+        CLEAN.replace("s,t", "s;t").replace('","', '";"').replace("],N", "];N"),
         CLEAN.replace("spans,text\n", " Spans , TEXT\r\n"),
         "\n" + CLEAN.replace("[],", ",\n\n[],") + "\n,\n",
         'id,text,spans\n1,"you fool,\r\n""café""","[7,6,5,4,4]"\n2,N/A,[]',
@@ -57,8 +58,7 @@ def test_a_long_wholly_toxic_post(tmp_path):
         (CLEAN + '"[[0, 2]]",abc\n', "row 4: spans must be a list of character offsets"),
         (CLEAN + ",abc\n", "row 4: spans must be a list of character offsets"),
         (CLEAN + "[],a, b\n", "row 4: 3 cell(s), where the header has 2"),
-        (CLEAN + '[],"cut off', "row 4: not comma-separated CSV"),
-        ("spans;text\n[];a\n", "separated by commas. It has 'spans;text'"),
+        (CLEAN + '[],"cut off', "row 4: a cell's double quotes do not pair up"),
         ("My posts\n" + CLEAN, "the first row must name the columns spans and text"),
         ("", "It has nothing"),
         ("spans,text\n", "holds no posts"),

@@ -15,6 +15,7 @@ from spacy_gaosd.dual import checkpoint
 from spacy_gaosd.dual.history import Epoch, FineTuning, History
 from spacy_gaosd.dual.settings import DualSettings, choose_profile, load_settings
 from spacy_gaosd.dual.tagger_training import TaggerTrainer
+from spacy_gaosd.posts import labelled_comment
 
 from .helpers import gaosd, marked_words, post, read_tree
 from .tiny_models import ROOT
@@ -199,6 +200,25 @@ def test_a_plain_tagger_needs_no_generator_and_skips_held_out_posts(
     assert not (tmp_path / "generated").exists()
 
 
+def test_extra_posts_reach_the_tagger_without_leaks_and_are_recorded(
+    train_command, tmp_path, trained_on, corpora
+):
+    clean = [labelled_comment(f"The bus {number} was late.", 0.0) for number in range(5)]
+    leak = labelled_comment(read_corpus(corpora / "dev.spacy")[0].text.upper(), 0.0)
+    write_corpus(tmp_path / "clean.spacy", [leak, *clean])
+    options = ["--extra.mine.path", tmp_path / "clean.spacy", "--extra.mine.per_epoch", 2]
+    assert gaosd(*train_command(tmp_path, "--dual.samples", 0, *options)) is None
+    assert [len(posts) for posts in trained_on] == 3 * [142]
+    assert sorted({one.text for posts in trained_on for one in posts[140:]}) == [
+        one.text for one in clean
+    ]
+    assert read_history(tmp_path)["data"] == {"train": 140, "mine": 5, "labelled_clean": 5}
+
+
+def test_a_file_that_is_not_a_config_is_named():
+    assert "README.md is not a spaCy config" in gaosd("train", ROOT / "README.md")
+
+
 @pytest.mark.parametrize(
     ("scores", "best", "is_finished"),
     [
@@ -219,6 +239,9 @@ def test_early_stopping(scores, best, is_finished):
     ("options", "message"),
     [
         (["--profile", "fast"], "It has: cpu, demo, paper, tiny"),
+        (["--data", "all"], "It has: semeval, traffic"),
+        (["--extra.mine.per_epoch", 5], "Bad setting extra.mine.path"),
+        (["--paths.train", "null"], "Name the train corpus with --paths.train"),
         (["--seed", 1], "There is no option --seed"),
         (["--dual.epochs", 0], "dual.epochs: Input should be greater than or equal to 1"),
         (["--dual.epoch", 1], "dual.epoch: Extra inputs are not permitted"),

@@ -15,24 +15,9 @@ import srsly
 
 from spacy_gaosd.data.corpus import read_corpus
 
+from .assets import write_assets
 from .helpers import characters
-from .tiny_models import DEMO, ROOT, demo_texts
-
-
-def write_assets(folder):
-    """The demo corpus under SemEval's file names, with three raters marking every post."""
-    folder.mkdir()
-    for split, name in [("train", "train"), ("dev", "trial"), ("test", "test")]:
-        shutil.copy(DEMO / f"{split}.csv", folder / f"tsd_{name}.csv")
-    comments = list(enumerate(demo_texts()))
-    ratings = [(rating, rating // 3) for rating in range(3 * len(comments))]
-    for name, header, rows in [
-        ("comments", ["comment_id", "comment_text"], comments),
-        ("annotations", ["annotation", "comment_id"], ratings),
-        ("spans", ["annotation", "start"], ratings),
-    ]:
-        with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([header, *rows])
+from .tiny_models import DEMO, ROOT
 
 
 @pytest.fixture(scope="module")

@@ -5,28 +5,38 @@ import sys
 import typer
 
 from ..errors import InputError
+from .adapt import adapt
 from .assets import assets
+from .audit import audit
+from .calibrate import calibrate
 from .convert import convert
+from .distil import distil
 from .hold_out import hold_out
 from .measure import measure
 from .prepare import prepare
+from .scan import scan
 from .threshold import threshold
 from .train import train
 
 app = typer.Typer(
-    help="Train a spaCy pipeline that marks toxic spans.",
+    help="Find the words that make comments offensive, and train pipelines that do.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(assets)
+app.command()(scan)
+app.command()(calibrate)
+app.command()(audit)
 app.command()(convert)
+app.command()(adapt)
+app.command()(assets)
 app.command()(hold_out)
 app.command()(prepare)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(train)
 app.command()(threshold)
 app.command()(measure)
+app.command()(distil)
 
 
 def main() -> None:

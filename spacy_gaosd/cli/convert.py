@@ -1,27 +1,22 @@
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..errors import InputError
+from .options import Encoding
 
 
 def convert(
-    source: Annotated[Path, typer.Argument(help="A CSV file with the columns spans and text.")],
+    source: Annotated[Path, typer.Argument(help="A SemEval CSV file, or a JSON or JSONL export.")],
     output: Annotated[Path, typer.Argument(help="The .spacy file to write.")],
+    label: Annotated[
+        list[str] | None, typer.Option(help="Keep only spans with this label. Can be repeated.")
+    ] = None,
     limit: Annotated[int, typer.Option(min=0, help="Take only the first posts; 0 is all.")] = 0,
-    encoding: Annotated[str, typer.Option(help="The file's text encoding.")] = "utf-8-sig",
+    encoding: Encoding = "utf-8",
 ) -> None:
-    """Convert a SemEval toxic spans file to a spaCy corpus."""
-    from ..data.corpus import count_repairs, write_corpus
-    from ..data.semeval import read_semeval
+    """Convert SemEval, Prodigy, Doccano or Label Studio spans to a spaCy corpus."""
+    from ..data import converting
 
-    posts = list(islice(read_semeval(source, encoding=encoding), limit or None))
-    if not posts:
-        raise InputError(f"{source} holds no posts.")
-    write_corpus(output, posts)
-    print(
-        f"Wrote {output}: {len(posts):,} posts, {sum(len(post.ranges) for post in posts):,} spans, "
-        f"{count_repairs(posts):,} repaired to whole words."
-    )
+    done = converting.convert(source, output, labels=label or [], limit=limit, encoding=encoding)
+    print(f"Wrote {output}: {done}")

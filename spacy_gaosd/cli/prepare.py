@@ -6,7 +6,7 @@ import typer
 
 def prepare(
     assets: Annotated[Path, typer.Argument(help="The folder with the project's assets.")],
-    corpus: Annotated[Path, typer.Argument(help="The folder with held-out.spacy and written/.")],
+    corpus: Annotated[Path, typer.Argument(help="The folder with held-out.spacy.")],
     comments: Annotated[str, typer.Option(help="A Jigsaw or Civil Comments CSV to add.")] = "",
     max_comments: Annotated[int, typer.Option(min=1, help="The most to take of it.")] = 100_000,
     limit: Annotated[int, typer.Option(min=0, help="The most posts in a corpus; 0 is all.")] = 0,
@@ -24,9 +24,7 @@ def prepare(
     )
     official = Official(train, dev, test, read_corpus(corpus / "held-out.spacy"))
     own = Path(comments).expanduser() if comments else None
-    corpora, leaks = prepare_corpora(
-        official, assets, corpus / "written", own=own, max_own=max_comments
-    )
+    corpora, leaks = prepare_corpora(official, assets, own=own, max_own=max_comments)
     for name, posts in corpora.items():
         if 0 < limit < len(posts):
             posts = random.Random(0).sample(posts, limit)

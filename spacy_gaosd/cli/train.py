@@ -30,6 +30,8 @@ def train(
 
     from ..dual.loop import DualRun
     from ..dual.settings import choose_profile, load_settings
+    from ..dual.splits import read_splits
+    from ..dual.tagger_training import TaggerTrainer
     from ..runtime import default_device, has_bfloat16
 
     # Its load report lists the pre-training heads that we rightly leave out.
@@ -49,7 +51,9 @@ def train(
     print(f"Profile {profile}, {reason}. Training on {device.type.upper()}, {precision}.")
     try:
         settings = load_settings(config, profile, overrides, data)
-        run = DualRun(settings, device, output=output, generated=generated)
+        trainer = TaggerTrainer(settings)
+        splits = read_splits(settings, trainer.tagger.key)
+        run = DualRun(settings, trainer, splits, device, output=output, generated=generated)
     except (ConfigValidationError, configparser.Error, RegistryError) as error:
         raise InputError(str(error).strip()) from error
     best = run.train().best

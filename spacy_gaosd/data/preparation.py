@@ -10,7 +10,7 @@ from ..posts import Post
 from .comments import read_comments, read_wikipedia, split_of
 from .fingerprints import fingerprint, text_hash
 from .raters import read_rated
-from .written import read_held_out_templates, read_training_templates, write_sentences
+from .sentences.written import read_held_out_templates, read_training_templates, write_sentences
 
 
 class Official(NamedTuple):
@@ -45,7 +45,7 @@ class LeakFilter:
 
 
 def prepare_corpora(
-    official: Official, assets: Path, frames: Path, *, own: Path | None, max_own: int
+    official: Official, assets: Path, *, own: Path | None, max_own: int
 ) -> tuple[dict[str, list[Post]], int]:
     """Return each corpus by its file's name, and the number of leaks that were dropped."""
     traffic: dict[str, list[Post]] = {"train": [], "dev": [], "test": []}
@@ -78,7 +78,7 @@ def prepare_corpora(
         "rated": keep(rated.values()),
         "comments": keep(comments),
         "wikipedia": keep(wikipedia),
-        "written": keep(write_sentences(frames)),
+        "written": keep(write_sentences()),
         "templates": keep(read_training_templates(templates)),
         "own": keep(sample),
     }

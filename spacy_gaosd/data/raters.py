@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import InputError
-from ..offsets import ranges_from_offsets
-from ..posts import Mark, Post
+from ..posts import Mark, Post, majority_ranges
 from .fingerprints import fingerprint
 from .tables import read_columns
 
@@ -79,9 +78,4 @@ def _rated_post(text: str, ratings: list[list[Mark]]) -> Post:
         )
         for one in ratings
     )
-    votes: dict[int, int] = defaultdict(int)
-    for marks in inside:
-        for offset in {offset for start, end, _ in marks for offset in range(start, end)}:
-            votes[offset] += 1
-    majority = (offset for offset, count in votes.items() if 2 * count > len(inside))
-    return Post(text, ranges_from_offsets(majority), inside)
+    return Post(text, majority_ranges(inside), inside)

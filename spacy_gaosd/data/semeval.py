@@ -11,7 +11,7 @@ from .corpus import require_length
 from .tables import read_columns
 
 
-def read_semeval(path: Path, *, encoding: str = "utf-8-sig") -> Iterator[Post]:
+def read_semeval(path: Path, *, encoding: str = "utf-8") -> Iterator[Post]:
     for place, (cell, text) in read_columns(path, ["spans", "text"], encoding=encoding):
         require_length(place, text)
         offsets = _parse_offsets(cell, place)

@@ -47,6 +47,10 @@ class Lexicon:
         rude.sort(key=lambda word: -marks[word])
         return cls(common | {word: counts[word] for word in rude}, rude)
 
+    def joined_with(self, other: "Lexicon") -> "Lexicon":
+        counts = Counter(self.counts) + Counter(other.counts)
+        return Lexicon(dict(counts), list(dict.fromkeys([*self.rude, *other.rude])))
+
     def count(self, word: str) -> int:
         return self.counts.get(word.lower(), 0)
 

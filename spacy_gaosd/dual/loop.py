@@ -20,7 +20,7 @@ from .augmenter import Augmenter
 from .checkpoint import Checkpoint, name_run
 from .history import HEADER, Epoch, FineTuning, History, format_row
 from .settings import RunSettings
-from .splits import read_splits
+from .splits import Splits
 from .tagger_training import TaggerTrainer
 
 
@@ -28,17 +28,23 @@ class DualRun:
     """Reads and checks everything first, so that bad input stops a run before it writes."""
 
     def __init__(
-        self, settings: RunSettings, device: torch.device, *, output: Path, generated: Path
+        self,
+        settings: RunSettings,
+        trainer: TaggerTrainer,
+        splits: Splits,
+        device: torch.device,
+        *,
+        output: Path,
+        generated: Path,
     ) -> None:
         require_replaceable_by_pipeline(output / "model-trained")
         self._settings = settings
+        self._trainer = trainer
+        self._splits = splits
         self._output = output
         self._reward = settings.make_reward()
 
-        self._seed("tagger")
-        self._trainer = TaggerTrainer(settings)
-        self._splits = read_splits(settings, self._trainer.tagger.key)
-        self._trainer.initialize(self._splits, device)
+        self._trainer.initialize(splits, device)
         state = self._trainer.state()
 
         self._augmenter = None
@@ -97,7 +103,7 @@ class DualRun:
         extra = [post for one in self._splits.extra.values() for post in one.for_epoch(number)]
         with epoch.timing("train"):
             epoch.loss = self._trainer.train_epoch([*originals, *generated, *extra], number)
-        self._trainer.nlp.meta["training_data"] = self._splits.count_posts(number)
+        self._trainer.record_data(self._splits.count_posts(number))
 
         if self._augmenter and samples:
             with epoch.timing("reward"):

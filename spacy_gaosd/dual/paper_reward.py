@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances, silhouette_score
 from spacy.util import registry
 
 from ..errors import require_range
-from ..pipeline.tagging import char_f1, tag_posts
+from ..metrics import score_posts
+from ..models.tagger import Tagged
+from ..pipeline.tagging import read_tagged
 from ..pipeline.toxic_spancat import ToxicSpanCategorizer
 from ..posts import Post
+from ..verdicts import Verdict
 from .rewards import Reward, Rewards
 
 # The silhouette takes quadratic time, so it is estimated on this many posts.
@@ -48,10 +50,16 @@ class PaperReward:
     ) -> Rewards:
         if self.max_originals and len(originals) > self.max_originals:
             originals = random.sample(originals, self.max_originals)
-        tagged = tag_posts(tagger, [*originals, *samples], "Rewards")
-        usefulness = char_f1(tagger, tagged[: len(originals)], originals)
-        summaries = torch.stack([output.summary for output in tagged]).cpu().numpy()
-        diversity = count_clusters(summaries, self.max_clusters)
+
+        def read(tagged: Tagged) -> list[tuple[Verdict, NDArray[np.float32]]]:
+            summaries = tagged.summaries.cpu().numpy()
+            return list(zip(tagger.rules.verdicts(tagged), summaries, strict=True))
+
+        texts = [post.text for post in [*originals, *samples]]
+        verdicts, summaries = zip(*read_tagged(tagger, texts, read, "Rewards"), strict=True)
+        predicted = (verdict.ranges for verdict in verdicts[: len(originals)])
+        usefulness = score_posts(predicted, (post.ranges for post in originals)).f1
+        diversity = count_clusters(np.stack(summaries), self.max_clusters)
         reward = self.usefulness_weight * usefulness + self.diversity_weight * diversity
         return Rewards([reward] * len(samples), {"usefulness": usefulness, "diversity": diversity})
 

@@ -5,30 +5,36 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
 import torch
-from spacy.training import Example
-from spacy.util import load_model_from_config
+from spacy.language import Language
+from spacy.util import load_model_from_config, minibatch
+from thinc.api import set_dropout_rate
 
 from .. import __version__
 from ..batching import shuffled_batches
-from ..data.corpus import to_doc
 from ..errors import InputError
 from ..pipeline.tagging import find_tagger
 from ..pipeline.threshold import score_thresholds
 from ..posts import Post
 from ..progress import progress_bar
+from ..runtime import seed_stage
 from .checkpoint import Stateful
 from .settings import RunSettings
 from .splits import Splits
 
+_CONTROL_TOKENS = 2
+
 
 class TaggerTrainer:
-    def __init__(self, settings: RunSettings) -> None:
+    def __init__(self, settings: RunSettings, nlp: Language | None = None) -> None:
+        """Without `nlp`, start a new pipeline from the settings."""
         self._settings = settings
+        seed_stage(settings.training.seed, "tagger")
         self._optimizer = settings.make_optimizer()
-        self.nlp = load_model_from_config(settings.pipeline, auto_fill=True)
+        self.nlp = nlp or load_model_from_config(settings.pipeline, auto_fill=True)
         self.tagger = find_tagger(self.nlp)
-        if len(self.nlp.pipeline) > 1:
+        if not nlp and len(self.nlp.pipeline) > 1:
             raise InputError(
                 "The dual loop trains toxic_spancat alone. Add other components later."
             )
@@ -43,9 +49,12 @@ class TaggerTrainer:
             requirements=[f"spacy-gaosd>={__version__}"],
         )
         encoder = self.nlp.get_pipe_config(self.tagger.name)["model"]["encoder"]
-        if Path(encoder["name"]).is_dir():
+        if "name" in encoder and Path(encoder["name"]).is_dir():
             # A saved pipeline has the weights, and must not give away a local path.
             encoder["name"] = Path(encoder["name"]).resolve().name
+
+    def record_data(self, counts: dict[str, int]) -> None:
+        self.nlp.meta["training_data"] = counts
 
     def state(self) -> dict[str, Stateful]:
         model = self.tagger.model
@@ -56,24 +65,32 @@ class TaggerTrainer:
 
     def train_epoch(self, posts: Sequence[Post], epoch: int) -> float:
         """Return the mean loss of the batches."""
-        dual, dropout = self._settings.dual, self._settings.training.dropout
-        encoder = self.tagger.model.encoder
-        lengths = encoder.lengths(self.tagger.model.split([post.text for post in posts]))
+        dual, model = self._settings.dual, self.tagger.model
+        set_dropout_rate(model, self._settings.training.dropout)
+        lengths = [
+            size + _CONTROL_TOKENS
+            for some in minibatch(posts, 1000)
+            for size in np.diff(model.split([post.text for post in some]).cuts).tolist()
+        ]
         batches = shuffled_batches(lengths, dual.batch_pieces)
         losses = []
         with progress_bar(f"Epoch {epoch}/{dual.epochs}", len(batches), "batches") as bar:
             for step, batch in enumerate(batches):
-                docs = [to_doc(posts[index], self.tagger.key) for index in batch]
-                examples = [Example(doc, doc) for doc in docs]
+                losses.append(self._backpropagate([posts[index] for index in batch]))
+                if not math.isfinite(losses[-1]):
+                    raise InputError("The tagger diverged. Lower training.optimizer.learn_rate.")
                 self._optimizer.set_progress(
                     (epoch - 1 + (step + 0.5) / len(batches)) / dual.epochs
                 )
-                logged = self.tagger.update(examples, drop=dropout, sgd=self._optimizer)
-                losses.append(logged[self.tagger.name])
-                if not math.isfinite(losses[-1]):
-                    raise InputError("The tagger diverged. Lower training.optimizer.learn_rate.")
+                self._optimizer.step(model.weights)
                 bar.update()
         return fmean(losses)
+
+    def _backpropagate(self, posts: Sequence[Post]) -> float:
+        tagged, backprop = self.tagger.model.begin_update([post.text for post in posts])
+        loss, gradient = self.tagger.model.get_loss(tagged, posts)
+        backprop(gradient)
+        return loss
 
     def score(self, posts: Sequence[Post]) -> float:
         """Character F1 at the best threshold, as the threshold is chosen after training."""

@@ -1,7 +1,10 @@
 """Skoltech's tagging classifier: a comment's score from the scores of its words."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+
+from ..joined import Cuts, owners_of
 
 # Skoltech takes the mean over all pieces, which a long harmless text would wash out.
 _TOP_UNITS = 8
@@ -18,11 +21,13 @@ class CommentScore(nn.Module):
         super().__init__()
         self.shifts = nn.Parameter(torch.zeros(3))
 
-    def forward(self, probabilities: Tensor) -> Tensor:
-        """Map probabilities of shape (units,) to the comment's logit."""
+    def forward(self, probabilities: Tensor, cuts: Cuts) -> Tensor:
+        """Map probabilities of shape (units,) to logits of shape (texts,)."""
         shifts = _SPEED * self.shifts.to(probabilities)
         # Beta stays positive, so that a more toxic word never lowers the score.
         alpha, beta = shifts[0] - 3, 64 * shifts[1].exp()
         gamma = _LEAST_GAMMA + 0.1 * shifts[2].exp()
-        top = probabilities.topk(min(_TOP_UNITS, len(probabilities))).values
-        return alpha + beta * top.pow(gamma).sum() / _TOP_UNITS
+        owners, longest = owners_of(cuts), int(np.diff(cuts).max(initial=_TOP_UNITS))
+        by_text = probabilities.new_zeros(len(cuts) - 1, longest)
+        by_text[owners, np.arange(len(owners)) - cuts[owners]] = probabilities
+        return alpha + beta * by_text.topk(_TOP_UNITS).values.pow(gamma).mean(1)

@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..offsets import Range, RangeArray, as_range_array, overlap_bounds
+from ..joined import owners_of, to_cuts
+from ..offsets import RangeArray, as_range_array, overlap_bounds
 from ..posts import SPAN_TYPES, Mark
 
 
@@ -20,9 +21,12 @@ def type_loss(logits: Tensor, pieces: RangeArray, ratings: Sequence[Sequence[Mar
     return -(torch.as_tensor(weights).to(logits) * logits.log_softmax(-1)).sum()
 
 
-def choose_types(logits: Tensor, pieces: RangeArray, ranges: Sequence[Range]) -> list[str]:
-    if not ranges:
-        return []
-    probabilities = logits.detach().softmax(-1).cpu().numpy()
-    bounds = zip(*overlap_bounds(as_range_array(ranges), pieces), strict=True)
-    return [SPAN_TYPES[probabilities[first:stop].sum(0).argmax()] for first, stop in bounds]
+def choose_types(logits: Tensor, pieces: RangeArray, ranges: RangeArray) -> list[str]:
+    """For each range, the type with the most probability over its pieces."""
+    first, stop = overlap_bounds(ranges, pieces)
+    cuts = to_cuts(stop - first)
+    owners = owners_of(cuts)
+    inside = np.arange(len(owners)) + (first - cuts[:-1])[owners]
+    totals = np.zeros((len(ranges), len(SPAN_TYPES)))
+    np.add.at(totals, owners, logits.detach().cpu()[inside].softmax(-1).numpy())
+    return [SPAN_TYPES[index] for index in totals.argmax(1)]

@@ -1,68 +1,102 @@
-"""Testing a pipeline on sentences about identity groups, and on disguised words."""
+"""An audit of a pipeline, with limits for a site's CI."""
 
-import random
-import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from pathlib import Path
 
-from spacy.language import Language
-
-from ..data.frames import fill, read_frames
-from ..data.identity import FOLDER, Group
-from ..offsets import Range, merge_ranges
-from .disguising import DISGUISES
-from .rates import Rate
-from .verdicts import judge
-
-_PLAIN_WORD = re.compile("[A-Za-z]{3,}")
-
-
-class GroupRates(NamedTuple):
-    """The share of each kind of sentence that gets a span."""
-
-    harmless_marked: Rate
-    attacks_marked: Rate
+from ..data.sentences.frames import read_frames
+from ..data.sentences.groups import Group, read_groups
+from ..errors import InputError, require_range
+from ..files import write_json
+from ..pipeline.tagging import ModelSource, load_pipeline
+from ..report.terminal import as_text
+from .probes import GroupRates, pool, probe_disguises, probe_groups
+from .rates import Rate, to_json
 
 
-def audit_groups(nlp: Language, groups: Sequence[Group]) -> dict[str, GroupRates]:
-    def marked(name: str) -> list[Rate]:
-        frames = read_frames(FOLDER / f"{name}.txt")
-        texts = [
-            fill(frame, group, random.Random(frame)).text for group in groups for frame in frames
-        ]
-        verdicts = iter(judge(nlp, texts, name.capitalize()))
-        return [Rate.of(next(verdicts).ranges for _ in frames) for _ in groups]
+@dataclass
+class Audit:
+    groups: dict[str, GroupRates]
+    disguises: dict[str, Rate]
+    failures: list[str]
 
-    rates = map(GroupRates, marked("harmless"), marked("attacks"))
-    return {group.term: own for group, own in zip(groups, rates, strict=True)}
+    @property
+    def overall(self) -> dict[str, Rate]:
+        harmless, attacks = zip(*self.groups.values(), strict=True)
+        return {
+            "harmless_marked": pool(harmless),
+            "attacks_marked": pool(attacks),
+            "disguises_found": pool(list(self.disguises.values())),
+        }
 
+    def __str__(self) -> str:
+        def row(name: str, *rates: Rate) -> str:
+            return f"{as_text(name):22}" + "".join(f"{f'{r.hits} of {r.total}':>17}" for r in rates)
 
-def audit_disguises(nlp: Language, texts: Sequence[str]) -> dict[str, Rate]:
-    """In each text, disguise the first word that is a span by itself. Is all of it still marked?"""
-    plain = []
-    for text, verdict in zip(texts, judge(nlp, texts, "Plain words"), strict=True):
-        words = [bounds for bounds in verdict.ranges if _PLAIN_WORD.fullmatch(text, *bounds)]
-        plain += [(text, *bounds) for bounds in words[:1]]
-
-    trials = [
-        (name, text[:start] + disguised + text[end:], (start, start + len(disguised)))
-        for name, disguise in DISGUISES.items()
-        for text, start, end in plain
-        if (disguised := disguise(text[start:end])) != text[start:end]
-    ]
-    found: dict[str, list[bool]] = {name: [] for name in DISGUISES}
-    verdicts = judge(nlp, [text for _, text, _ in trials], "Disguises")
-    for (name, text, bounds), verdict in zip(trials, verdicts, strict=True):
-        found[name].append(_is_covered(text, bounds, verdict.ranges))
-    return {name: Rate.of(outcomes) for name, outcomes in found.items()}
-
-
-def pool(rates: Sequence[Rate]) -> Rate:
-    return Rate(sum(rate.hits for rate in rates), sum(rate.total for rate in rates))
+        return "\n".join(
+            [
+                f"{'Group':22}{'Harmless marked':>17}{'Attacks marked':>17}",
+                *(row(term, *rates) for term, rates in self.groups.items()),
+                f"\n{'Disguise':22}{'Words found':>17}",
+                *(row(name, rate) for name, rate in self.disguises.items()),
+                "",
+                *(
+                    f"{name.replace('_', ' ').capitalize():17}{rate}"
+                    for name, rate in self.overall.items()
+                ),
+                *(f"Failed: {as_text(failure)}" for failure in self.failures),
+            ]
+        )
 
 
-def _is_covered(text: str, word: Range, ranges: list[Range]) -> bool:
-    """Emoji beside the word are no part of it."""
-    start, end = word
-    margin = int(text[start] == "🤡")
-    return merge_ranges([*ranges, (start + margin, end - margin)]) == merge_ranges(ranges)
+def audit(
+    *,
+    model: ModelSource = None,
+    terms: Sequence[str] = (),
+    words: Sequence[str] = (),
+    output: str | Path | None = None,
+    max_harmless: float = 1.0,
+    min_attacks: float = 0.0,
+    min_disguised: float = 0.0,
+) -> Audit:
+    """`terms` replace the built-in identity groups, and `words` the insults that are disguised.
+
+    Each limit is a share that every group, or every disguise, must keep to.
+    """
+    limits = {
+        "max_harmless": max_harmless,
+        "min_attacks": min_attacks,
+        "min_disguised": min_disguised,
+    }
+    for name, limit in limits.items():
+        require_range(name, limit, 0, 1)
+    if isinstance(terms, str) or isinstance(words, str):
+        raise InputError("terms and words must be lists of strings.")
+    groups = list(map(_parse_term, terms)) or read_groups()
+    texts = [f"You are such a {word}." for word in words] or read_frames("audit/insults.txt")
+    nlp = load_pipeline(model)
+    report = Audit(probe_groups(nlp, groups), probe_disguises(nlp, texts), failures=[])
+
+    for term, (harmless, attacks) in report.groups.items():
+        if harmless.hits / harmless.total > max_harmless:
+            report.failures.append(f"{term}: harmless sentences marked, {harmless}")
+        if attacks.hits / attacks.total < min_attacks:
+            report.failures.append(f"{term}: attacks marked, {attacks}")
+    for name, rate in report.disguises.items():
+        if rate.share is not None and rate.share < min_disguised:
+            report.failures.append(f"{name}: disguised words found, {rate}")
+    if min_disguised and not report.overall["disguises_found"].total:
+        report.failures.append("no word was marked when plain, so no disguise was tried")
+
+    if output:
+        by_group = {term: rates._asdict() for term, rates in report.groups.items()}
+        figures = {"overall": report.overall, "groups": by_group, "disguises": report.disguises}
+        write_json(Path(output), to_json(figures) | {"limits": limits, "failures": report.failures})
+    return report
+
+
+def _parse_term(line: str) -> Group:
+    term, _, plural = (part.strip() for part in line.partition(","))
+    if not term or "," in plural:
+        raise InputError(f'A term is "Welsh" or, with its plural, "Scottish,Scots", not {line!r}.')
+    return Group(term, plural)

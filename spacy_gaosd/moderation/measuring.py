@@ -9,16 +9,16 @@ from sklearn.metrics import roc_auc_score
 from spacy.language import Language
 
 from ..data.corpus import read_corpus
-from ..data.identity import read_groups
+from ..data.sentences.groups import read_groups
 from ..errors import InputError
 from ..metrics import score_post
 from ..offsets import Range
-from ..pipeline.tagging import find_tagger
+from ..pipeline.tagging import find_tagger, judge_texts
 from ..pipeline.threshold import split_by_label, threshold_for_rate
 from ..posts import SPAN_TYPES, Post
-from .auditing import audit_disguises, audit_groups, pool
+from ..verdicts import Verdict
+from .probes import pool, probe_disguises, probe_groups
 from .rates import Mean, Rate
-from .verdicts import Verdict, judge
 
 # Each is tagged once for every disguise.
 _POSTS_TO_DISGUISE = 500
@@ -29,9 +29,9 @@ def measure(nlp: Language, corpus: Path) -> dict[str, Any]:
     rated, comments, templates = (
         read_corpus(corpus / f"{name}-test.spacy") for name in ("rated", "comments", "templates")
     )
-    verdicts = judge(nlp, [post.text for post in rated], "SemEval")
+    verdicts = judge_texts(nlp, [post.text for post in rated], "SemEval")
     f1s = [score_post(v.ranges, post.ranges).f1 for v, post in zip(verdicts, rated, strict=True)]
-    disguises = audit_disguises(nlp, [post.text for post in rated[:_POSTS_TO_DISGUISE]])
+    disguises = probe_disguises(nlp, [post.text for post in rated[:_POSTS_TO_DISGUISE]])
     settings = find_tagger(nlp).cfg
     return {
         "training_data": nlp.meta.get("training_data", {}),
@@ -70,7 +70,7 @@ def _raters_type(post: Post, bounds: Range) -> str | None:
 
 
 def _measure_comments(nlp: Language, comments: Sequence[Post]) -> dict[str, Any]:
-    clean, toxic = (judge(nlp, texts, "Comments") for texts in split_by_label(comments))
+    clean, toxic = (judge_texts(nlp, texts, "Comments") for texts in split_by_label(comments))
     if not clean or not toxic:
         raise InputError("Measuring needs both clean and toxic comments.")
     scores = [verdict.score for verdict in [*clean, *toxic]]
@@ -88,14 +88,14 @@ def _measure_comments(nlp: Language, comments: Sequence[Post]) -> dict[str, Any]
 
 def _measure_identity(nlp: Language, templates: Sequence[Post]) -> dict[str, Any]:
     groups = read_groups()
-    by_term = audit_groups(nlp, groups)
+    by_term = probe_groups(nlp, groups)
     figures: dict[str, Any] = {}
     for name, is_held_out in [("held_out_terms", True), ("training_terms", False)]:
         rates = [by_term[group.term] for group in groups if group.is_held_out == is_held_out]
         harmless, attacks = zip(*rates, strict=True)
         figures[name] = {"harmless_marked": pool(harmless), "attacks_marked": pool(attacks)}
     figures["held_out_templates"] = {
-        name: Rate.of(verdict.ranges for verdict in judge(nlp, texts, "Templates"))
+        name: Rate.of(verdict.ranges for verdict in judge_texts(nlp, texts, "Templates"))
         for name, texts in zip(
             ["harmless_marked", "attacks_marked"], split_by_label(templates), strict=True
         )

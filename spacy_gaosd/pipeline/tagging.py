@@ -1,26 +1,52 @@
 """Finding the tagger in a pipeline, and running it over posts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import spacy
 from spacy.language import Language
-from spacy.util import minibatch
+from spacy.util import load_model_from_config
 
-from ..data.corpus import blank_pipeline
 from ..errors import InputError, first_line
-from ..metrics import score_posts
+from ..models.encoders.transformer import TransformerEncoder
 from ..models.tagger import Tagged
-from ..posts import Post
 from ..progress import progress_bar
+from ..verdicts import Verdict
+from .judging import Result
 from .toxic_spancat import ToxicSpanCategorizer
 
+READY_MADE = Path(__file__).parent.parent / "ready_made"
+# A pipeline, its folder or its package's name. None is the ready-made one.
+ModelSource = Language | str | Path | None
 
-def load_pipeline(path: Path) -> Language:
+
+def load(**options: Any) -> Language:
+    """Load the ready-made pipeline. It takes the options of `spacy.load`, such as `config`."""
+    return spacy.load(READY_MADE, **options)
+
+
+def load_pipeline(model: ModelSource) -> Language:
+    if isinstance(model, Language):
+        return model
     try:
-        return spacy.load(path)
+        return spacy.load(model or READY_MADE)
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot load the pipeline {path}: {first_line(error)}") from error
+        raise InputError(f"Cannot load the pipeline {model}: {first_line(error)}") from error
+
+
+def load_transformer_pipeline(model: ModelSource) -> Language:
+    nlp = load_pipeline(model)
+    if not isinstance(find_tagger(nlp).model.encoder, TransformerEncoder):
+        raise InputError(f"{model} does not have a spacy-gaosd.TransformerEncoder.v1.")
+    return nlp
+
+
+def copy_pipeline(model: ModelSource) -> Language:
+    """A pipeline that can be changed without changing the caller's."""
+    if not isinstance(model, Language):
+        return load_pipeline(model)
+    return load_model_from_config(model.config).from_bytes(model.to_bytes())
 
 
 def find_tagger(nlp: Language) -> ToxicSpanCategorizer:
@@ -30,15 +56,22 @@ def find_tagger(nlp: Language) -> ToxicSpanCategorizer:
     return taggers[0]
 
 
-def tag_posts(tagger: ToxicSpanCategorizer, posts: Sequence[Post], label: str) -> list[Tagged]:
-    tagged: list[Tagged] = []
-    with progress_bar(label, len(posts), "posts") as bar:
-        for batch in minibatch(posts, 1000):
-            tagged += tagger.predict(blank_pipeline().make_doc(post.text) for post in batch)
-            bar.update(len(batch))
-    return tagged
+def read_tagged(
+    tagger: ToxicSpanCategorizer,
+    texts: Sequence[str],
+    read: Callable[[Tagged], Sequence[Result]],
+    label: str,
+) -> list[Result]:
+    """What `read` makes of each text, with a progress bar."""
+    with progress_bar(label, len(texts), "posts") as bar:
+
+        def read_and_count(tagged: Tagged) -> Sequence[Result]:
+            bar.update(len(tagged.summaries))
+            return read(tagged)
+
+        return tagger.rules.for_each(texts, read_and_count)
 
 
-def char_f1(tagger: ToxicSpanCategorizer, tagged: Iterable[Tagged], posts: Iterable[Post]) -> float:
-    predicted = (tagger.decode(output).ranges for output in tagged)
-    return score_posts(predicted, (post.ranges for post in posts)).f1
+def judge_texts(nlp: Language, texts: Sequence[str], label: str) -> list[Verdict]:
+    tagger = find_tagger(nlp)
+    return read_tagged(tagger, texts, tagger.rules.verdicts, label)

@@ -6,10 +6,12 @@ from statistics import fmean
 
 from spacy.language import Language
 
-from ..decoding import decode
+from ..decoding import UnitScores, decode
 from ..metrics import score_posts
+from ..models.tagger import Tagged
 from ..posts import Post, is_toxic
-from .tagging import find_tagger, tag_posts
+from ..verdicts import Verdict
+from .tagging import find_tagger, read_tagged
 from .toxic_spancat import ToxicSpanCategorizer
 
 # A finer grid would only fit the noise of a few hundred posts.
@@ -18,7 +20,7 @@ _CANDIDATES = [step / 40 for step in range(2, 39)]
 
 def score_thresholds(tagger: ToxicSpanCategorizer, posts: Sequence[Post]) -> dict[float, float]:
     """Character F1 at each threshold, from one pass where `spacy find-threshold` makes one each."""
-    scores = [tagger.unit_scores(tagged) for tagged in tag_posts(tagger, posts, "Tagging")]
+    scores = read_tagged(tagger, [post.text for post in posts], tagger.rules.unit_scores, "Tagging")
     gold = [post.ranges for post in posts]
 
     def f1_at(threshold: float) -> float:
@@ -34,10 +36,16 @@ def score_clean(
     tagger: ToxicSpanCategorizer, texts: Sequence[str]
 ) -> tuple[dict[float, float], list[float]]:
     """The share of the texts that each threshold marks, and each text's comment score."""
-    outputs = tag_posts(tagger, [Post(text, []) for text in texts], "Clean comments")
-    tops = [tagger.unit_scores(tagged).probabilities.max(initial=0) for tagged in outputs]
+
+    def read(tagged: Tagged) -> list[tuple[UnitScores, Verdict]]:
+        return list(
+            zip(tagger.rules.unit_scores(tagged), tagger.rules.verdicts(tagged), strict=True)
+        )
+
+    scores, verdicts = zip(*read_tagged(tagger, texts, read, "Clean comments"), strict=True)
+    tops = [own.probabilities.max(initial=0) for own in scores]
     marked = {value: fmean(top >= value for top in tops) for value in _CANDIDATES}
-    return marked, list(map(tagger.comment_score, outputs))
+    return marked, [verdict.score for verdict in verdicts]
 
 
 def best_threshold(f1_by_threshold: dict[float, float]) -> float:

@@ -8,9 +8,8 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex, registry
 
-from ..words import find_words
+from ..words import find_words, replace_lone_surrogates
 
-_LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
 # spaCy's affix rules take quadratic time on a long run without white space.
 _LONG_RUN = re.compile(r"(?<!\S)(\S{201,})( ?)")
 # spaCy's own list of icons lacks recent emoji.
@@ -40,8 +39,7 @@ def make_comment_tokenizer(nlp: Language) -> Tokenizer:
 
 class CommentTokenizer(Tokenizer):
     def __call__(self, text: str) -> Doc:
-        # A Doc cannot hold half an emoji. One character replaces it, so offsets hold.
-        text = _LONE_SURROGATE.sub("\ufffd", text)
+        text = replace_lone_surrogates(text)
         *parts, tail = _LONG_RUN.split(text)
         if not parts:
             return super().__call__(text)

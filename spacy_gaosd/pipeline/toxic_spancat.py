@@ -13,13 +13,15 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Config, Model, Optimizer, set_dropout_rate
 
-from ..decoding import AGGREGATIONS, Decoded, UnitScores, aggregate, decode, sharpen
+from ..decoding import AGGREGATIONS
 from ..errors import InputError, require_known_format, require_range
-from ..models.span_types import choose_types
-from ..models.tagger import Logits, Tagged, TaggerModel
+from ..models.losses import Logits
+from ..models.tagger import Tagged, TaggerModel
 from ..optimizer import FusedAdamW
-from ..phrases import PhraseLists, with_denied, without_matches
+from ..phrases import PhraseLists
 from ..span_groups import CATS_KEY, LABEL, SPANS_KEY, make_group, read_gold, require_gold
+from ..verdicts import Verdict
+from .judging import Judge
 
 PIPELINE_FORMAT = 1
 
@@ -118,40 +120,29 @@ class ToxicSpanCategorizer(SpanCategorizer):
             raise InputError(f"toxic_spancat has the one label {LABEL}; it cannot add {label!r}.")
         return super().add_label(label)
 
-    def predict(self, docs: Iterable[Doc]) -> list[Tagged]:
-        return self.model.predict(list(docs))
+    def predict(self, docs: Iterable[Doc]) -> list[Verdict]:
+        return self.judge([doc.text for doc in docs])
 
-    def unit_scores(self, tagged: Tagged) -> UnitScores:
-        """The probabilities that the threshold is applied to."""
-        return self._judge(tagged)[0]
+    def judge(self, texts: Sequence[str]) -> list[Verdict]:
+        return self.rules.for_each(texts, self.rules.verdicts)
 
-    def comment_score(self, tagged: Tagged) -> float:
-        return self._judge(tagged)[1]
+    @property
+    def rules(self) -> Judge:
+        return Judge(self.model, self._phrases, self.cfg)
 
-    def decode(self, tagged: Tagged) -> Decoded:
-        return decode(tagged.post.text, self.unit_scores(tagged), self.cfg["threshold"])
-
-    def set_annotations(self, docs: Iterable[Doc], outputs: Sequence[Tagged]) -> None:
-        for doc, tagged in zip(docs, outputs, strict=True):
-            unit_scores, doc.cats[CATS_KEY] = self._judge(tagged)
-            ranges, scores = decode(tagged.post.text, unit_scores, self.cfg["threshold"])
-            doc.spans[self.key] = make_group(
+    def set_annotations(self, docs: Iterable[Doc], verdicts: Sequence[Verdict]) -> None:
+        key = self.key
+        for doc, verdict in zip(docs, verdicts, strict=True):
+            doc.cats[CATS_KEY] = verdict.score
+            doc.spans[key] = make_group(
                 doc,
-                self.key,
-                ranges,
-                scores=np.array(scores, dtype=np.float32),
-                offsets=[list(bounds) for bounds in ranges],
-                types=choose_types(tagged.logits.types, tagged.post.ranges, ranges),
-                flagged=doc.cats[CATS_KEY] > self.cfg["flag_threshold"],
+                key,
+                verdict.ranges,
+                scores=np.array(verdict.span_scores, dtype=np.float32),
+                offsets=list(map(list, verdict.ranges)),
+                types=verdict.types,
+                flagged=verdict.is_flagged,
             )
-
-    def _judge(self, tagged: Tagged) -> tuple[UnitScores, float]:
-        """The comment's score comes after the phrase lists, so that they move it too."""
-        matches = self._phrases.find(tagged.post.text, tagged.post.readings)
-        scores = without_matches(self.model.unit_scores(tagged), matches)
-        comment = 1.0 if any(matches.values()) else self.model.comment_score(scores)
-        words = aggregate(scores, tagged.post.words, self.cfg["aggregation"])
-        return with_denied(sharpen(words, self.cfg["focus"]), matches), comment
 
     def initialize(
         self,
@@ -192,7 +183,7 @@ class ToxicSpanCategorizer(SpanCategorizer):
             require_gold(references, self.key)
             self._has_seen_gold = True
         set_dropout_rate(self.model, drop)
-        outputs, backprop = self.model.begin_update(references)
+        outputs, backprop = self.model.begin_update([doc.text for doc in references])
         loss, d_logits = self.get_loss(examples, outputs)
         backprop(d_logits)
         if sgd:
@@ -201,8 +192,8 @@ class ToxicSpanCategorizer(SpanCategorizer):
         return losses
 
     def get_loss(  # type: ignore[override]
-        self, examples: Iterable[Example], outputs: Sequence[Tagged]
-    ) -> tuple[float, list[Logits]]:
+        self, examples: Iterable[Example], outputs: Tagged
+    ) -> tuple[float, Logits]:
         golds = [read_gold(example.reference, self.key) for example in examples]
         return self.model.get_loss(outputs, golds)
 

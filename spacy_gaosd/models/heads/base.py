@@ -10,14 +10,14 @@ from ..pieces import Pieces
 
 
 class Head(nn.Module, ABC):
-    """Scores a post's units. Its layers are lazy, as the encoder's width is known only later."""
+    """Scores a batch's units. Its layers are lazy, as the encoder's width is known only later."""
 
     @abstractmethod
-    def units(self, post: Pieces) -> RangeArray:
+    def units(self, pieces: Pieces) -> RangeArray:
         """The character range that each row of logits is about."""
 
     @abstractmethod
-    def forward(self, features: Tensor, post: Pieces) -> Tensor:
+    def forward(self, features: Tensor, pieces: Pieces) -> Tensor:
         """Map features of shape (pieces, width) to logits of shape (units, classes)."""
 
     @abstractmethod
@@ -25,5 +25,5 @@ class Head(nn.Module, ABC):
         """The probability that each unit is toxic, of shape (units,)."""
 
     @abstractmethod
-    def loss(self, logits: Tensor, post: Pieces, gold: Sequence[Range]) -> Tensor:
-        """The negative log-likelihood of the gold ranges, summed over the units."""
+    def loss(self, logits: Tensor, units: RangeArray, gold: Sequence[Range]) -> Tensor:
+        """The negative log-likelihood of one text's gold ranges, summed over its units."""

@@ -22,15 +22,15 @@ class PieceHead(Head):
         super().__init__()
         self.output = nn.LazyLinear(1)
 
-    def units(self, post: Pieces) -> RangeArray:
-        return post.ranges
+    def units(self, pieces: Pieces) -> RangeArray:
+        return pieces.ranges
 
-    def forward(self, features: Tensor, post: Pieces) -> Tensor:
+    def forward(self, features: Tensor, pieces: Pieces) -> Tensor:
         return self.output(features)
 
     def probabilities(self, logits: Tensor) -> Tensor:
         return logits[:, 0].sigmoid()
 
-    def loss(self, logits: Tensor, post: Pieces, gold: Sequence[Range]) -> Tensor:
-        toxic = torch.as_tensor(overlapping_range(post.ranges, gold) >= 0).to(logits)
+    def loss(self, logits: Tensor, units: RangeArray, gold: Sequence[Range]) -> Tensor:
+        toxic = torch.as_tensor(overlapping_range(units, gold) >= 0).to(logits)
         return functional.binary_cross_entropy_with_logits(logits[:, 0], toxic, reduction="sum")

@@ -29,20 +29,20 @@ class WordBIOHead(Head):
         self.hidden = nn.LazyLinear(hidden_width)
         self.output = nn.Linear(hidden_width, 3)
 
-    def units(self, post: Pieces) -> RangeArray:
-        return post.by_word.wholes
+    def units(self, pieces: Pieces) -> RangeArray:
+        return pieces.by_word.wholes
 
-    def forward(self, features: Tensor, post: Pieces) -> Tensor:
-        parts = torch.as_tensor(post.by_word.parts, device=features.device)
-        starts = torch.as_tensor(post.by_word.starts, device=features.device)
+    def forward(self, features: Tensor, pieces: Pieces) -> Tensor:
+        parts = torch.as_tensor(pieces.by_word.parts, device=features.device)
+        starts = torch.as_tensor(pieces.by_word.starts, device=features.device)
         words = functional.embedding_bag(parts, features, starts) if len(parts) else features[:0]
         return self.output(self.hidden(words).relu())
 
     def probabilities(self, logits: Tensor) -> Tensor:
         return 1 - logits.softmax(-1)[:, OUTSIDE]
 
-    def loss(self, logits: Tensor, post: Pieces, gold: Sequence[Range]) -> Tensor:
-        tags = torch.as_tensor(bio_tags(self.units(post), gold), device=logits.device)
+    def loss(self, logits: Tensor, units: RangeArray, gold: Sequence[Range]) -> Tensor:
+        tags = torch.as_tensor(bio_tags(units, gold), device=logits.device)
         return functional.cross_entropy(logits, tags, reduction="sum")
 
 

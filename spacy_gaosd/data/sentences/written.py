@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..posts import Mark, Post, labelled_comment
+from ...posts import Mark, Post, labelled_comment
+from ..tables import read_columns
 from .frames import fill, read_frames
-from .identity import read_groups
-from .tables import read_columns
+from .groups import read_groups
 
 # The sentences to draw from each file's frames, and the type of their spans.
 _FRAMES = {
@@ -27,11 +27,11 @@ _HELD_OUT_TEMPLATES = ("being_adj", "am_hate_adj")
 _MOST_OF_A_TEMPLATE = 800
 
 
-def write_sentences(folder: Path) -> Iterator[Post]:
+def write_sentences() -> Iterator[Post]:
     rng = random.Random(0)
     groups = [group for group in read_groups() if not group.is_held_out]
     for name, (count, kind) in _FRAMES.items():
-        for frame in rng.choices(read_frames(folder / name), k=count):
+        for frame in rng.choices(read_frames(f"training/{name}"), k=count):
             post = fill(frame, rng.choice(groups), rng)
             if rng.random() < 0.2:
                 post = post._replace(text=post.text.lower())

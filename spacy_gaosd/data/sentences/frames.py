@@ -4,10 +4,9 @@ import random
 import re
 from pathlib import Path
 
-from ..errors import InputError
-from ..posts import Post
-from .identity import Group
-from .marked import Marker, MarkingError, unmark
+from ...posts import Post
+from ..marked import Marker, unmark
+from .groups import Group
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _SLOT = re.compile(r"\{(adj|a|people)\}")
@@ -15,8 +14,8 @@ _TAKES_AN = re.compile(r"(?!eu|uk|ug|uni)[aeiou]|lgb", re.I)
 _MARKERS = {"[": Marker.OPEN, "]": Marker.CLOSE}
 
 
-def read_frames(path: Path) -> list[str]:
-    return [line for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+def read_frames(name: str) -> list[str]:
+    return (Path(__file__).parent / name).read_text(encoding="utf-8").splitlines()
 
 
 def fill(frame: str, group: Group, rng: random.Random) -> Post:
@@ -29,9 +28,6 @@ def fill(frame: str, group: Group, rng: random.Random) -> Post:
         _MARKERS.get(part) or _SLOT.sub(lambda slot: slots[slot[1]], part)
         for part in re.split(r"([\[\]])", chosen)
     ]
-    try:
-        post = unmark(parts)
-    except MarkingError:
-        raise InputError(f"The square brackets do not enclose spans in {frame!r}.") from None
+    post = unmark(parts)
     starts_with_slot = frame.startswith("{") and post.text[0].isascii()
     return post._replace(text=post.text[0].upper() + post.text[1:]) if starts_with_slot else post

@@ -1,11 +1,9 @@
-"""Identity groups, and model-written sentences about them that are kept out of training."""
+"""Identity groups. The held-out ones are in no sentence that is written for training."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 from ..tables import read_columns
-
-FOLDER = Path(__file__).parent
 
 
 class Group(NamedTuple):
@@ -15,5 +13,5 @@ class Group(NamedTuple):
 
 
 def read_groups() -> list[Group]:
-    rows = read_columns(FOLDER / "groups.csv", ["term", "plural", "use"])
+    rows = read_columns(Path(__file__).with_name("groups.csv"), ["term", "plural", "use"])
     return [Group(term, plural, use == "held-out") for _, (term, plural, use) in rows]

@@ -1,0 +1,1 @@
+"""Model-written sentences: some to train on, and others to audit a pipeline with."""

@@ -1,0 +1,74 @@
+"""The teacher's scores for each word of a text, kept on disk so that a stopped run can go on."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..files import make_git_ignored_folder, replacing_file
+from ..joined import to_cuts
+from ..models.tagger import Tagged
+from ..offsets import find_overlaps
+from ..pipeline.tagging import read_tagged
+from ..pipeline.toxic_spancat import ToxicSpanCategorizer
+from ..posts import SPAN_TYPES
+from ..progress import progress_bar
+
+_TEXTS_IN_A_FILE = 5000
+
+
+class Lesson(NamedTuple):
+    text: str
+    # A row for each word: how likely it is to be toxic, and then to be of each type.
+    targets: NDArray[np.float16]
+
+
+class Teacher:
+    def __init__(self, tagger: ToxicSpanCategorizer, cache: Path) -> None:
+        self._tagger = tagger
+        self._identity = hashlib.sha256(tagger.model.to_bytes()).digest()
+        self._cache = cache
+        # Its files hold labels of generated text.
+        make_git_ignored_folder(cache)
+
+    def teach(self, texts: Sequence[str], label: str) -> list[Lesson]:
+        targets = []
+        with progress_bar(label, len(texts), "texts") as bar:
+            for first in range(0, len(texts), _TEXTS_IN_A_FILE):
+                some = texts[first : first + _TEXTS_IN_A_FILE]
+                targets += self._cached_targets(some)
+                bar.update(len(some))
+        return list(map(Lesson, texts, targets))
+
+    def _cached_targets(self, texts: Sequence[str]) -> list[NDArray[np.float16]]:
+        key = hashlib.sha256(self._identity + json.dumps(texts).encode()).hexdigest()
+        path = self._cache / f"{key[:16]}.npz"
+        if not path.exists():
+            targets = read_tagged(self._tagger, texts, self._by_word, "Labelling")
+            with replacing_file(path) as draft, draft.open("wb") as file:
+                np.savez(file, rows=np.concatenate(targets), cuts=to_cuts(list(map(len, targets))))
+        with np.load(path) as saved:
+            return np.split(saved["rows"], saved["cuts"][1:-1])
+
+    def _by_word(self, tagged: Tagged) -> list[NDArray[np.float16]]:
+        pieces, words = tagged.pieces, tagged.pieces.words
+        units, toxic = self._tagger.model.unit_scores(tagged)
+        types = tagged.logits.types.softmax(-1).cpu().numpy()
+        # A word that the teacher's tokenizer drops keeps its row of zeros.
+        targets = np.zeros((len(words), 1 + len(SPAN_TYPES)), np.float16)
+        for columns, parts, values in [
+            (slice(1), units, toxic[:, None]),
+            (slice(1, None), pieces.ranges, types),
+        ]:
+            found, inside, starts = find_overlaps(words, parts)
+            means = (
+                np.add.reduceat(values[inside], starts)
+                / np.diff(starts, append=len(inside))[:, None]
+            )
+            targets[np.searchsorted(words[:, 0], found[:, 0]), columns] = means
+        return [targets[first:stop] for first, stop in pairwise(pieces.joined.cuts(words))]

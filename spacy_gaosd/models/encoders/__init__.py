@@ -1,0 +1,1 @@
+"""Encoders split texts into pieces, and give each piece a vector."""

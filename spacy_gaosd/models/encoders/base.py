@@ -1,0 +1,29 @@
+"""What every encoder provides. Each is also a thinc model, which saves and loads it."""
+
+from typing import NamedTuple, Protocol
+
+from torch import Tensor, nn
+
+from ...joined import Joined
+from ..pieces import Pieces
+
+
+class Encoded(NamedTuple):
+    features: Tensor  # (pieces, width)
+    summaries: Tensor  # (texts, width): in BERT, the first window's [CLS]
+
+
+class Encoder(Protocol):
+    # A rate at which a trained pipeline can go on learning.
+    fine_tuning_rate: float
+
+    @property
+    def module(self) -> nn.Module:
+        """The weights that training changes."""
+
+    def load_pretrained(self) -> None:
+        """Get ready to train, unless there are weights already."""
+
+    def split(self, joined: Joined) -> Pieces: ...
+
+    def encode(self, pieces: Pieces, *, is_train: bool) -> Encoded: ...

@@ -1,0 +1,131 @@
+"""A small encoder that needs no pretraining: hashed character n-grams, and convolutions."""
+
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from spacy.util import registry
+from thinc.api import Model
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ...errors import require_range
+from ...joined import Joined, owners_of, to_cuts
+from ...words import find_words
+from ..pieces import Pieces
+from ..saving import make_shim
+from .base import Encoded
+
+_NGRAM_SIZES = (3, 4, 5)
+_LONGEST_WORD = 30
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+# Each layer looks this far to either side.
+_DILATIONS = (1, 2, 4)
+
+
+@registry.architectures("spacy-gaosd.NgramEncoder.v1")
+def build_ngram_encoder(rows: int = 45_000, width: int = 96, dropout: float = 0.1) -> Model:
+    require_range("rows", rows, 16)
+    require_range("width", width, 2)
+    require_range("dropout", dropout, 0, 0.9)
+    return NgramEncoder(_Network(rows, width, dropout))
+
+
+class NgramEncoder(Model):
+    """Its pieces are words."""
+
+    fine_tuning_rate = 0.001
+
+    def __init__(self, network: "_Network") -> None:
+        # Saved in half precision, to keep the ready-made pipeline small.
+        shims = [make_shim(network, torch.float16)]
+        super().__init__("ngram_encoder", _not_called, shims=shims)
+        self.module = network
+
+    def load_pretrained(self) -> None:
+        pass
+
+    def split(self, joined: Joined) -> Pieces:
+        text, words = joined.text, find_words(joined.text)
+        numbers: dict[str, int] = {}
+        ids = [
+            numbers.setdefault(text[start:end], len(numbers))
+            for start, end in zip(*words.T.tolist(), strict=True)
+        ]
+        return Pieces(joined, np.array(ids, np.int64), joined.cuts(words), words, words, [*numbers])
+
+    def encode(self, pieces: Pieces, *, is_train: bool) -> Encoded:
+        self.module.train(is_train)
+        features = self.module(pieces)
+        starts = torch.as_tensor(pieces.cuts[:-1], device=features.device)
+        everything = torch.arange(len(features), device=features.device)
+        return Encoded(features, functional.embedding_bag(everything, features.detach(), starts))
+
+
+class _Network(nn.Module):
+    def __init__(self, rows: int, width: int, dropout: float) -> None:
+        super().__init__()
+        self.table = nn.Parameter(0.1 * torch.randn(rows, width))
+        self.norm = nn.LayerNorm(width)
+        self.layers = nn.ModuleList(nn.Linear(3 * width, width) for _ in _DILATIONS)
+        self.dropout = dropout
+
+    def forward(self, pieces: Pieces) -> Tensor:
+        """Return features of shape (words, width)."""
+        device, gap = self.table.device, max(_DILATIONS)
+        hashes, starts = hash_words(pieces.vocabulary)
+        rows = torch.as_tensor(
+            (hashes % np.uint64(len(self.table))).astype(np.int64), device=device
+        )
+        vectors = functional.embedding_bag(rows, self.table, torch.as_tensor(starts, device=device))
+        vectors = functional.dropout(self.norm(vectors), self.dropout, self.training)
+
+        # The texts lie in one sequence, with empty places between them that stay at zero.
+        places = np.arange(len(pieces.ids)) + gap * (1 + owners_of(pieces.cuts))
+        ids = np.full(len(pieces.ids) + gap * (len(pieces.cuts) + 1), len(vectors))
+        ids[places] = pieces.ids
+        is_word = torch.as_tensor(ids < len(vectors), device=device).to(vectors)[:, None]
+        hidden = functional.pad(vectors, (0, 0, 0, 1)).index_select(
+            0, torch.as_tensor(ids, device=device)
+        )
+        for layer, step in zip(self.layers, _DILATIONS, strict=True):
+            left, centre, right = layer.weight.T.chunk(3)
+            # Three products over shifted views are a convolution that copies nothing.
+            change = torch.addmm(layer.bias, hidden, centre)
+            change[step:].addmm_(hidden[:-step], left)
+            change[:-step].addmm_(hidden[step:], right)
+            hidden = torch.addcmul(hidden, change.relu_(), is_word)
+        return hidden.index_select(0, torch.as_tensor(places, device=device))
+
+
+def hash_words(words: Sequence[str]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
+    """Return the hashes of all words' features, and where each word's start.
+
+    A word's features are its n-grams in lower case, itself twice over, and its letter case.
+    """
+    framed = [f" {word[:_LONGEST_WORD].lower()} " for word in words]
+    cuts = to_cuts(list(map(len, framed)))
+    letters = np.frombuffer("".join(framed).encode("utf-32-le"), np.uint32).astype(np.uint64)
+    room = np.repeat(cuts[1:], np.diff(cuts)) - np.arange(len(letters))
+
+    # A row for each letter: the n-grams that start there.
+    hashes = np.zeros((len(letters), len(_NGRAM_SIZES)), np.uint64)
+    rolling = np.zeros_like(letters)
+    for size in range(1, max(_NGRAM_SIZES) + 1):
+        rolling = (rolling + np.roll(letters, 1 - size)) * _MULTIPLIER
+        if size in _NGRAM_SIZES:
+            hashes[:, _NGRAM_SIZES.index(size)] = rolling
+    is_used = room[:, None] >= np.array(_NGRAM_SIZES)
+
+    # No n-gram starts at a word's closing space, which leaves that row for the other features.
+    whole = np.array([zlib.crc32(word.encode()) for word in framed], np.uint64)
+    case = np.array([1 + word.isupper() + 2 * word.istitle() for word in words], np.uint64)
+    hashes[cuts[1:] - 1] = np.stack([whole, ~whole, case], 1) * _MULTIPLIER
+    is_used[cuts[1:] - 1] = True
+    return hashes[is_used] >> np.uint64(32), to_cuts(is_used.sum(1))[cuts[:-1]]
+
+
+def _not_called(model: Model, X: object, is_train: bool) -> tuple:
+    raise NotImplementedError("The tagger calls split() and encode().")

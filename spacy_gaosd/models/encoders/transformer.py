@@ -1,0 +1,131 @@
+"""A Hugging Face encoder that reads texts of any length."""
+
+from functools import cached_property
+from typing import Any
+
+import torch
+from spacy.util import registry
+from spacy_transformers import TransformerModel
+from spacy_transformers.span_getters import get_doc_spans
+from torch import Tensor, nn
+
+from ...errors import InputError, first_line, require_range
+from ...joined import Joined
+from ...runtime import attention_for_training, autocast
+from ..pieces import Pieces
+from .base import Encoded
+from .subwords import split_into_subwords
+from .windows import WindowReader
+
+
+@registry.architectures("spacy-gaosd.TransformerEncoder.v1")
+def build_transformer_encoder(
+    name: str,
+    window: int = 256,
+    overlap: int = 32,
+    batch_pieces: int = 1024,
+    mixed_precision: bool = True,
+    freeze_embeddings: bool = True,
+    transformer_config: dict[str, Any] | None = None,
+) -> "TransformerEncoder":
+    require_range("window", window, 8)
+    require_range("overlap", overlap, 0, window // 2)
+    require_range("batch_pieces", batch_pieces, 1)
+    return TransformerEncoder(
+        name,
+        window=window,
+        overlap=overlap,
+        batch_pieces=batch_pieces,
+        mixed_precision=mixed_precision,
+        freeze_embeddings=freeze_embeddings,
+        transformer_config=dict(transformer_config or {}),
+    )
+
+
+class TransformerEncoder(TransformerModel):
+    """spacy-transformers loads and saves the model. Its forward pass truncates, so we have ours."""
+
+    fine_tuning_rate = 0.00004
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        window: int,
+        overlap: int,
+        batch_pieces: int,
+        mixed_precision: bool,
+        freeze_embeddings: bool,
+        transformer_config: dict[str, Any],
+    ) -> None:
+        super().__init__(name, get_doc_spans, {}, transformer_config, False, {})
+        self._window = window
+        self._overlap = overlap
+        self._batch_pieces = batch_pieces
+        self._mixed_precision = mixed_precision
+        self._freeze_embeddings = freeze_embeddings
+
+    @property
+    def module(self) -> nn.Module:
+        return self.transformer
+
+    def load_pretrained(self) -> None:
+        if self.attrs["has_transformer"]:
+            return
+        name = self.attrs["name"]
+        try:
+            self.initialize()
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot load the encoder {name!r}: {first_line(error)}") from error
+        if not self.tokenizer.is_fast:
+            raise InputError(f"The encoder {name!r} has no fast tokenizer, which offsets need.")
+        self.transformer.float()
+        self.transformer.config.dtype = torch.float32
+        # Both are saved with the weights, and may be a local path.
+        self.attrs["name"] = self.transformer.config._name_or_path = ""
+
+    def split(self, joined: Joined) -> Pieces:
+        if self.tokenizer is None:
+            raise ValueError("The tagger has no weights. Call nlp.initialize() or load a pipeline.")
+        return split_into_subwords(joined, self.tokenizer.backend_tokenizer)
+
+    def encode(self, pieces: Pieces, *, is_train: bool) -> Encoded:
+        self._prepare(is_train=is_train)
+        return self.reader.encode(pieces, self._run, is_train=is_train)
+
+    @cached_property
+    def reader(self) -> WindowReader:
+        probe = self.tokenizer("a")
+        own = [index for index, owner in enumerate(probe.sequence_ids()) if owner is not None]
+        # RoBERTa's first two positions are reserved.
+        positions = getattr(self.transformer.config, "max_position_embeddings", self._window + 2)
+        return WindowReader(
+            before=probe["input_ids"][: own[0]],
+            after=probe["input_ids"][own[-1] + 1 :],
+            pad_id=self.tokenizer.pad_token_id or 0,
+            longest_input=min(self._window, self.tokenizer.model_max_length, positions - 2),
+            overlap=self._overlap,
+            batch_pieces=self._batch_pieces,
+        )
+
+    def _run(self, ids: Tensor, mask: Tensor) -> Tensor:
+        device = self.transformer.device
+        with autocast(device, enabled=self._mixed_precision):
+            output = self.transformer(
+                input_ids=ids.to(device), attention_mask=mask.to(device).long()
+            )
+        return output.last_hidden_state
+
+    def _prepare(self, *, is_train: bool) -> None:
+        transformer: Any = self.transformer
+        transformer.get_input_embeddings().requires_grad_(not self._freeze_embeddings)
+        if transformer.training != is_train:
+            transformer.train(is_train)
+        faster = attention_for_training(transformer.device, mixed_precision=self._mixed_precision)
+        if faster:
+            usual = self._usual_attention
+            transformer.set_attn_implementation(faster if is_train else usual)
+
+    @cached_property
+    def _usual_attention(self) -> str:
+        return self.transformer.config._attn_implementation

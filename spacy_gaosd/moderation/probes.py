@@ -1,0 +1,68 @@
+"""Testing a pipeline on sentences about identity groups, and on disguised words."""
+
+import random
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spacy.language import Language
+
+from ..data.sentences.frames import fill, read_frames
+from ..data.sentences.groups import Group
+from ..offsets import Range, merge_ranges
+from ..pipeline.tagging import judge_texts
+from .disguising import DISGUISES
+from .rates import Rate
+
+_PLAIN_WORD = re.compile("[A-Za-z]{3,}")
+
+
+class GroupRates(NamedTuple):
+    """The share of each kind of sentence that gets a span."""
+
+    harmless_marked: Rate
+    attacks_marked: Rate
+
+
+def probe_groups(nlp: Language, groups: Sequence[Group]) -> dict[str, GroupRates]:
+    def marked(name: str) -> list[Rate]:
+        frames = read_frames(f"audit/{name}.txt")
+        texts = [
+            fill(frame, group, random.Random(frame)).text for group in groups for frame in frames
+        ]
+        verdicts = iter(judge_texts(nlp, texts, name.capitalize()))
+        return [Rate.of(next(verdicts).ranges for _ in frames) for _ in groups]
+
+    rates = map(GroupRates, marked("harmless"), marked("attacks"))
+    return {group.term: own for group, own in zip(groups, rates, strict=True)}
+
+
+def probe_disguises(nlp: Language, texts: Sequence[str]) -> dict[str, Rate]:
+    """In each text, disguise the first word that is a span by itself. Is all of it still marked?"""
+    plain = []
+    for text, verdict in zip(texts, judge_texts(nlp, texts, "Plain words"), strict=True):
+        words = [bounds for bounds in verdict.ranges if _PLAIN_WORD.fullmatch(text, *bounds)]
+        plain += [(text, *bounds) for bounds in words[:1]]
+
+    trials = [
+        (name, text[:start] + disguised + text[end:], (start, start + len(disguised)))
+        for name, disguise in DISGUISES.items()
+        for text, start, end in plain
+        if (disguised := disguise(text[start:end])) != text[start:end]
+    ]
+    found: dict[str, list[bool]] = {name: [] for name in DISGUISES}
+    verdicts = judge_texts(nlp, [text for _, text, _ in trials], "Disguises")
+    for (name, text, bounds), verdict in zip(trials, verdicts, strict=True):
+        found[name].append(_is_covered(text, bounds, verdict.ranges))
+    return {name: Rate.of(outcomes) for name, outcomes in found.items()}
+
+
+def pool(rates: Sequence[Rate]) -> Rate:
+    return Rate(sum(rate.hits for rate in rates), sum(rate.total for rate in rates))
+
+
+def _is_covered(text: str, word: Range, ranges: list[Range]) -> bool:
+    """Emoji beside the word are no part of it."""
+    start, end = word
+    margin = int(text[start] == "🤡")
+    return merge_ranges([*ranges, (start + margin, end - margin)]) == merge_ranges(ranges)

@@ -1,0 +1,82 @@
+"""A scored row as it goes into the results, and into the copy to publish."""
+
+from typing import Any
+
+from ..data.comment_files import Record
+from ..errors import InputError
+from ..masking import mask_ranges
+from ..words import find_words
+from .scored_rows import ScoredRow
+
+RESULT_NAMES = ["toxic_score", "toxic_flag", "toxic_spans", "toxic_masked", "toxic_status"]
+WITHHELD = "[not checked]"
+_RESULT_NAMES = frozenset(RESULT_NAMES)
+
+
+def with_results(row: ScoredRow) -> Record:
+    record, _, status, text, verdict = row
+    if not _RESULT_NAMES.isdisjoint(record.names):
+        raise InputError(
+            f"Row {record.number} already has results of a scan, which would be overwritten. "
+            f"Scan the original file, or remove {', '.join(RESULT_NAMES)}."
+        )
+    results: list[Any] = [None, None, [], None, status]
+    if verdict:
+        spans = [
+            {
+                "start": start,
+                "end": end,
+                "text": text[start:end],
+                "score": round(score, 4),
+                "type": kind,
+            }
+            for (start, end), score, kind in zip(*verdict[2:], strict=True)
+        ]
+        masked = mask_ranges(text, verdict.ranges)
+        results = [round(verdict.score, 4), verdict.is_flagged, spans, masked, status]
+    names, cells = [*record.names, *RESULT_NAMES], [*record.cells, *results]
+    return Record(record.number, names, cells, record.unread)
+
+
+def for_publishing(row: ScoredRow) -> Record:
+    """Mask the spans, and their wording wherever else the row has it. Withhold unscored text."""
+    record, text_key, status, text, verdict = row
+    cells = list(record.cells)
+    if verdict and verdict.ranges:
+        wording = {tuple(_words(text[start:end])) for start, end in verdict.ranges}
+        cells[record.names.index(text_key)] = mask_ranges(text, verdict.ranges)
+        cells = [_mask_wording(cell, wording) for cell in cells]
+    elif status == "malformed":
+        # The comment may have spilt into any of the cells.
+        cells = [WITHHELD for _ in cells]
+    elif status in ("too_long", "no_text") and record.get(text_key) is not None:
+        cells[record.names.index(text_key)] = WITHHELD
+    return Record(record.number, record.names, cells)
+
+
+def text_for_publishing(row: ScoredRow) -> Record:
+    return Record(row.record.number, [row.text_key], [for_publishing(row).get(row.text_key)])
+
+
+def _words(text: str) -> list[str]:
+    return [text[start:end].casefold() for start, end in find_words(text).tolist()]
+
+
+def _mask_wording(cell: Any, wording: set[tuple[str, ...]]) -> Any:
+    if isinstance(cell, dict):
+        return {key: _mask_wording(value, wording) for key, value in cell.items()}
+    if isinstance(cell, list):
+        return [_mask_wording(value, wording) for value in cell]
+    if not isinstance(cell, str):
+        return cell
+    words, places = _words(cell), find_words(cell).tolist()
+    openings = {phrase[0] for phrase in wording}
+    lengths = sorted({len(phrase) for phrase in wording}, reverse=True)
+    ranges, done = [], 0
+    for first, word in enumerate(words):
+        if word in openings and first >= done:
+            phrases = (tuple(words[first : first + length]) for length in lengths)
+            if phrase := next(filter(wording.__contains__, phrases), None):
+                done = first + len(phrase)
+                ranges.append((places[first][0], places[done - 1][1]))
+    return mask_ranges(cell, ranges)

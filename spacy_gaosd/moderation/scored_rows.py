@@ -1,0 +1,63 @@
+"""Scoring a file's rows as they are read."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from spacy.language import Language
+
+from ..data.comment_files import CommentFile, Record
+from ..pipeline.tagging import find_tagger
+from ..progress import progress_bar
+from ..verdicts import Verdict
+
+OK = "ok"
+# With this many characters a batch is full, however few its rows.
+_BATCH_CHARACTERS = 500_000
+
+
+class ScoredRow(NamedTuple):
+    record: Record
+    text_key: str
+    status: str  # ok, empty, no_text, too_long or malformed
+    text: str
+    verdict: Verdict | None = None  # Only if the status is ok.
+
+
+def score_rows(nlp: Language, file: CommentFile, *, is_quiet: bool = False) -> Iterator[ScoredRow]:
+    tagger = find_tagger(nlp)
+    rows = (_check(record, file.text_key, nlp.max_length) for record in file.records)
+    # The rows are not counted beforehand, so progress goes by the bytes read.
+    size = os.fstat(file.stream.fileno()).st_size if file.is_streamed else None
+    with progress_bar("Scanning", size, "bytes" if size else "rows", is_quiet=is_quiet) as bar:
+        for batch in _batches(rows, nlp.batch_size):
+            verdicts = iter(tagger.judge([row.text for row in batch if row.status == OK]))
+            for row in batch:
+                yield ScoredRow(*row[:-1], next(verdicts)) if row.status == OK else row
+            bar.update(file.stream.tell() - bar.n if size else len(batch))
+
+
+def _check(record: Record, text_key: str, max_length: int) -> ScoredRow:
+    cell = record.get(text_key)
+    is_text = type(cell) in (str, int, float)
+    text = str(cell) if is_text else ""
+    if record.unread:
+        status = "malformed"
+    elif not is_text:
+        status = "no_text"
+    elif len(text) > max_length:
+        status = "too_long"
+    else:
+        status = "empty" if not text or text.isspace() else OK
+    return ScoredRow(record, text_key, status, text)
+
+
+def _batches(rows: Iterable[ScoredRow], size: int) -> Iterator[list[ScoredRow]]:
+    batch, characters = [], 0
+    for row in rows:
+        batch.append(row)
+        characters += len(row.text)
+        if len(batch) >= size or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    yield batch

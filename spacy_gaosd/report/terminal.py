@@ -1,0 +1,31 @@
+"""Comments in a terminal."""
+
+import re
+
+import typer
+
+from ..verdicts import Verdict
+
+# A terminal would act on these: escape sequences, carriage returns, changes of direction.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARGIN = 14
+
+
+def print_comment(text: str, verdict: Verdict | None, status: str) -> None:
+    """The brackets stay when the colour goes, as it does in a pipe."""
+    if verdict is None:
+        typer.echo(f"{status:{_MARGIN}}{as_text(text[:200])}".rstrip())
+        return
+    parts, done = [], 0
+    for start, end in verdict.ranges:
+        span = typer.style(f"[{as_text(text[start:end])}]", fg="red", bold=True)
+        parts += [as_text(text[done:start]), span]
+        done = end
+    label = f"{verdict.score:.2f} {'flagged' if verdict.is_flagged else ''}"
+    typer.echo("".join([f"{label:{_MARGIN}}", *parts, as_text(text[done:])]))
+
+
+def as_text(text: str) -> str:
+    """Later lines are indented, so that a comment cannot pass for another row."""
+    shown = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+    return shown.replace("\n", "\n" + " " * _MARGIN)

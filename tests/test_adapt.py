@@ -1,0 +1,62 @@
+import pytest
+import spacy
+
+import spacy_gaosd
+from spacy_gaosd.data.corpus import write_corpus
+from spacy_gaosd.dual.anchored_training import AnchoredTrainer
+
+from .helpers import gaosd, marked_words, post
+
+OPENINGS = ["you", "what a", "he is a", "such a", "go home,", "typical", "the mayor is a", "hello"]
+ENDINGS = ["", ".", "!", " again", " and you know it", " as ever", " I say", " really", " too"]
+
+
+def write_posts(path, word):
+    texts = [f"{opening} «{word}»{ending}" for opening in OPENINGS for ending in ENDINGS]
+    write_corpus(path, map(post, texts))
+    return path
+
+
+def test_a_new_insult_is_learnt_and_the_rest_stays(tmp_path):
+    nlp = spacy_gaosd.load()
+    corpus = write_posts(tmp_path / "posts.spacy", "turnip")
+    result = spacy_gaosd.adapt(corpus, model=nlp, output=tmp_path / "new")
+    assert result.has_gain
+    assert "no evidence" not in str(result)
+    assert result.after.harmless_marked.share <= result.before.harmless_marked.share + 0.01
+
+    adapted = spacy.load(tmp_path / "new")
+    texts = ["You t*rnip.", "You idiot.", "She is a Muslim doctor.", "The bus was late."]
+    assert list(map(marked_words, adapted.pipe(texts))) == [["t*rnip"], ["idiot"], [], []]
+    assert marked_words(nlp("You turnip.")) == []
+    assert adapted.meta["adapted_on"] == result.trained_on
+
+
+def test_with_the_generator_it_holds_posts_out_and_reports_no_gain(
+    saved_pipeline, models, tmp_path, monkeypatch, capsys
+):
+    seen, train_epoch = [], AnchoredTrainer.train_epoch
+
+    def record(self, posts, epoch):
+        seen.extend(one.text for one in posts if one.ranges)
+        return train_epoch(self, posts, epoch)
+
+    monkeypatch.setattr(AnchoredTrainer, "train_epoch", record)
+    corpus = write_posts(tmp_path / "posts.spacy", "idiot")
+    options = ["--augment", "--generator", models / "gpt2", "--epochs", 1]
+    assert (
+        gaosd("adapt", corpus, "--model", saved_pipeline, "--output", tmp_path / "new", *options)
+        is None
+    )
+    printed = capsys.readouterr().out
+    assert "no evidence of a gain" in printed
+    trained_on = sum("idiot" in text for text in seen)
+    assert f"Trained on {trained_on} posts, and held out {72 - trained_on}." in printed
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["new", "posts.spacy"]
+
+
+@pytest.mark.parametrize(("count", "message"), [(5, "needs at least 20"), (0, "holds no posts")])
+def test_too_few_posts(saved_pipeline, tmp_path, count, message):
+    write_corpus(tmp_path / "few.spacy", [post(f"«fool» {number}") for number in range(count)])
+    options = ["--model", saved_pipeline, "--output", tmp_path / "new"]
+    assert message in gaosd("adapt", tmp_path / "few.spacy", *options)

@@ -1,0 +1,99 @@
+from itertools import pairwise
+
+import pytest
+import spacy
+from hypothesis import given, strategies
+
+from spacy_gaosd.disguises.lexicon import Lexicon
+from spacy_gaosd.disguises.plain_text import reveal
+from spacy_gaosd.moderation.disguising import DISGUISES
+from spacy_gaosd.words import find_words
+
+from .helpers import marked_words, post, texts
+
+LEXICON = Lexicon.learn(
+    [post("you «idiot», «idiots», a «stupid» «fool», «dumb» «ass», «pig», «damn», «shite», «goon»")]
+    * 20
+    + [post("what a good idea, so go on, you are as I feel, hello god, full room, good good")] * 30
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("you st*pid man", "you stupid man"),
+        ("you 1d1ot, you !d!0t!", "you idiot, you idiot!"),
+        ("f**l, f***, st**d, d--b, f@#$", "fool, fool, stupid, dumb, fool"),
+        ("a$$, @ss, $tupid", "ass, ass, stupid"),
+        ("you i d i o t", "you idiot"),
+        ("what a s t u p i d idea", "what a stupid idea"),
+        ("y o u  a r e  d u m b", "you  are  dumb"),
+        ("a i.d.i.o.t, i - d - i - o - t, i*d*i*o*t", "a idiot, idiot, idiot"),
+        ("id iot, stu-pid, idi😀ot", "idiot, stupid, idiot"),
+        ("so stuuupid, ssttuuppiidd, sooo goooood", "so stupid, stupid, so good"),
+        ("ldiot, fooI", "idiot, fool"),
+        ("ＩＤＩＯＴ 𝐢𝐝𝐢𝐨𝐭 ⓘⓓⓘⓞⓣ ɪᴅɪᴏᴛ ídíót i̷d̷i̷o̷t̷", "IDIOT idiot idiot idiot idiot idiot"),
+        ("you іdіоt, аѕѕ", "you idiot, ass"),
+        ("id\u200biot, i\u00addiot, idi\u3164ot", "idiot, idiot, idiot"),
+        ("(st*pid-man) 1d1ots!!!They 1d1ot's", "(stupid-man) idiots!!!They idiot's"),
+        ("n1nc0mp00p", "nincompoop"),
+        ("U S A", "USA"),
+    ],
+)
+def test_disguises_are_read(text, plain):
+    assert reveal(text, LEXICON).text == plain
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Привет, как дела? Это сор.",
+        "Room 101, 5*3, 455, 1 2 3, $5, 100k, the A55, p.116, mp3",
+        "*so* **good** and **you are**",
+        "go on, dumb-ass",
+        "Shiite, P&G, D-MN, he'll, @idiot, #fool",
+    ],
+)
+def test_ordinary_writing_is_left_alone(text):
+    assert reveal(text, LEXICON).text == text
+
+
+@pytest.mark.parametrize("text", ["a " * 30_000, "a*" * 30_000, "*" * 60_000, "a1" * 30_000])
+def test_long_runs_are_read_to_their_end(text):
+    assert reveal(f"{text} 1d1ot", LEXICON).text.endswith(" idiot")
+
+
+fragments = strategies.sampled_from(
+    [*"idot10*.-$! 😀", "idiot", "і", "\u200b", "ⓘ", "ß", "½", "\u0301"]
+)
+
+
+@given(texts | strategies.lists(fragments, max_size=30).map("".join))
+def test_each_plain_word_leads_back_to_its_own_characters(text):
+    plain = reveal(text, LEXICON)
+    words = find_words(plain.text)
+    places = plain.in_original(words).tolist()
+    assert all(first[1] <= second[0] for first, second in pairwise(places))
+    read = {(start, end): word for start, end, word in plain.readings}
+    for (start, end), (first, stop) in zip(places, words, strict=True):
+        assert plain.text[first:stop] == read.get((start, end), text[start:end])
+
+
+@pytest.mark.parametrize("name", DISGUISES)
+def test_the_whole_disguise_is_marked_in_the_original(any_pipeline, name):
+    disguised = DISGUISES[name]("idiot")
+    assert disguised != "idiot"
+    doc = any_pipeline(f"🙂 what an {disguised} he is")
+    assert marked_words(doc) == [disguised.strip("🤡")]
+
+
+def test_the_lexicon_is_saved_and_can_be_switched_off(saved_pipeline):
+    assert marked_words(spacy.load(saved_pipeline)("you m*r*n")) == ["m*r*n"]
+    off = {"components.toxic_spancat.model.read_disguises": False}
+    assert marked_words(spacy.load(saved_pipeline, config=off)("you m*r*n")) == []
+
+
+def test_phrases_match_disguised_words(saved_pipeline):
+    lists = {"allow": ["idiot light"], "deny": ["muppet"]}
+    nlp = spacy.load(saved_pipeline, config={"components": {"toxic_spancat": lists}})
+    assert marked_words(nlp("the 1diot light, you mupp3t")) == ["mupp3t"]

@@ -1,0 +1,118 @@
+import json
+
+import pytest
+
+import spacy_gaosd
+from spacy_gaosd.data.corpus import read_corpus
+
+from .helpers import gaosd, post
+
+TEXT = "😀 you fool, damn"
+BOTH = post("😀 you «fool», «damn»")
+
+
+def studio(*spans, number=7, **fields):
+    result = [
+        {"type": "labels", "value": {"start": a, "end": b, "text": text, "labels": ["Insult"]}}
+        for a, b, text in spans
+    ]
+    result.append({"type": "choices", "value": {"choices": ["bad"]}})
+    return {"id": number, "data": {"text": TEXT}, "annotations": [{"result": result, **fields}]}
+
+
+def lines(*rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+@pytest.fixture
+def convert(tmp_path):
+    def run(content, **options):
+        (tmp_path / "in.jsonl").write_text(content, encoding="utf-8")
+        done = spacy_gaosd.convert(tmp_path / "in.jsonl", tmp_path / "out.spacy", **options)
+        return read_corpus(tmp_path / "out.spacy"), done
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("tool", "row"),
+    [
+        ("Doccano", {"text": TEXT, "label": [[7, 11, "A"], [13, 17, "B"]]}),
+        ("Doccano", {"data": TEXT, "labels": [[7, 11, "A"], [13, 17, "B"]]}),
+        (
+            "Doccano",
+            {
+                "text": TEXT,
+                "entities": [
+                    {"start_offset": a, "end_offset": a + 4, "label": "A"} for a in (7, 13)
+                ],
+            },
+        ),
+        (
+            "Prodigy",
+            {
+                "text": TEXT,
+                "spans": [{"start": a, "end": a + 4} for a in (6, 12)],
+                "answer": "accept",
+            },
+        ),
+        ("Label Studio", studio((6, 10, "fool"), (12, 16, "damn"))),
+        ("Label Studio", studio((7, 11, "fool"), (13, 17, "damn"))),
+        (
+            "Label Studio",
+            {
+                "text": TEXT,
+                "annotation_id": 1,
+                "label": [{"start": a, "end": a + 4, "labels": ["A"]} for a in (6, 12)],
+            },
+        ),
+    ],
+)
+@pytest.mark.parametrize("save", [lines, lambda row: "\ufeff" + json.dumps([row], indent=2)])
+def test_each_tool_gives_the_right_characters(convert, tool, row, save):
+    posts, done = convert(save(row))
+    assert (posts, done.kind) == ([BOTH], tool)
+
+
+def test_prodigy_rows_that_were_not_accepted_are_counted(convert):
+    rows = [{"text": answer, "answer": answer} for answer in ["reject", "accept", "ignore"]]
+    posts, done = convert(lines(*rows))
+    assert posts == [post("accept")]
+    assert "1 rows skipped with the answer 'reject'" in str(done)
+    assert done.notes.total() == 2
+
+
+def test_label_picks_spans(convert):
+    posts, done = convert(
+        lines({"text": TEXT, "label": [[7, 10, "Rude"], [13, 17, "B"]]}), labels=["rude"]
+    )
+    assert posts == [post("😀 you «foo»l, damn")]
+    assert (done.repaired, done.notes["spans skipped for their label"]) == (1, 1)
+
+
+def test_unfinished_tasks_are_skipped_and_several_people_become_soft_labels(convert):
+    shared = studio((6, 10, "fool"))
+    shared["annotations"] += 2 * studio((6, 10, "fool"), (12, 16, "damn"))["annotations"]
+    [only], done = convert(lines(studio(was_cancelled=True), {"data": {"text": "a"}}, shared))
+    assert only.ranges == BOTH.ranges
+    assert only.opinions == [BOTH.ranges[:1], BOTH.ranges, BOTH.ranges]
+    assert done.notes == {"tasks skipped with no annotation": 2}
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (lines(studio((2, 6, "fool"), number=42)), [], "task 42: the span 2-6 should be 'fool'"),
+        (lines({"text": "a", "label": [[0, 9, "A"]]}), [], "task 1: the span 0-9 is not inside"),
+        (lines({"text": "a", "spans": [{"start": 0}]}), [], "task 1: a field is missing"),
+        (lines({"text": "a", "label": ["toxic"]}), [], "labels whole texts"),
+        (lines({"body": "a"}), [], "Its fields are 'body'"),
+        (lines({"text": "a", "answer": "reject"}), [], "holds no posts. 1 rows skipped"),
+        (lines({"text": "a"}) + "{oops", [], "line 2: not JSON"),
+        (lines({"text": "a", "label": [[0, 1, "A"]]}), ["--label", "b"], "label 'b'. It has 'A'"),
+    ],
+)
+def test_a_bad_export_is_named_and_writes_nothing(tmp_path, content, options, message):
+    (tmp_path / "in.json").write_text(content)
+    assert message in gaosd("convert", tmp_path / "in.json", tmp_path / "out.spacy", *options)
+    assert not (tmp_path / "out.spacy").exists()

@@ -1,0 +1,55 @@
+import json
+import os
+
+import pytest
+import spacy
+
+import spacy_gaosd
+from spacy_gaosd.errors import InputError
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / "comments"
+    (folder / "old").mkdir(parents=True)
+    (folder / "a.csv").write_text("id,Body\n1,you idiot\n2,\n")
+    (folder / "b.txt").write_text("".join(f"bus {number}, you moron\n" for number in range(2100)))
+    (folder / "old" / "c.jsonl").write_text('{"text": "fine", "n": 1}\n')
+    (folder / ".hidden.csv").write_text("no,text,here")
+    (folder / "notes.pdf").write_text("not comments")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def local_ray():
+    ray = pytest.importorskip("ray")
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    ray.init(address="local", _node_ip_address="127.0.0.1", num_cpus=2, include_dashboard=False)
+    yield
+    ray.shutdown()
+
+
+def test_a_folder_comes_out_as_one_file_in_order(folder, saved_pipeline):
+    output = folder.parent / "out.jsonl"
+    assert spacy_gaosd.scan(folder, model=saved_pipeline, output=output).rows == 2103
+    rows = list(map(json.loads, output.read_text().splitlines()))
+    assert [row["toxic_file"] for row in rows] == 2 * ["a.csv"] + 2100 * ["b.txt"] + ["old/c.jsonl"]
+    assert (rows[0]["Body"], rows[0]["toxic_masked"]) == ("you idiot", "you *****")
+    with pytest.raises(InputError, match="would be taken for input"):
+        spacy_gaosd.scan(folder, model=saved_pipeline, output=folder / "a.csv")
+
+
+def test_ray_gives_the_same_results_and_the_same_errors(folder, saved_pipeline, local_ray):
+    nlp, alone, shared = (
+        spacy.load(saved_pipeline),
+        folder.parent / "1.csv",
+        folder.parent / "2.csv",
+    )
+    summary = spacy_gaosd.scan(folder, model=nlp, output=alone)
+    assert spacy_gaosd.scan(folder, model=nlp, output=shared, ray=True) == summary
+    assert shared.read_bytes() == alone.read_bytes()
+
+    (folder / "a.csv").write_bytes(b"text\ncaf\xe9\n")
+    with pytest.raises(InputError, match=r"a\.csv is not utf-8"):
+        spacy_gaosd.scan(folder, model=nlp, output=shared, ray=True)
+    assert shared.read_bytes() == alone.read_bytes()
