@@ -18,6 +18,8 @@ vars:
   generator: ""
   # Use only the first posts of each split, for a trial. 0 is all of them.
   limit: 0
+  # The generated posts that the ready-made pipeline learns from. "" is none.
+  generated: corpus/generated
   # Of the pipeline's wheel, in three parts.
   version: 0.1.0
 
@@ -71,6 +73,8 @@ assets:
 
 workflows:
   all: [get-assets, convert, prepare, train, choose-threshold, evaluate, measure, package]
+  # Rebuilds spacy_gaosd/ready_made.
+  ready-made: [get-assets, convert, prepare, train, choose-threshold, distil, measure-ready-made]
 
 commands:
   - name: get-assets
@@ -178,6 +182,50 @@ commands:
       - python -m build . --outdir packages --no-isolation --quiet
     deps: [training/model-best, spacy_gaosd, setup.cfg]
     outputs: [packages]
+
+  - name: quantize
+    help: Make the pipeline's int8 form, and score it. Needs the onnx extra
+    script:
+      - python -m spacy_gaosd quantize training/model-best training/model-int8
+      - >-
+        python -m spacy evaluate training/model-int8 corpus/test.spacy --spans-key toxic_char
+        --output metrics/test-int8.json
+    deps: [training/model-best, corpus/test.spacy]
+    outputs: [training/model-int8, metrics/test-int8.json]
+
+  - name: distil
+    help: Train the ready-made pipeline to copy the transformer one, and choose its thresholds
+    script:
+      - >-
+        python -m spacy_gaosd distil training/model-best corpus/extra training/model-distilled
+        --generated='${vars.generated}' --seed ${vars.seed}
+      - >-
+        python -m spacy_gaosd threshold training/model-distilled corpus/held-out.spacy
+        spacy_gaosd/ready_made --comments corpus/comments-dev.spacy
+        --scores metrics/threshold-ready-made.json
+    deps: [training/model-best, corpus/extra, corpus/held-out.spacy, corpus/comments-dev.spacy]
+    outputs: [spacy_gaosd/ready_made, metrics/threshold-ready-made.json]
+
+  - name: measure-ready-made
+    help: Measure the ready-made pipeline on the test sets
+    script:
+      - python -m spacy_gaosd measure spacy_gaosd/ready_made corpus metrics/traffic-ready-made.json
+    deps:
+      - spacy_gaosd/ready_made
+      - corpus/comments-test.spacy
+      - corpus/rated-test.spacy
+      - corpus/templates-test.spacy
+    outputs: [metrics/traffic-ready-made.json]
+
+  - name: benchmark
+    help: Time our pipelines beside stock spancat and Hugging Face's, and time training
+    script:
+      - >-
+        python -m spacy_gaosd benchmark training/model-best corpus metrics/speed.json
+        --config configs/tagger.cfg --profile ${vars.profile}
+    deps: [training/model-best, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy]
+    outputs: [metrics/speed.json]
+    no_skip: true
 
   - name: demo
     help: Run the whole loop on 180 model-written comments, with no data download

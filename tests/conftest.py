@@ -8,7 +8,7 @@ import spacy_gaosd
 from spacy_gaosd.data.corpus import write_corpus
 from spacy_gaosd.data.semeval import read_semeval
 
-from .helpers import train_on_three_insults
+from .helpers import gaosd, train_on_three_insults
 from .tiny_models import DEMO, ROOT, save_tiny_models
 
 hypothesis.settings.register_profile(
@@ -23,7 +23,7 @@ def pytest_addoption(parser):
 
 def pytest_generate_tests(metafunc):
     real = ["ready-made", *(["given"] if metafunc.config.getoption("pipeline") else [])]
-    every = ["bert-bio", "roberta-piece", *real]
+    every = ["bert-bio", "roberta-piece", "int8", *real]
     for fixture, names in [("real_pipeline", real), ("any_pipeline", every)]:
         if fixture in metafunc.fixturenames:
             metafunc.parametrize(fixture, names, indirect=True, scope="session")
@@ -54,7 +54,16 @@ def saved_pipeline(models, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def int8_pipeline(saved_pipeline, tmp_path_factory):
+    path = tmp_path_factory.mktemp("int8")
+    assert gaosd("quantize", saved_pipeline, path) is None
+    return path
+
+
+@pytest.fixture(scope="session")
 def any_pipeline(request, models, saved_pipeline):
+    if request.param == "int8":
+        return spacy.load(request.getfixturevalue("int8_pipeline"))
     if request.param == "roberta-piece":
         return train_on_three_insults(models / "roberta", "piece")
     return spacy.load(saved_pipeline) if request.param == "bert-bio" else load_real(request)

@@ -8,6 +8,9 @@ import torch
 from hypothesis import given
 from spacy.tokens import Doc
 
+from spacy_gaosd.batching import pad
+from spacy_gaosd.models.encoders import windows
+
 from .helpers import marked_words, texts
 
 SHORT_POSTS = [f"{'so ' * count}what an idiot" for count in range(30)]
@@ -64,20 +67,19 @@ def test_a_lone_surrogate_spoils_nothing(any_pipeline):
     assert [doc.spans["toxic"].attrs["offsets"] for doc in docs] == [[[4, 9]], [[4, 9]], [[6, 11]]]
 
 
-def test_a_huge_post_does_not_change_the_cost_or_scores_of_short_ones(any_pipeline):
-    transformer = any_pipeline.get_pipe("toxic_spancat").model.encoder.transformer
-    shapes = []
+def test_a_huge_post_does_not_change_the_cost_or_scores_of_short_ones(any_pipeline, monkeypatch):
+    def recording_pad(rows, *arguments):
+        shapes.append((len(rows), max(map(len, rows))))
+        return pad(rows, *arguments)
 
     def run(batch):
         shapes.clear()
         return scores(any_pipeline.pipe(batch)), list(shapes)
 
-    def record(module, args, kwargs):
-        shapes.append(kwargs["input_ids"].shape)
-
-    with transformer.register_forward_pre_hook(record, with_kwargs=True):
-        scores_alone, shapes_alone = run(SHORT_POSTS)
-        scores_mixed, shapes_mixed = run(["The bus was late. " * 500, *SHORT_POSTS])
+    shapes = []
+    monkeypatch.setattr(windows, "pad", recording_pad)
+    scores_alone, shapes_alone = run(SHORT_POSTS)
+    scores_mixed, shapes_mixed = run(["The bus was late. " * 500, *SHORT_POSTS])
     assert scores_mixed[1:] == scores_alone
     assert shapes_mixed[: len(shapes_alone)] == shapes_alone
 

@@ -6,6 +6,7 @@ from hypothesis import given, strategies
 
 from spacy_gaosd.disguises.lexicon import Lexicon
 from spacy_gaosd.disguises.plain_text import reveal
+from spacy_gaosd.disguises.sieve import reveal_quickly
 from spacy_gaosd.moderation.disguising import DISGUISES
 from spacy_gaosd.words import find_words
 
@@ -41,7 +42,7 @@ LEXICON = Lexicon.learn(
     ],
 )
 def test_disguises_are_read(text, plain):
-    assert reveal(text, LEXICON).text == plain
+    assert reveal_quickly(text, LEXICON).text == plain
 
 
 @pytest.mark.parametrize(
@@ -77,6 +78,16 @@ def test_each_plain_word_leads_back_to_its_own_characters(text):
     read = {(start, end): word for start, end, word in plain.readings}
     for (start, end), (first, stop) in zip(places, words, strict=True):
         assert plain.text[first:stop] == read.get((start, end), text[start:end])
+
+
+parts = strategies.sampled_from(
+    ["id", "iot", "p", "i", "g", "İ", "i\u0301", "st*pid", "go", "on", "-"]
+)
+
+
+@given(texts | strategies.lists(parts | fragments, max_size=6).map(" ".join))
+def test_the_sieve_lets_no_disguise_through(text):
+    assert reveal_quickly(text, LEXICON).readings == reveal(text, LEXICON).readings
 
 
 @pytest.mark.parametrize("name", DISGUISES)

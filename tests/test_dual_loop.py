@@ -309,7 +309,7 @@ def test_the_loop_learns_in_bfloat16(train_command, tmp_path, monkeypatch):
     # The encoder's layers are in bfloat16, and the head's stay in float32.
     assert precisions == {
         *[(32, torch.bfloat16), (64, torch.bfloat16)],
-        *[(250, torch.float32), (3, torch.float32)],
+        *[(250, torch.float32), (3, torch.float32), (5, torch.float32)],
     }
     assert all(epoch["kept"] for epoch in read_history(tmp_path)["epochs"])
     nlp = spacy.load(tmp_path / "training" / "model-trained")

@@ -8,12 +8,14 @@ from ..errors import InputError
 from .adapt import adapt
 from .assets import assets
 from .audit import audit
+from .benchmark import benchmark
 from .calibrate import calibrate
 from .convert import convert
 from .distil import distil
 from .hold_out import hold_out
 from .measure import measure
 from .prepare import prepare
+from .quantize import quantize
 from .scan import scan
 from .threshold import threshold
 from .train import train
@@ -37,6 +39,8 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
 app.command()(threshold)
 app.command()(measure)
 app.command()(distil)
+app.command()(quantize)
+app.command()(benchmark)
 
 
 def main() -> None:

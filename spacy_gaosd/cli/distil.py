@@ -8,7 +8,7 @@ def distil(
     teacher: Annotated[Path, typer.Argument(help="A trained transformer pipeline.")],
     corpora: Annotated[Path, typer.Argument(help="A folder of .spacy files, for their texts.")],
     output: Annotated[Path, typer.Argument(help="Where to save the small pipeline.")],
-    generated: Annotated[Path | None, typer.Option(help="A folder of generated posts.")] = None,
+    generated: Annotated[str, typer.Option(help="A folder of generated posts.")] = "",
     swapped: Annotated[int, typer.Option(min=0, help="Excerpts with words swapped.")] = 200_000,
     disguised: Annotated[int, typer.Option(min=0, help="Excerpts with words disguised.")] = 20_000,
     epochs: Annotated[int, typer.Option(min=1, help="Passes over all the texts.")] = 5,
@@ -26,7 +26,7 @@ def distil(
     student = distilling.distil(
         load_transformer_pipeline(teacher),
         distilling.read_texts(corpora),
-        distilling.read_texts(generated) if generated else [],
+        distilling.read_texts(Path(generated)) if generated else [],
         distilling.Recipe(swapped, disguised, epochs, seed),
         cache,
     )

@@ -57,6 +57,9 @@ class Lexicon:
     def is_rude(self, word: str) -> bool:
         return word in self._rude
 
+    def has_rude(self, words: Iterable[str]) -> bool:
+        return not self._rude.isdisjoint(words)
+
     def surprise(self, word: str) -> float:
         """The negative log-probability of a word. An unknown one pays for each letter."""
         count = self.count(word)

@@ -57,12 +57,12 @@ def reveal(text: str, lexicon: Lexicon) -> PlainText:
             run = tokens[index : index + 2]
             readings.append(Reading(run[0].start(), run[1].end(), word))
         else:
-            readings += _read(tokens[index], lexicon)
+            readings += read_alone(tokens[index], lexicon)
         index += len(run) or 1
     return PlainText(text, [_in_case_of(text, reading) for reading in readings])
 
 
-def _read(token: regex.Match, lexicon: Lexicon) -> Iterator[Reading]:
+def read_alone(token: regex.Match, lexicon: Lexicon) -> Iterator[Reading]:
     """Try the whole token, then its parts, then each part without the symbols at its edges."""
     if token[0].isascii() and lexicon.count(token[0]):
         return

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from spacy.language import Language
-from spacy.util import load_model_from_config, minibatch
+from spacy.util import minibatch
 from torch import Tensor
 from torch.nn import functional
 
 from ..models.pieces import Pieces
 from ..models.tagger import TaggerModel
 from ..optimizer import FusedAdamW
-from ..pipeline.tagging import find_tagger
+from ..pipeline.tagging import find_tagger, with_other_layers
 from ..progress import progress_bar
 from .lessons import Lesson
 
@@ -24,18 +24,12 @@ _TYPE_WEIGHT = 0.3
 
 def make_student(teacher: Language) -> Language:
     """It shares the teacher's settings, lexicon and comment score, which all work on words."""
-    tagger, config = find_tagger(teacher), teacher.config.copy()
-    config["components"][tagger.name]["model"].update(
-        encoder={"@architectures": "spacy-gaosd.NgramEncoder.v1"},
-        head={"@architectures": "spacy-gaosd.PieceHead.v1"},
+    student = with_other_layers(
+        teacher, encoder="spacy-gaosd.NgramEncoder.v1", head="spacy-gaosd.PieceHead.v1"
     )
-    student = load_model_from_config(config, auto_fill=True)
-    student.initialize()
-    model = find_tagger(student).model
-    model.attrs["lexicon"] = tagger.model.attrs["lexicon"]
-    model.comment_score.load_state_dict(tagger.model.comment_score.state_dict())
-    kept = ("description", "requirements", "training_data")
-    student.meta.update({key: teacher.meta[key] for key in kept if key in teacher.meta})
+    model, taught = find_tagger(student).model, find_tagger(teacher).model
+    model.initialize()
+    model.comment_score.load_state_dict(taught.comment_score.state_dict())
     return student
 
 
@@ -43,7 +37,8 @@ def train_student(model: TaggerModel, lessons: Sequence[Lesson], epochs: int) ->
     """Return the last epoch's mean loss."""
     shuffled = random.sample(lessons, len(lessons))
     batches = [_as_batch(model, some) for some in minibatch(shuffled, _TEXTS_IN_A_BATCH)]
-    optimizer, losses = FusedAdamW(_LEARN_RATE), []
+    optimizer = FusedAdamW(_LEARN_RATE)
+    losses: list[float] = []
     with progress_bar("Training the student", epochs * len(batches), "batches") as bar:
         for _ in range(epochs):
             for pieces, targets in random.sample(batches, len(batches)):

@@ -64,7 +64,7 @@ def _mistype(word: str, rng: random.Random) -> str:
     if len(word) < 6:
         return word
     place = rng.randrange(1, len(word) - 2)
-    first, second = word[place : place + 2]
+    first, second = word[place], word[place + 1]
     return (
         word[:place] + rng.choice([second + first, second, 2 * first + second]) + word[place + 2 :]
     )

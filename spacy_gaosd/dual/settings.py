@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
+from confection import ConfigValidationError
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from spacy.util import dict_to_dot, dot_to_object, load_config, load_config_from_str, registry
 from thinc.api import Config
 
-from ..errors import InputError, first_line
+from ..errors import InputError
 from ..generation.settings import GeneratorSettings
 from ..optimizer import FusedAdamW
 from .rewards import Reward
@@ -108,8 +109,8 @@ def load_settings(
     """Lay `profiles/<profile>.cfg`, `data/<data>.cfg` and then the overrides over the config."""
     try:
         config = load_config(config_path)
-    except (configparser.Error, UnicodeError) as error:
-        raise InputError(f"{config_path} is not a spaCy config: {first_line(error)}") from None
+    except (ConfigValidationError, configparser.Error, UnicodeError) as error:
+        raise InputError(f"{config_path} is not a spaCy config.\n{str(error).strip()}") from None
     changes = _read_overlay("profile", config_path.parent / "profiles", profile)
     if data:
         changes |= _read_overlay("data config", config_path.parent / "data", data)

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from ..decoding import UnitScores
 from ..disguises.lexicon import Lexicon
-from ..disguises.plain_text import reveal
+from ..disguises.sieve import reveal_quickly
 from ..errors import require_range
 from ..joined import Joined
 from ..optimizer import Weights
@@ -88,7 +88,7 @@ class TaggerModel(Model[Sequence[str], Tagged]):
         texts = list(map(replace_lone_surrogates, texts))
         if not self._read_disguises:
             return self.encoder.split(Joined.of(texts))
-        plain = [reveal(text, self.attrs["lexicon"]) for text in texts]
+        plain = [reveal_quickly(text, self.attrs["lexicon"]) for text in texts]
         return place_in_original(self.encoder.split(Joined.of([one.text for one in plain])), plain)
 
     def tag(self, pieces: Pieces, *, is_train: bool) -> Tagged:

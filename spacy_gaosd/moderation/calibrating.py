@@ -88,7 +88,7 @@ def calibrate(
         wanted = [label_key] if label_key else _LABEL_NAMES
         column = find_column(file.name, file.names, wanted, "--label-key")
         nlp = copy_pipeline(model)
-        for record, status, text, verdict in score_rows(nlp, file):
+        for record, _, status, text, verdict in score_rows(nlp, file):
             place = f"{file.name}, row {record.number}"
             label = _read_label(record.get(column), place) if verdict else None
             if verdict and label is not None:

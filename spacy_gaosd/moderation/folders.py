@@ -76,7 +76,7 @@ def _score_on_ray(names: Sequence[str], arguments: tuple[Any, ...]) -> Iterator[
     )
     dataset.context.execution_options.preserve_order = True
     scored = dataset.flat_map(
-        FileScorer,  # type: ignore[arg-type]
+        FileScorer,
         fn_constructor_args=arguments,
         compute=ray.data.ActorPoolStrategy(min_size=1, max_size=len(names)),
         num_cpus=1,

@@ -49,6 +49,17 @@ def copy_pipeline(model: ModelSource) -> Language:
     return load_model_from_config(model.config).from_bytes(model.to_bytes())
 
 
+def with_other_layers(original: Language, **architectures: str) -> Language:
+    """A copy whose tagger has these layers, with no weights, and the same settings and lexicon."""
+    nlp, tagger = copy_pipeline(original), find_tagger(original)
+    config = dict(nlp.get_pipe_config(tagger.name))
+    config |= {name: tagger.cfg[name] for name in tagger.cfg["configured"]}
+    config["model"] |= {layer: {"@architectures": name} for layer, name in architectures.items()}
+    nlp.replace_pipe(tagger.name, config.pop("factory"), config=config)
+    find_tagger(nlp).model.attrs["lexicon"] = tagger.model.attrs["lexicon"]
+    return nlp
+
+
 def find_tagger(nlp: Language) -> ToxicSpanCategorizer:
     taggers = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, ToxicSpanCategorizer)]
     if len(taggers) != 1:

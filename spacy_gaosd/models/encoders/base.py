@@ -1,6 +1,6 @@
 """What every encoder provides. Each is also a thinc model, which saves and loads it."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, NoReturn, Protocol
 
 from torch import Tensor, nn
 
@@ -14,8 +14,9 @@ class Encoded(NamedTuple):
 
 
 class Encoder(Protocol):
-    # A rate at which a trained pipeline can go on learning.
-    fine_tuning_rate: float
+    @property
+    def fine_tuning_rate(self) -> float:
+        """A rate at which a trained pipeline can go on learning."""
 
     @property
     def module(self) -> nn.Module:
@@ -27,3 +28,8 @@ class Encoder(Protocol):
     def split(self, joined: Joined) -> Pieces: ...
 
     def encode(self, pieces: Pieces, *, is_train: bool) -> Encoded: ...
+
+
+def not_called(model: object, X: object, is_train: bool) -> NoReturn:
+    """The forward pass that thinc asks for."""
+    raise NotImplementedError("The tagger calls split() and encode().")

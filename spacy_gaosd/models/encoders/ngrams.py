@@ -1,7 +1,8 @@
 """A small encoder that needs no pretraining: hashed character n-grams, and convolutions."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import cast
 
 import numpy as np
 import torch
@@ -16,7 +17,7 @@ from ...joined import Joined, owners_of, to_cuts
 from ...words import find_words
 from ..pieces import Pieces
 from ..saving import make_shim
-from .base import Encoded
+from .base import Encoded, not_called
 
 _NGRAM_SIZES = (3, 4, 5)
 _LONGEST_WORD = 30
@@ -40,8 +41,7 @@ class NgramEncoder(Model):
 
     def __init__(self, network: "_Network") -> None:
         # Saved in half precision, to keep the ready-made pipeline small.
-        shims = [make_shim(network, torch.float16)]
-        super().__init__("ngram_encoder", _not_called, shims=shims)
+        super().__init__("ngram_encoder", not_called, shims=[make_shim(network, torch.float16)])
         self.module = network
 
     def load_pretrained(self) -> None:
@@ -90,7 +90,8 @@ class _Network(nn.Module):
         hidden = functional.pad(vectors, (0, 0, 0, 1)).index_select(
             0, torch.as_tensor(ids, device=device)
         )
-        for layer, step in zip(self.layers, _DILATIONS, strict=True):
+        layers = cast("Iterable[nn.Linear]", self.layers)
+        for layer, step in zip(layers, _DILATIONS, strict=True):
             left, centre, right = layer.weight.T.chunk(3)
             # Three products over shifted views are a convolution that copies nothing.
             change = torch.addmm(layer.bias, hidden, centre)
@@ -125,7 +126,3 @@ def hash_words(words: Sequence[str]) -> tuple[NDArray[np.uint64], NDArray[np.int
     hashes[cuts[1:] - 1] = np.stack([whole, ~whole, case], 1) * _MULTIPLIER
     is_used[cuts[1:] - 1] = True
     return hashes[is_used] >> np.uint64(32), to_cuts(is_used.sum(1))[cuts[:-1]]
-
-
-def _not_called(model: Model, X: object, is_train: bool) -> tuple:
-    raise NotImplementedError("The tagger calls split() and encode().")

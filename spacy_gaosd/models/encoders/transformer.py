@@ -11,9 +11,11 @@ from torch import Tensor, nn
 
 from ...errors import InputError, first_line, require_range
 from ...joined import Joined
-from ...runtime import attention_for_training, autocast
+from ...runtime import attention_for_training, autocast, has_bfloat16
 from ..pieces import Pieces
 from .base import Encoded
+from .derived import Derived
+from .inference import can_pack, copy_for_inference
 from .subwords import split_into_subwords
 from .windows import WindowReader
 
@@ -62,8 +64,11 @@ class TransformerEncoder(TransformerModel):
         self._window = window
         self._overlap = overlap
         self._batch_pieces = batch_pieces
-        self._mixed_precision = mixed_precision
+        self.mixed_precision = mixed_precision
         self._freeze_embeddings = freeze_embeddings
+        # Weights that are in training change too often to be worth a copy.
+        self._is_in_training = False
+        self._fast_copy = Derived[nn.Module]()
 
     @property
     def module(self) -> nn.Module:
@@ -72,7 +77,7 @@ class TransformerEncoder(TransformerModel):
     def load_pretrained(self) -> None:
         if self.attrs["has_transformer"]:
             return
-        name = self.attrs["name"]
+        name, self._is_in_training = self.attrs["name"], True
         try:
             self.initialize()
         except (OSError, ValueError) as error:
@@ -90,6 +95,9 @@ class TransformerEncoder(TransformerModel):
         return split_into_subwords(joined, self.tokenizer.backend_tokenizer)
 
     def encode(self, pieces: Pieces, *, is_train: bool) -> Encoded:
+        self._is_in_training |= is_train
+        if not self._is_in_training and can_pack(self.transformer.device):
+            return self.reader.encode(pieces, self._run_fast, is_train=False)
         self._prepare(is_train=is_train)
         return self.reader.encode(pieces, self._run, is_train=is_train)
 
@@ -110,18 +118,25 @@ class TransformerEncoder(TransformerModel):
 
     def _run(self, ids: Tensor, mask: Tensor) -> Tensor:
         device = self.transformer.device
-        with autocast(device, enabled=self._mixed_precision):
+        with autocast(device, enabled=self.mixed_precision):
             output = self.transformer(
                 input_ids=ids.to(device), attention_mask=mask.to(device).long()
             )
         return output.last_hidden_state
+
+    def _run_fast(self, ids: Tensor, mask: Tensor) -> Tensor:
+        dtype = torch.bfloat16 if self.mixed_precision and has_bfloat16("cpu") else torch.float32
+        fast = self._fast_copy.get(
+            self.transformer, lambda: copy_for_inference(self.transformer, dtype)
+        )
+        return fast(input_ids=ids, attention_mask=mask.long()).last_hidden_state
 
     def _prepare(self, *, is_train: bool) -> None:
         transformer: Any = self.transformer
         transformer.get_input_embeddings().requires_grad_(not self._freeze_embeddings)
         if transformer.training != is_train:
             transformer.train(is_train)
-        faster = attention_for_training(transformer.device, mixed_precision=self._mixed_precision)
+        faster = attention_for_training(transformer.device, mixed_precision=self.mixed_precision)
         if faster:
             usual = self._usual_attention
             transformer.set_attn_implementation(faster if is_train else usual)

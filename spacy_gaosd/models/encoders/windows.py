@@ -51,7 +51,8 @@ class WindowReader(NamedTuple):
 
     def encode(self, pieces: Pieces, run: Run, *, is_train: bool) -> Encoded:
         size = self.longest_input - len(self.before) - len(self.after)
-        ids, rows, kept, first_rows = pieces.ids.tolist(), [], [], []
+        rows: list[list[int]] = []
+        ids, kept, first_rows = pieces.ids.tolist(), [], []
         for first, stop in pairwise(pieces.cuts.tolist()):
             first_rows.append(len(rows))
             for window in plan_windows(

@@ -1,0 +1,1 @@
+"""Our speed and memory, beside what a spaCy or Hugging Face user would run without us."""

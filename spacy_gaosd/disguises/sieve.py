@@ -1,0 +1,51 @@
+"""A quick way past the many texts that hold no disguise."""
+
+from functools import lru_cache
+from itertools import chain
+from operator import add
+
+from .lexicon import Lexicon
+from .look_alikes import fold
+from .plain_text import PlainText, read_alone, reveal
+from .tokens import find_tokens
+
+_MOST_CHUNKS = 50_000
+_LONGEST_KEPT = 40
+# In place of a token that says something else, or that may be part of a spaced word.
+_ODD = "\0"
+
+
+def reveal_quickly(text: str, lexicon: Lexicon) -> PlainText:
+    """The same result as `reveal`."""
+    tokens = list(chain.from_iterable(map(_chunks_of(lexicon).__getitem__, text.split())))
+    if (
+        _ODD in tokens
+        or b"\1\1\1" in bytes(map((1).__eq__, map(len, tokens)))
+        or lexicon.has_rude(map(add, tokens, tokens[1:]))
+    ):
+        return reveal(text, lexicon)
+    return PlainText(text, [])
+
+
+class _Chunks(dict[str, tuple[str, ...]]):
+    """The tokens in lower case of each run without white space. Most runs come again and again."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+
+    def __missing__(self, chunk: str) -> tuple[str, ...]:
+        tokens = tuple(
+            _ODD
+            if any(read_alone(token, self._lexicon)) or len(fold(token[0])) == 1 < len(word)
+            else word
+            for token in find_tokens(chunk)
+            for word in [token[0].lower()]
+        )
+        if len(self) >= _MOST_CHUNKS:
+            self.clear()
+        if len(chunk) <= _LONGEST_KEPT:
+            self[chunk] = tokens
+        return tokens
+
+
+_chunks_of = lru_cache(maxsize=4)(_Chunks)
