@@ -28,6 +28,8 @@ class Post(NamedTuple):
     toxicity: float | None = None
     # False for a toxic comment that nobody has marked.
     has_span_labels: bool = True
+    # How much the post counts in the loss. It is not saved in a corpus.
+    weight: float = 1.0
 
     @property
     def opinions(self) -> list[list[Range]]:

@@ -13,9 +13,6 @@ _TEXT = ("comment_text", "text")
 # A share of raters says more than a yes or no, so it comes first.
 _LABEL = ("toxicity", "toxicity_score", "target", "toxic", "label")
 _SPLITS = 5 * ["train"] + 2 * ["dev"] + 3 * ["test"]
-# Three raters passed many a plain insult in the Wikipedia sets. The files also give
-# Perspective's score, and a comment counts as clean only if that agrees.
-_MOST_TOXIC_CLEAN = 0.5
 
 
 def read_comments(path: Path) -> Iterator[Post]:
@@ -25,10 +22,13 @@ def read_comments(path: Path) -> Iterator[Post]:
 
 
 def read_wikipedia(path: Path) -> Iterator[Post]:
-    for place, (text, label, second_opinion) in read_columns(path, ["text", "label", "api"]):
-        toxicity = _parse_share(label, place)
-        if toxicity or _parse_share(second_opinion or "0", place) < _MOST_TOXIC_CLEAN:
-            yield labelled_comment(text, toxicity)
+    """The label is Perspective's score, or toxic if the raters said so.
+
+    The three raters passed many a plain insult, and a score also ranks the mild comments.
+    """
+    for place, (text, label, score) in read_columns(path, ["text", "label", "api"]):
+        by_raters, by_model = _parse_share(label, place), _parse_share(score or "0", place)
+        yield labelled_comment(text, max(by_raters / 2, by_model))
 
 
 def split_of(text: str) -> str:

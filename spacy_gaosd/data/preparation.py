@@ -8,9 +8,13 @@ from typing import NamedTuple
 
 from ..posts import Post
 from .comments import read_comments, read_wikipedia, split_of
+from .excerpts import cut_clean_sentences
 from .fingerprints import fingerprint, text_hash
 from .raters import read_rated
 from .sentences.written import read_held_out_templates, read_training_templates, write_sentences
+
+# Few Wikipedia comments score above this. They get a corpus of their own, to be drawn more often.
+_HEATED = 0.25
 
 
 class Official(NamedTuple):
@@ -68,7 +72,7 @@ def prepare_corpora(
     ratings = list(keep.without_leaks(_with_ratings(official.train, rated)))
     keep(official.train)
     comments = chain(traffic["train"], read_comments(assets / "civil_comments.csv"))
-    wikipedia = chain(read_wikipedia(assets / "gn.csv"), read_wikipedia(assets / "gc.csv"))
+    wikipedia = [*read_wikipedia(assets / "gn.csv"), *read_wikipedia(assets / "gc.csv")]
     # By hash, so that a file of millions of rows is sampled as it is read.
     sample = heapq.nsmallest(
         max_own, read_comments(own) if own else [], key=lambda post: text_hash(post.text)
@@ -77,11 +81,14 @@ def prepare_corpora(
         "ratings": ratings,
         "rated": keep(rated.values()),
         "comments": keep(comments),
+        "wikipedia_heated": keep(post for post in wikipedia if (post.toxicity or 0) > _HEATED),
         "wikipedia": keep(wikipedia),
         "written": keep(write_sentences()),
         "templates": keep(read_training_templates(templates)),
         "own": keep(sample),
     }
+    whole = chain(ratings, for_training["rated"], for_training["comments"])
+    for_training["sentences"] = keep(cut_clean_sentences(whole))
     extra = {f"extra/{name}": posts for name, posts in for_training.items()}
     return extra | for_measuring, keep.leaks + unseen.leaks
 

@@ -98,7 +98,8 @@ class DualRun:
         originals = self._splits.originals
 
         samples = self._draw_samples(epoch)
-        generated = [sample.post for sample in samples]
+        weight = self._settings.dual.sample_weight
+        generated = [sample.post._replace(weight=weight) for sample in samples]
 
         extra = [post for one in self._splits.extra.values() for post in one.for_epoch(number)]
         with epoch.timing("train"):

@@ -46,6 +46,7 @@ class DualSettings(BaseModel):
     patience: int = Field(default=2, ge=1)
     batch_pieces: int = Field(default=1024, ge=1)
     samples: int | None = Field(default=None, ge=0)
+    sample_weight: float = Field(default=1, ge=0)
     reinforce_samples: int | None = Field(default=None, ge=1)
     reinforce_rate: float = Field(default=1e-5, gt=0, le=1)
     reward: dict[str, Any] = Field(default={"@misc": "spacy-gaosd.PaperReward.v1"})

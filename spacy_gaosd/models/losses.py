@@ -45,11 +45,12 @@ class JointLoss(NamedTuple):
                 # A gold range counts as the words that it touches.
                 snapped = snap_to_words(pieces.words[own_words] - start, ranges)
                 loss = head.loss(logits.units[own_units], units[own_units] - start, snapped)
-                yield loss / len(opinions)
+                yield gold.weight * loss / len(opinions)
             if gold.ratings:
                 places = pieces.ranges[own_pieces] - start
-                yield self.type_weight * type_loss(logits.types[own_pieces], places, gold.ratings)
+                loss = type_loss(logits.types[own_pieces], places, gold.ratings)
+                yield gold.weight * self.type_weight * loss
             if gold.toxicity is not None:
                 label = logits.comments.new_tensor(gold.toxicity)
                 loss = functional.binary_cross_entropy_with_logits(logits.comments[index], label)
-                yield self.comment_weight * loss
+                yield gold.weight * self.comment_weight * loss

@@ -62,7 +62,7 @@ def threshold_for_rate(clean_scores: Sequence[float], rate: float) -> float:
 
 def split_by_label(comments: Sequence[Post]) -> tuple[list[str], list[str]]:
     """The clean texts and the toxic ones. A post with no label of its own is neither."""
-    labels = [(text, is_toxic(label)) for text, _, _, label, _ in comments if label is not None]
+    labels = [(one.text, is_toxic(one.toxicity)) for one in comments if one.toxicity is not None]
     return [text for text, toxic in labels if not toxic], [text for text, toxic in labels if toxic]
 
 

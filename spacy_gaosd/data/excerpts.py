@@ -1,0 +1,26 @@
+"""Short clean comments, cut from longer ones.
+
+Nearly every short post of the real data is toxic. Without these, the tagger learns that a short
+comment must have a word to mark.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ..posts import Post, labelled_comment
+
+_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
+# Above this share of raters, one of the comment's sentences may be the reason.
+_MOST_TOXIC_CLEAN = 0.2
+
+
+def cut_clean_sentences(posts: Iterable[Post]) -> Iterator[Post]:
+    """The sentences of clean comments, and those of rated posts that no rater marked."""
+    for post in posts:
+        marks = [mark for marks in post.ratings for mark in marks]
+        is_clean = post.toxicity is not None and post.toxicity < _MOST_TOXIC_CLEAN
+        sentences = list(_SENTENCE.finditer(post.text)) if marks or is_clean else []
+        for found in sentences if len(sentences) > 1 else []:
+            is_marked = any(mark.start < found.end() and found.start() < mark.end for mark in marks)
+            if not is_marked and len(found[0].split()) > 1:
+                yield labelled_comment(found[0].strip(), 0.0)
