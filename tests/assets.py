@@ -33,6 +33,7 @@ def write_assets(folder):
     ]
     traffic = [(f"The bus {number} was late.", 0.1, 0) for number in range(100)]
     traffic += [(f"What an idiot on bus {number}.", 0.9, 1) for number in range(30)]
+    traffic += [(f"Bus {number} came. It was full.", 0, 0) for number in range(10)]
     traffic += [(text, 0, 0) for text in leaks]
     wikipedia = [("Thanks for the edit.", 0, 0.1), ("A missed idiot.", 0, 0.9), (leaks[0], 0, 0)]
     templates = [

@@ -54,7 +54,7 @@ def test_calibrate_saves_a_copy_that_keeps_to_the_rate(saved_pipeline, tmp_path)
     assert nlp.get_pipe("toxic_spancat").cfg["flag_threshold"] == 0.5 != result.flag_threshold
     assert (tmp_path / "new" / "calibration.png").read_bytes().startswith(b"\x89PNG")
     summary = spacy_gaosd.scan(source, model=tmp_path / "new", output=tmp_path / "out.csv")
-    assert 20 < summary.flagged <= 20 + 4 + 1
+    assert 20 <= summary.flagged <= 20 + 4 + 1
 
 
 def test_calibrate_says_when_there_are_too_few_comments(saved_pipeline, tmp_path, capsys):

@@ -58,14 +58,23 @@ def test_phrases_move_the_score(saved_pipeline):
 
 
 @pytest.mark.parametrize("head", HEADS)
-def test_comment_labels_alone_teach_where_the_toxic_word_is(models, head):
+def test_comment_labels_teach_a_word_that_no_span_has(models, head):
     openings = ["you", "what a", "the bus was", "such a"]
-    gold = [labelled_comment(f"{opening} fool", 1.0) for opening in openings]
+    gold = [post(f"{opening} «idiot»") for opening in openings]
+    gold += [labelled_comment(f"{opening} fool", 1.0) for opening in openings]
     gold += [labelled_comment(f"{opening} friend", 0.0) for opening in openings]
-    toxic, clean = trained(models, gold, head).pipe(["what a fool", "what a friend"])
+    toxic, clean = trained(models, gold, head, steps=150).pipe(["what a fool", "what a friend"])
     assert toxic.cats["toxic"] > 0.9
     assert clean.cats["toxic"] < 0.1
-    assert marked_words(toxic)
+    assert marked_words(toxic) == ["fool"]
+
+
+def test_a_post_counts_as_much_as_its_weight(saved_pipeline):
+    model = spacy.load(saved_pipeline).get_pipe("toxic_spancat").model
+    tagged, gold = model.predict(["you idiot"]), labelled_comment("you idiot", 0.0)
+    full, quarter = (model.get_loss(tagged, [gold._replace(weight=w)])[0] for w in (1, 0.25))
+    assert quarter == pytest.approx(full / 4)
+    assert full > 1
 
 
 @pytest.mark.parametrize("head", HEADS)

@@ -102,6 +102,12 @@ def test_the_same_seed_gives_the_same_run(finished, train_command, tmp_path, tra
     assert trained_on[1] == read_corpus(corpora / "train.spacy") + read_corpus(samples)
 
 
+def test_sample_weight_applies_to_the_samples_alone(train_command, tmp_path, trained_on, corpora):
+    gaosd(*train_command(tmp_path, "--dual.epochs", 1, "--dual.sample_weight", 0.2))
+    weights, originals = [one.weight for one in trained_on[0]], read_corpus(corpora / "train.spacy")
+    assert (set(weights[: len(originals)]), set(weights[len(originals) :])) == ({1}, {0.2})
+
+
 def test_another_seed_gives_another_run_and_keeps_the_first(finished, train_command, tmp_path):
     shutil.copytree(finished, tmp_path, dirs_exist_ok=True)
     gaosd(*train_command(tmp_path, "--system.seed", 7))

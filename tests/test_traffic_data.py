@@ -6,6 +6,7 @@ import pytest
 
 from spacy_gaosd.data.comments import read_comments, split_of
 from spacy_gaosd.data.corpus import read_corpus, write_corpus
+from spacy_gaosd.data.excerpts import cut_clean_sentences
 from spacy_gaosd.data.fingerprints import fingerprint
 from spacy_gaosd.data.sentences.frames import fill, read_frames
 from spacy_gaosd.data.sentences.groups import Group, read_groups
@@ -44,7 +45,7 @@ def test_nothing_that_is_measured_on_is_trained_on(prepared):
     for name, posts in prepared.items():
         measured |= set() if name.startswith("extra/") else prints(posts)
     training = {name: prints(posts) for name, posts in prepared.items() if "extra/" in name}
-    assert len(training) == 7
+    assert len(training) == 9
     for name, own in training.items():
         assert own, name
         assert not own & measured, name
@@ -54,12 +55,23 @@ def test_nothing_that_is_measured_on_is_trained_on(prepared):
 def test_each_corpus_holds_what_it_should(prepared):
     assert [one.text for one in prepared["extra/rated"]] == ["Rated, but in no split."]
     assert [one.text for one in prepared["extra/wikipedia"]] == ["Thanks for the edit."]
+    assert prepared["extra/wikipedia_heated"] == [labelled_comment("A missed idiot.", 0.9)]
     assert {one.text for one in prepared["extra/templates"]} == {"hate gay", "like gay"}
     assert 20 <= len(prepared["extra/own"]) <= 40
     rated, released = prepared["extra/ratings"], demo_posts("train")[10:]
     assert [one.opinions for one in rated] == [3 * [one.ranges] for one in released]
     for one in prepared["extra/comments"]:
         assert one.has_span_labels == ("idiot" not in one.text)
+
+
+def test_only_sentences_that_nobody_objected_to_are_cut_out():
+    text = "The bus was late. You utter fool! Well. See you soon"
+    by_one_rater = Post(text, [], ((Mark(28, 32, ""),), (), ()))
+    assert list(cut_clean_sentences([by_one_rater])) == [
+        labelled_comment(sentence, 0) for sentence in ["The bus was late.", "See you soon"]
+    ]
+    assert len(list(cut_clean_sentences([labelled_comment(text, 0.1)]))) == 3
+    assert not list(cut_clean_sentences([labelled_comment(text, 0.3), Post(text, [(28, 32)])]))
 
 
 def test_the_hash_split_is_fixed_and_keeps_copies_together():
