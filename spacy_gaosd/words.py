@@ -7,6 +7,7 @@ offsets behind any tokenizer.
 import re
 from collections.abc import Iterable
 
+import numpy as np
 import regex
 
 from .offsets import Range, RangeArray, as_range_array, merge_ranges, overlap_bounds
@@ -19,8 +20,11 @@ _SYMBOL = r"[[\p{S}\p{Co}\p{Cn}]--\p{ASCII}]"
 _MODIFIERS = r"[\p{M}\p{Emoji_Modifier}]*+"
 
 # Letters and digits, with any invisible characters between them; or any other single character.
+# The first branch adds only speed.
 _WORD = regex.compile(
-    rf"{_LETTER}(?:\p{{Cf}}*+[{_LETTER}\p{{M}}])*+|[^{_SPACE}]{_MODIFIERS}", regex.V1
+    r"([A-Za-z0-9]++(?![^\x00-\x7f])"
+    rf"|{_LETTER}(?:\p{{Cf}}*+[{_LETTER}\p{{M}}])*+|[^{_SPACE}]{_MODIFIERS})",
+    regex.V1,
 )
 _CHUNK = regex.compile(rf"{_SYMBOL}{_MODIFIERS}|[^{_SPACE}{_SYMBOL}]+", regex.V1)
 _LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -32,7 +36,14 @@ def replace_lone_surrogates(text: str) -> str:
 
 
 def find_words(text: str) -> RangeArray:
-    return as_range_array(match.span() for match in _WORD.finditer(text))
+    return split_words(text)[1]
+
+
+def split_words(text: str) -> tuple[list[str], RangeArray]:
+    """The words, and their ranges."""
+    gaps_and_words = _WORD.split(text)
+    ends = np.fromiter(map(len, gaps_and_words), np.int64).cumsum()
+    return gaps_and_words[1::2], ends[:-1].reshape(-1, 2)
 
 
 def find_chunks(text: str) -> RangeArray:

@@ -1,11 +1,13 @@
 import pytest
 import spacy
-from hypothesis import given
+from hypothesis import given, strategies
 
 from spacy_gaosd.data.corpus import blank_pipeline
 
 from .helpers import texts
 from .tiny_models import demo_texts
+
+STOCK = spacy.blank("en")
 
 
 def tokens(text):
@@ -19,9 +21,16 @@ def test_the_text_is_kept_around_long_runs(before, between, after):
 
 
 def test_ordinary_text_gets_spacys_tokens():
-    stock = spacy.blank("en")
     for text in [*demo_texts(), "Don't e-mail a@b.org, see https://a.org/b?c=(d) at 3.30 :)"]:
-        assert tokens(text) == [token.text for token in stock(text)]
+        assert tokens(text) == [token.text for token in STOCK(text)]
+
+
+@given(strategies.lists(strategies.sampled_from([*"amA5.,'’s-/()$%…°C", "km", "US"]), max_size=8))
+def test_the_guards_change_no_match_of_spacys_rules(parts):
+    ours, chunk = blank_pipeline().tokenizer, "".join(parts)
+    assert ours.find_prefix(chunk) == STOCK.tokenizer.find_prefix(chunk)
+    assert ours.find_suffix(chunk) == STOCK.tokenizer.find_suffix(chunk)
+    assert bool(ours.find_infix(chunk)) >= bool(STOCK.tokenizer.find_infix(chunk))
 
 
 @pytest.mark.parametrize(

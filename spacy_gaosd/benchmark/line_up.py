@@ -76,6 +76,6 @@ def _count_operations(model: TaggerModel, texts: Sequence[str], control_tokens: 
     weights = sum(
         layer.weight.numel()
         for name, layer in model.encoder.module.named_modules()
-        if isinstance(layer, nn.Linear) and "pooler" not in name
+        if isinstance(layer, nn.Linear | nn.Conv2d) and "pooler" not in name
     )
     return 2 * weights * (len(model.split(texts).ids) + control_tokens * len(texts))

@@ -1,5 +1,6 @@
 """A quick way past the many texts that hold no disguise."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 from operator import add
@@ -13,6 +14,8 @@ _MOST_CHUNKS = 50_000
 _LONGEST_KEPT = 40
 # In place of a token that says something else, or that may be part of a spaced word.
 _ODD = "\0"
+# Of the kind that cannot stand for a letter.
+_PUNCTUATION = ".,?:;\"'()"
 
 
 def reveal_quickly(text: str, lexicon: Lexicon) -> PlainText:
@@ -34,18 +37,20 @@ class _Chunks(dict[str, tuple[str, ...]]):
         self._lexicon = lexicon
 
     def __missing__(self, chunk: str) -> tuple[str, ...]:
-        tokens = tuple(
-            _ODD
-            if any(read_alone(token, self._lexicon)) or len(fold(token[0])) == 1 < len(word)
-            else word
-            for token in find_tokens(chunk)
-            for word in [token[0].lower()]
-        )
+        bare = chunk.lstrip(_PUNCTUATION).rstrip(f"{_PUNCTUATION}!")
+        is_known = bare.isascii() and self._lexicon.count(bare)
+        tokens = (bare.lower(),) if is_known else tuple(self._read(chunk))
         if len(self) >= _MOST_CHUNKS:
             self.clear()
         if len(chunk) <= _LONGEST_KEPT:
             self[chunk] = tokens
         return tokens
+
+    def _read(self, chunk: str) -> Iterator[str]:
+        for token in find_tokens(chunk):
+            word = token[0].lower()
+            is_odd = any(read_alone(token, self._lexicon)) or len(fold(token[0])) == 1 < len(word)
+            yield _ODD if is_odd else word
 
 
 _chunks_of = lru_cache(maxsize=4)(_Chunks)

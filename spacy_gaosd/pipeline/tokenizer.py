@@ -16,6 +16,9 @@ _LONG_RUN = re.compile(r"(?<!\S)(\S{201,})( ?)")
 _EMOJI = r"[\U0001F000-\U0001FAFF\ufffd]"
 # Punctuation that people type with no space after it, as in "idiots!!!They".
 _GLUED_PUNCTUATION = r"(?<=\w)(?:[^\w\s]{2,}|[!?;\"“”()\[\]{}|])(?=\w)"
+# spaCy tries every rule at every place, but only a unit such as "5km" starts with a small letter.
+_NOT_AT_A_LETTER = r"(?![a-z](?<![0-9].))"
+_CACHED_CHUNKS = 100_000
 
 
 @registry.tokenizers("spacy-gaosd.Tokenizer.v1")
@@ -26,14 +29,18 @@ def create_tokenizer() -> Callable[[Language], Tokenizer]:
 def make_comment_tokenizer(nlp: Language) -> Tokenizer:
     defaults = nlp.Defaults
     infixes = [*(defaults.infixes or []), _EMOJI, _GLUED_PUNCTUATION]
+    prefix = compile_prefix_regex([*(defaults.prefixes or []), _EMOJI]).pattern
+    suffix = compile_suffix_regex([*(defaults.suffixes or []), _EMOJI]).pattern
+    infix = compile_infix_regex(infixes).pattern
     return CommentTokenizer(
         nlp.vocab,
         rules=defaults.tokenizer_exceptions,
-        prefix_search=compile_prefix_regex([*(defaults.prefixes or []), _EMOJI]).search,
-        suffix_search=compile_suffix_regex([*(defaults.suffixes or []), _EMOJI]).search,
-        infix_finditer=compile_infix_regex(infixes).finditer,
+        prefix_search=re.compile(rf"\A{_NOT_AT_A_LETTER}(?:{prefix})").search,
+        suffix_search=re.compile(f"{_NOT_AT_A_LETTER}(?:{suffix})").search,
+        infix_finditer=re.compile(f"{_NOT_AT_A_LETTER}(?:{infix})").finditer,
         token_match=defaults.token_match,
         url_match=defaults.url_match,
+        max_cache_size=_CACHED_CHUNKS,
     )
 
 

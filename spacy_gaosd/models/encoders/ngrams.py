@@ -1,8 +1,8 @@
 """A small encoder that needs no pretraining: hashed character n-grams, and convolutions."""
 
 import zlib
-from collections.abc import Iterable, Sequence
-from typing import cast
+from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
 import torch
@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from ...errors import require_range
 from ...joined import Joined, owners_of, to_cuts
-from ...words import find_words
+from ...words import split_words
 from ..pieces import Pieces
 from ..saving import make_shim
 from .base import Encoded, not_called
@@ -27,7 +27,7 @@ _DILATIONS = (1, 2, 4)
 
 
 @registry.architectures("spacy-gaosd.NgramEncoder.v1")
-def build_ngram_encoder(rows: int = 45_000, width: int = 96, dropout: float = 0.1) -> Model:
+def build_ngram_encoder(rows: int = 68_000, width: int = 64, dropout: float = 0.1) -> Model:
     require_range("rows", rows, 16)
     require_range("width", width, 2)
     require_range("dropout", dropout, 0, 0.9)
@@ -48,13 +48,10 @@ class NgramEncoder(Model):
         pass
 
     def split(self, joined: Joined) -> Pieces:
-        text, words = joined.text, find_words(joined.text)
-        numbers: dict[str, int] = {}
-        ids = [
-            numbers.setdefault(text[start:end], len(numbers))
-            for start, end in zip(*words.T.tolist(), strict=True)
-        ]
-        return Pieces(joined, np.array(ids, np.int64), joined.cuts(words), words, words, [*numbers])
+        words, ranges = split_words(joined.text)
+        numbers = dict(zip(dict.fromkeys(words), count(), strict=False))
+        ids = np.fromiter(map(numbers.__getitem__, words), np.int64)
+        return Pieces(joined, ids, joined.cuts(ranges), ranges, ranges, [*numbers])
 
     def encode(self, pieces: Pieces, *, is_train: bool) -> Encoded:
         self.module.train(is_train)
@@ -69,7 +66,10 @@ class _Network(nn.Module):
         super().__init__()
         self.table = nn.Parameter(0.1 * torch.randn(rows, width))
         self.norm = nn.LayerNorm(width)
-        self.layers = nn.ModuleList(nn.Linear(3 * width, width) for _ in _DILATIONS)
+        self.layers = nn.ModuleList(
+            nn.Conv2d(width, width, (1, 3), padding=(0, step), dilation=(1, step))
+            for step in _DILATIONS
+        )
         self.dropout = dropout
 
     def forward(self, pieces: Pieces) -> Tensor:
@@ -84,21 +84,20 @@ class _Network(nn.Module):
 
         # The texts lie in one sequence, with empty places between them that stay at zero.
         places = np.arange(len(pieces.ids)) + gap * (1 + owners_of(pieces.cuts))
-        ids = np.full(len(pieces.ids) + gap * (len(pieces.cuts) + 1), len(vectors))
+        length = len(pieces.ids) + gap * (len(pieces.cuts) + 1)
+        # oneDNN compiles a kernel for each length, so only four between powers of two are used.
+        step = 2 ** max(4, length.bit_length() - 3)
+        ids = np.full(length + -length % step, len(vectors))
         ids[places] = pieces.ids
-        is_word = torch.as_tensor(ids < len(vectors), device=device).to(vectors)[:, None]
+        is_word = torch.as_tensor(ids < len(vectors), device=device).to(vectors)
         hidden = functional.pad(vectors, (0, 0, 0, 1)).index_select(
             0, torch.as_tensor(ids, device=device)
         )
-        layers = cast("Iterable[nn.Linear]", self.layers)
-        for layer, step in zip(layers, _DILATIONS, strict=True):
-            left, centre, right = layer.weight.T.chunk(3)
-            # Three products over shifted views are a convolution that copies nothing.
-            change = torch.addmm(layer.bias, hidden, centre)
-            change[step:].addmm_(hidden[:-step], left)
-            change[:-step].addmm_(hidden[step:], right)
-            hidden = torch.addcmul(hidden, change.relu_(), is_word)
-        return hidden.index_select(0, torch.as_tensor(places, device=device))
+        # As an image of one row with its channels last, a convolution copies nothing.
+        hidden = hidden[None, None].permute(0, 3, 1, 2)
+        for layer in self.layers:
+            hidden = torch.addcmul(hidden, layer(hidden).relu_(), is_word)
+        return hidden[0, :, 0].T.index_select(0, torch.as_tensor(places, device=device))
 
 
 def hash_words(words: Sequence[str]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:

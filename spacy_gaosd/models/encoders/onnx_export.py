@@ -1,7 +1,11 @@
 """From a Hugging Face encoder to an ONNX graph with int8 weights."""
 
 import copy
+import logging
 import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +25,18 @@ class _Features(nn.Module):
         return self.transformer(input_ids=ids, attention_mask=mask).last_hidden_state
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The exporter warns of its own deprecations, and of operators that no encoder uses."""
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            yield
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+@_quietly()
 def export_int8(transformer: Any) -> bytes:
     """The graph maps `ids` and `mask` to features. Activations are quantized as it runs."""
     ids, mask = torch.full((2, 5), 7), torch.ones((2, 5), dtype=torch.long)
@@ -33,7 +49,7 @@ def export_int8(transformer: Any) -> bytes:
         verbose=False,
     )
     model = program.model_proto
-    # These hold stack traces, with this machine's paths.
+    # These hold stack traces, with local paths.
     for part in [model.graph, *model.graph.node]:
         part.ClearField("metadata_props")
     model.graph.ClearField("value_info")
