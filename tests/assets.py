@@ -23,7 +23,10 @@ def write_assets(folder):
     for split, name in [("train", "train"), ("dev", "trial"), ("test", "test")]:
         shutil.copy(DEMO / f"{split}.csv", folder / f"tsd_{name}.csv")
     posts = demo_posts("train", "dev", "test")
-    leaks = [f"{post.text.upper()} !!" for post in demo_posts("dev", "test")]
+    leaks = [
+        (f"{post.text.upper()} !!", *2 * [int(bool(post.ranges))])
+        for post in demo_posts("dev", "test")
+    ]
     rated = [*(post.text for post in posts), "Rated, but in no split."]
     ratings = [(rating, rating // 3) for rating in range(3 * len(rated))]
     marks = [
@@ -34,8 +37,8 @@ def write_assets(folder):
     traffic = [(f"The bus {number} was late.", 0.1, 0) for number in range(100)]
     traffic += [(f"What an idiot on bus {number}.", 0.9, 1) for number in range(30)]
     traffic += [(f"Bus {number} came. It was full.", 0, 0) for number in range(10)]
-    traffic += [(text, 0, 0) for text in leaks]
-    wikipedia = [("Thanks for the edit.", 0, 0.1), ("A missed idiot.", 0, 0.9), (leaks[0], 0, 0)]
+    traffic += leaks
+    wikipedia = [("Thanks for the edit.", 0, 0.1), ("A missed idiot.", 0, 0.9), leaks[0]]
     templates = [
         (template, label, f"{opening}{word} {term}")
         for template, opening in [("verb_adj", ""), ("am_hate_adj", "I ")]

@@ -116,3 +116,19 @@ def test_a_bad_export_is_named_and_writes_nothing(tmp_path, content, options, me
     (tmp_path / "in.json").write_text(content)
     assert message in gaosd("convert", tmp_path / "in.json", tmp_path / "out.spacy", *options)
     assert not (tmp_path / "out.spacy").exists()
+
+
+def test_a_label_studio_span_of_another_type_is_kept_once(convert):
+    task = studio((6, 10, "fool"), (12, 16, "damn"))
+    result = task["annotations"][0]["result"]
+    result[1] = {"type": "taxonomy", "value": {"start": 12, "end": 16, "taxonomy": [["Oath"]]}}
+    result.append({"type": "choices", "value": {"start": 6, "end": 10, "choices": ["mild"]}})
+    result.append({"type": "relation", "from_id": "a", "to_id": "b"})
+    posts, done = convert(lines(task))
+    assert (posts, done.notes) == ([BOTH], {})
+
+
+@pytest.mark.parametrize("start", ["/p[1]/text()[1]", "6", 6.5, None])
+def test_offsets_that_are_not_whole_numbers_are_named(convert, start):
+    with pytest.raises(ValueError, match="task 7: a span's start and end must be whole numbers"):
+        convert(lines(studio((start, 10, "fool"))))

@@ -138,19 +138,25 @@ class ExportReader:
         )
         if name is None:
             raise InputError(f"cannot tell which of {list_names(list(texts))} is the text.")
-        annotations = [
-            [
-                self._checked(texts[name], item["value"], item["value"]["labels"])
+        annotations = []
+        for result in results:
+            # Relations have no offsets. A choice or a note about a span repeats the span's.
+            values = [
+                item["value"]
                 for item in result
-                if item["type"] == "labels"
+                if "start" in item.get("value", {}) and item["type"] != "textarea"
             ]
-            for result in results
-        ]
+            spans = [self._checked(texts[name], one, one.get("labels", [])) for one in values]
+            labelled = {span[:2] for span in spans if span.labels}
+            annotations.append([span for span in spans if span.labels or span[:2] not in labelled])
         return Task(texts[name], annotations)
 
     def _checked(self, text: str, span: dict[str, Any], labels: Sequence[str]) -> Labelled:
         """A span's own copy of its text shows whether a browser counted it in UTF-16."""
         start, end, copy = span["start"], span["end"], span.get("text")
+        if type(start) is not int or type(end) is not int:
+            offsets = f"{ascii(start)[:40]} and {ascii(end)[:40]}"
+            raise InputError(f"a span's start and end must be whole numbers, not {offsets}.")
 
         def fits(first: int, stop: int) -> bool:
             found = text[first:stop]
