@@ -78,7 +78,7 @@ def test_prodigy_rows_that_were_not_accepted_are_counted(convert):
     rows = [{"text": answer, "answer": answer} for answer in ["reject", "accept", "ignore"]]
     posts, done = convert(lines(*rows))
     assert posts == [post("accept")]
-    assert "1 rows skipped with the answer 'reject'" in str(done)
+    assert "1 row skipped with the answer 'reject'" in str(done)
     assert done.notes.total() == 2
 
 
@@ -107,7 +107,7 @@ def test_unfinished_tasks_are_skipped_and_several_people_become_soft_labels(conv
         (lines({"text": "a", "spans": [{"start": 0}]}), [], "task 1: a field is missing"),
         (lines({"text": "a", "label": ["toxic"]}), [], "labels whole texts"),
         (lines({"body": "a"}), [], "Its fields are 'body'"),
-        (lines({"text": "a", "answer": "reject"}), [], "holds no posts. 1 rows skipped"),
+        (lines({"text": "a", "answer": "reject"}), [], "holds no posts. 1 row skipped"),
         (lines({"text": "a"}) + "{oops", [], "line 2: not JSON"),
         (lines({"text": "a", "label": [[0, 1, "A"]]}), ["--label", "b"], "label 'b'. It has 'A'"),
     ],

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from ..counts import counted
 from ..errors import InputError
 from .corpus import count_repairs, write_corpus
 from .exports import ExportReader
@@ -21,10 +22,9 @@ class Conversion:
     notes: Counter[str]  # What else was skipped or mended, and how often.
 
     def __str__(self) -> str:
-        counts = (
-            f"{self.posts:,} posts, {self.spans:,} spans, {self.repaired:,} repaired to whole words"
-        )
-        notes = "".join(f"\n  {count:,} {note}" for note, count in self.notes.items())
+        posts, spans = counted(self.posts, "posts"), counted(self.spans, "spans")
+        counts = f"{posts}, {spans}, {self.repaired:,} repaired to whole words"
+        notes = "".join(f"\n  {counted(count, note)}" for note, count in self.notes.items())
         return f"{counts}, from {self.kind}.{notes}"
 
 
@@ -49,7 +49,7 @@ def convert(
         found = read_semeval(source, encoding=encoding)
     posts = list(islice(found, limit or None))
     if not posts:
-        skipped = "".join(f" {count:,} {note}." for note, count in reader.notes.items())
+        skipped = "".join(f" {counted(count, note)}." for note, count in reader.notes.items())
         raise InputError(f"{source} holds no posts.{skipped}")
     write_corpus(output, posts)
     kind = " and ".join(reader.tools) or "SemEval's format"

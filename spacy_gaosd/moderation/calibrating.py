@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..counts import counted
 from ..data.comment_files import ReadOptions, find_column, open_comments
 from ..data.fingerprints import text_hash
 from ..errors import InputError
@@ -57,7 +58,7 @@ class Calibration:
         ]
         if self.skipped:
             reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.skipped.items())
-            lines.append(f"Skipped {self.skipped.total():,} rows: {reasons}.")
+            lines.append(f"Skipped {counted(self.skipped.total(), 'rows')}: {reasons}.")
         if self.has_too_few:
             lines.append(
                 f"Too few comments: {self.false_flags.total:,} clean ones cannot show a rate of "

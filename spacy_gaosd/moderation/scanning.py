@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..counts import counted
 from ..data.comment_files import ReadOptions, Record, open_comments
 from ..data.corpus import require_length
 from ..data.row_writers import require_writable, writing_rows
@@ -30,7 +31,8 @@ class ScanSummary:
     left_off_page: int = 0
 
     def __str__(self) -> str:
-        line = f"{self.rows:,} rows: {self.flagged:,} flagged, {self.with_spans:,} with spans"
+        rows = counted(self.rows, "rows")
+        line = f"{rows}: {self.flagged:,} flagged, {self.with_spans:,} with spans"
         if self.not_scored:
             reasons = ", ".join(f"{count:,} {status}" for status, count in self.not_scored.items())
             line += f", {self.not_scored.total():,} not scored ({reasons})"
