@@ -241,6 +241,19 @@ def test_early_stopping(scores, best, is_finished):
     assert history.is_finished(DualSettings(epochs=4, patience=2)) == is_finished
 
 
+@pytest.mark.parametrize(("keep_last", "epochs", "kept"), [("false", 2, 1), ("true", 3, 3)])
+def test_the_last_epoch_can_be_kept_though_dev_gets_worse(
+    train_command, tmp_path, monkeypatch, keep_last, epochs, kept
+):
+    scores = iter([0.6, 0.5, 0.4])
+    monkeypatch.setattr(TaggerTrainer, "score", lambda *_: next(scores))
+    options = ["--dual.samples", 0, "--dual.patience", 1, "--dual.keep_last", keep_last]
+    for _ in ("train", "resume"):
+        assert gaosd(*train_command(tmp_path), *options) is None
+        history = read_history(tmp_path)
+        assert (len(history["epochs"]), history["best_epoch"]) == (epochs, kept)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -73,7 +73,7 @@ class Checkpoint:
             part.load_state_dict(saved["parts"][name])
         history = saved["history"]
         epochs = [Epoch(**epoch) for epoch in history["epochs"]]
-        return History(FineTuning(**history["fine_tuning"]), epochs)
+        return History(FineTuning(**history["fine_tuning"]), epochs, history["keep_last"])
 
     def save(self, history: History, nlp: Language) -> None:
         # The earlier best pipeline stays until the checkpoint that names the new one is in place.

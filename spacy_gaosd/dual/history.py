@@ -43,10 +43,13 @@ class Epoch(Timed):
 class History:
     fine_tuning: FineTuning
     epochs: list[Epoch]
+    keep_last: bool = False
 
     @property
     def best(self) -> Epoch:
-        """The earliest epoch with the highest dev F1."""
+        """The last epoch, or the earliest with the highest dev F1."""
+        if self.keep_last:
+            return self.epochs[-1]
         return max(self.epochs, key=lambda epoch: epoch.dev_f1)
 
     def is_finished(self, settings: DualSettings) -> bool:

@@ -71,7 +71,7 @@ class DualRun:
             if history:
                 print(f"Resuming with {len(history.epochs)} of {dual.epochs} epochs done.")
             else:
-                history = History(self._fine_tune(), epochs=[])
+                history = History(self._fine_tune(), epochs=[], keep_last=dual.keep_last)
                 self._checkpoint.save(history, self._trainer.nlp)
 
             rows = [format_row(epoch, dual.epochs) for epoch in history.epochs]

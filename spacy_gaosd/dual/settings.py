@@ -44,6 +44,7 @@ class DualSettings(BaseModel):
 
     epochs: int = Field(default=5, ge=1)
     patience: int = Field(default=2, ge=1)
+    keep_last: bool = False
     batch_pieces: int = Field(default=1024, ge=1)
     samples: int | None = Field(default=None, ge=0)
     sample_weight: float = Field(default=1, ge=0)
