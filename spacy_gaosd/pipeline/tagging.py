@@ -29,10 +29,11 @@ def load(**options: Any) -> Language:
 def load_pipeline(model: ModelSource) -> Language:
     if isinstance(model, Language):
         return model
+    source = model or READY_MADE
     try:
-        return spacy.load(model or READY_MADE)
+        return spacy.load(source)
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot load the pipeline {model}: {first_line(error)}") from error
+        raise InputError(f"Cannot load the pipeline {source}: {first_line(error)}") from error
 
 
 def load_transformer_pipeline(model: ModelSource) -> Language:
