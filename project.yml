@@ -141,7 +141,7 @@ commands:
     outputs: [training/model-trained, training/history.json]
 
   - name: choose-threshold
-    help: Choose the span threshold and the flag threshold on held-out data
+    help: Choose the span threshold, the focus and the flag threshold on held-out data
     script:
       - >-
         python -m spacy_gaosd threshold training/model-trained corpus/held-out.spacy

@@ -5,7 +5,8 @@ import spacy
 from spacy.training import Corpus
 
 from spacy_gaosd.data.corpus import write_corpus
-from spacy_gaosd.pipeline.threshold import best_threshold
+from spacy_gaosd.pipeline.tagging import find_tagger, load
+from spacy_gaosd.pipeline.threshold import best_threshold, choose_decoding
 
 from .helpers import gaosd, post
 
@@ -26,9 +27,29 @@ def test_the_best_threshold_is_saved_and_scores_as_reported(train_command, tmp_p
     assert nlp.config["components"]["toxic_spancat"]["threshold"] == report["threshold"] != 0.5
     f1 = nlp.evaluate(Corpus(corpora / "dev.spacy")(nlp))["spans_toxic_char_f"]
     assert f1 == pytest.approx(max(report["f1_by_threshold"].values()))
+    assert report["focus"] == 0
 
     overridden = spacy.load(tmp_path / "best", config={"components.toxic_spancat.threshold": 0.5})
     assert overridden.get_pipe("toxic_spancat").cfg["threshold"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("marked", "is_gentlest"),
+    [("You «idiot», what a «silly» plan.", True), ("You «idiot», what a silly plan.", False)],
+)
+def test_the_focus_follows_whether_raters_mark_a_mild_word_beside_a_strong_one(marked, is_gentlest):
+    nlp, rated = load(), post(marked)
+    tagger = find_tagger(nlp)
+    tagger.cfg["focus"] = 0.25
+    (doc,) = nlp.pipe([rated.text])
+    # Just under the mild word's score, so that a stronger focus drops it.
+    threshold = max(
+        step / 40 for step in range(40) if step / 40 < min(doc.spans["toxic"].attrs["scores"])
+    )
+    tagger.cfg["focus"] = 1.0
+    curve = choose_decoding(nlp, [rated], [threshold])
+    assert (tagger.cfg["threshold"], curve[threshold]) == (threshold, 1)
+    assert (tagger.cfg["focus"] == 0.25) == is_gentlest
 
 
 def test_a_folder_that_is_not_a_pipeline_is_not_replaced(saved_pipeline, tmp_path):

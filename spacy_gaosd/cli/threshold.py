@@ -25,6 +25,7 @@ def threshold(
 ) -> None:
     """Save a copy of a pipeline with the threshold that gives the best character F1.
 
+    Its focus is chosen too, unless that is 0.
     With --comments, also keep spans off clean comments, and choose the flag threshold.
     """
     from ..data.corpus import read_corpus
@@ -45,22 +46,23 @@ def threshold(
 
     with replacing_pipeline(output) as draft:
         tagger.model.torch_module.to(default_device())
-        curve = thresholds.score_thresholds(tagger, posts)
-        report: dict[str, Any] = {"posts": len(posts), "f1_by_threshold": curve}
-        allowed = curve
+        report: dict[str, Any] = {"posts": len(posts)}
+        allowed = None
         if clean:
+            # These hold for any focus, which leaves a comment's highest score as it is.
             marked, comment_scores = thresholds.score_clean(tagger, clean)
             limit = max(max_marked, min(marked.values()))
-            allowed = {value: f1 for value, f1 in curve.items() if marked[value] <= limit}
+            allowed = [value for value, share in marked.items() if share <= limit]
             flag = thresholds.threshold_for_rate(comment_scores, max_fpr)
             thresholds.set_setting(nlp, "flag_threshold", flag)
             report |= {"flag_threshold": flag, "clean": len(clean), "marked_by_threshold": marked}
-        best = thresholds.best_threshold(allowed)
-        thresholds.set_setting(nlp, "threshold", best)
+        curve = thresholds.choose_decoding(nlp, posts, allowed)
         nlp.to_disk(draft)
+    best, focus = tagger.cfg["threshold"], tagger.cfg["focus"]
     if scores:
-        write_json(scores, {"threshold": best, **report})
-    print(f"Wrote {output}: threshold {best}, F1 {100 * curve[best]:.2f} on {len(posts):,} posts.")
+        write_json(scores, {"threshold": best, "focus": focus, "f1_by_threshold": curve, **report})
+    print(f"Wrote {output}: threshold {best}, focus {focus}.")
+    print(f"Its F1 is {100 * curve[best]:.2f} on {len(posts):,} posts.")
     if clean:
         print(f"It marks {marked[best]:.1%} of {len(clean):,} clean comments.")
         print(f"Flag threshold {flag:.4f}: at most {max_fpr:.1%} of them are above it.")

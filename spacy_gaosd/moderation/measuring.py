@@ -35,7 +35,7 @@ def measure(nlp: Language, corpus: Path) -> dict[str, Any]:
     settings = find_tagger(nlp).cfg
     return {
         "training_data": nlp.meta.get("training_data", {}),
-        "settings": {name: settings[name] for name in ("threshold", "flag_threshold")},
+        "settings": {name: settings[name] for name in ("threshold", "focus", "flag_threshold")},
         "semeval": {"char_f1": Mean.of(f1s)},
         "comments": _measure_comments(nlp, comments),
         "identity": _measure_identity(nlp, templates),

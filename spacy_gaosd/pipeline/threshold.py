@@ -1,7 +1,7 @@
 """Choosing the span threshold and the flag threshold on held-out posts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from statistics import fmean
 
 from spacy.language import Language
@@ -16,6 +16,7 @@ from .toxic_spancat import ToxicSpanCategorizer
 
 # A finer grid would only fit the noise of a few hundred posts.
 _CANDIDATES = [step / 40 for step in range(2, 39)]
+_FOCUSES = (0.25, 0.5, 1.0, 2.0)
 
 
 def score_thresholds(tagger: ToxicSpanCategorizer, posts: Sequence[Post]) -> dict[float, float]:
@@ -30,6 +31,25 @@ def score_thresholds(tagger: ToxicSpanCategorizer, posts: Sequence[Post]) -> dic
         ).f1
 
     return {threshold: f1_at(threshold) for threshold in _CANDIDATES}
+
+
+def choose_decoding(
+    nlp: Language, posts: Sequence[Post], allowed: Collection[float] | None = None
+) -> dict[float, float]:
+    """Set the best of the allowed thresholds, and the best focus unless it is off.
+
+    Return each threshold's F1 at that focus.
+    """
+    tagger = find_tagger(nlp)
+    curves, choices = {}, {}
+    for focus in _FOCUSES if tagger.cfg["focus"] else [0.0]:
+        set_setting(nlp, "focus", focus)
+        curve = curves[focus] = score_thresholds(tagger, posts)
+        choices[focus] = best_threshold({value: curve[value] for value in allowed or curve})
+    focus = max(curves, key=lambda own: curves[own][choices[own]])
+    set_setting(nlp, "focus", focus)
+    set_setting(nlp, "threshold", choices[focus])
+    return curves[focus]
 
 
 def score_clean(
