@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 import spacy
@@ -33,19 +34,17 @@ def test_the_best_threshold_is_saved_and_scores_as_reported(train_command, tmp_p
     assert overridden.get_pipe("toxic_spancat").cfg["threshold"] == 0.5
 
 
-@pytest.mark.parametrize(
-    ("marked", "is_gentlest"),
-    [("You «idiot», what a «silly» plan.", True), ("You «idiot», what a silly plan.", False)],
-)
-def test_the_focus_follows_whether_raters_mark_a_mild_word_beside_a_strong_one(marked, is_gentlest):
-    nlp, rated = load(), post(marked)
+@pytest.mark.parametrize(("mild_word", "is_gentlest"), [("«silly»", True), ("silly", False)])
+def test_the_focus_follows_whether_raters_mark_a_mild_word_beside_a_strong_one(
+    mild_word, is_gentlest
+):
+    nlp, rated = load(), post(f"Only an «idiot» would say that. The idea is {mild_word}, I think.")
     tagger = find_tagger(nlp)
-    tagger.cfg["focus"] = 0.25
-    (doc,) = nlp.pipe([rated.text])
+    tagger.cfg.update(focus=0.25, threshold=0.2)
+    strong, mild = nlp(rated.text).spans["toxic"].attrs["scores"]
+    assert mild < strong
     # Just under the mild word's score, so that a stronger focus drops it.
-    threshold = max(
-        step / 40 for step in range(40) if step / 40 < min(doc.spans["toxic"].attrs["scores"])
-    )
+    threshold = math.floor(40 * mild) / 40
     tagger.cfg["focus"] = 1.0
     curve = choose_decoding(nlp, [rated], [threshold])
     assert (tagger.cfg["threshold"], curve[threshold]) == (threshold, 1)
