@@ -5,6 +5,9 @@ from spacy.language import Language
 from ..errors import require_extra
 from .tagging import ModelSource, find_tagger, load_transformer_pipeline, with_other_layers
 
+# Each thread runs a batch of its own, and small ones stay in its core's cache.
+_BATCH_PIECES = 512
+
 
 def to_int8(model: ModelSource) -> Language:
     require_extra("onnx", "onnxruntime", "onnxscript")
@@ -17,7 +20,7 @@ def to_int8(model: ModelSource) -> Language:
     target.encoder.attrs.update(
         graph=export_int8(source.encoder.transformer),
         tokenizer=source.encoder.tokenizer.backend_tokenizer.to_str(),
-        reader=source.encoder.reader._asdict(),
+        reader=source.encoder.reader._replace(batch_pieces=_BATCH_PIECES)._asdict(),
     )
     nlp.meta["requirements"] = [*nlp.meta.get("requirements", []), "onnxruntime>=1.20"]
     return nlp

@@ -1,6 +1,7 @@
 """A trained transformer in int8, run by ONNX Runtime on the CPU."""
 
-import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NoReturn
 
 import torch
@@ -50,22 +51,29 @@ class Int8Encoder(Model):
     def encode(self, pieces: Pieces, *, is_train: bool) -> Encoded:
         if is_train:
             _refuse_training()
-        return WindowReader(**self.attrs["reader"]).encode(pieces, self._run, is_train=False)
-
-    def _run(self, ids: Tensor, mask: Tensor) -> Tensor:
-        # A session's threads do not survive a fork, so each process starts its own.
-        session = self._session.get((os.getpid(), self.attrs["graph"]), self._start_session)
-        inputs = {"ids": ids.numpy(), "mask": mask.long().numpy()}
-        return torch.from_numpy(session.run(None, inputs)[0])
+        run = partial(_run, self._session.get(self.attrs["graph"], self._start_session))
+        reader = WindowReader(**self.attrs["reader"])
+        # A batch for each thread, as many of ONNX Runtime's operators do not share out their work.
+        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+            return reader.encode(pieces, run, is_train=False, map_batches=pool.map)
 
     def _start_session(self) -> Any:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
-        # Between runs, its threads would spin on the cores that torch needs for the heads.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        return onnxruntime.InferenceSession(self.attrs["graph"], options, ["CPUExecutionProvider"])
+        options.intra_op_num_threads = 1
+        return onnxruntime.InferenceSession(
+            self.attrs["graph"],
+            options,
+            ["CPUExecutionProvider"],
+            # On a CPU, the fused operator is slower than the two that it replaces.
+            disabled_optimizers=["SkipLayerNormFusion"],
+        )
+
+
+def _run(session: Any, ids: Tensor, mask: Tensor) -> Tensor:
+    inputs = {"ids": ids.numpy(), "mask": mask.long().numpy()}
+    return torch.from_numpy(session.run(None, inputs)[0])
 
 
 def _refuse_training() -> NoReturn:

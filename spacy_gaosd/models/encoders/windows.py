@@ -1,6 +1,6 @@
 """Overlapping windows over a text that is too long to encode at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -49,7 +49,14 @@ class WindowReader(NamedTuple):
     overlap: int
     batch_pieces: int
 
-    def encode(self, pieces: Pieces, run: Run, *, is_train: bool) -> Encoded:
+    def encode(
+        self,
+        pieces: Pieces,
+        run: Run,
+        *,
+        is_train: bool,
+        map_batches: Callable[..., Iterator[Tensor]] = map,
+    ) -> Encoded:
         size = self.longest_input - len(self.before) - len(self.after)
         rows: list[list[int]] = []
         ids, kept, first_rows = pieces.ids.tolist(), [], []
@@ -67,9 +74,12 @@ class WindowReader(NamedTuple):
         if is_train and len(batches) > 2:
             # A very long post would hold every window's activations until its backward pass.
             run = partial(checkpoint, run, use_reentrant=False)
+
+        def read(batch: list[int]) -> Tensor:
+            return run(*pad([rows[index] for index in batch], self.pad_id, torch.device("cpu")))
+
         outputs, row_starts, done = [], np.zeros(len(rows), np.int64), 0
-        for batch in batches:
-            hidden = run(*pad([rows[index] for index in batch], self.pad_id, torch.device("cpu")))
+        for batch, hidden in zip(batches, map_batches(read, batches), strict=True):
             row_starts[batch] = done + hidden.shape[1] * np.arange(len(batch))
             outputs.append(hidden.flatten(0, 1))
             done += len(outputs[-1])
