@@ -8,7 +8,8 @@ import torch
 
 import spacy_gaosd
 from spacy_gaosd.data.corpus import write_corpus
-from spacy_gaosd.distillation.lessons import Teacher
+from spacy_gaosd.distillation.lessons import Lesson, Teacher
+from spacy_gaosd.distillation.renaming import with_renamed_groups
 from spacy_gaosd.distillation.variations import with_swapped_words
 from spacy_gaosd.models.encoders.ngrams import hash_words
 from spacy_gaosd.pipeline.tagging import READY_MADE, find_tagger
@@ -47,6 +48,15 @@ def test_swapping_brings_in_new_words(saved_pipeline):
     lexicon = find_tagger(spacy.load(saved_pipeline)).model.attrs["lexicon"]
     texts = with_swapped_words(["You IDIOT"], lexicon, ["turnip"], random.Random(0))
     assert "You TURNIP" in set(islice(texts, 50))
+
+
+def test_a_renamed_group_keeps_its_targets_and_gets_no_held_out_name(saved_pipeline):
+    lexicon = find_tagger(spacy.load(saved_pipeline)).model.attrs["lexicon"]
+    lessons = [Lesson("Muslims are fools", [0, 0, 1]), Lesson("Buses are late", [0, 0, 0])]
+    names = ["turnips", "somali", "idiot"]
+    renamed = with_renamed_groups(lessons, lexicon, names, random.Random(0))
+    assert list(islice(renamed, 20)) == 20 * [Lesson("Turnips are fools", [0, 0, 1])]
+    assert list(with_renamed_groups(lessons[1:], lexicon, names, random.Random(0))) == []
 
 
 def test_a_words_hashes_depend_on_it_alone():

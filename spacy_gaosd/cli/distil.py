@@ -11,6 +11,7 @@ def distil(
     generated: Annotated[str, typer.Option(help="A folder of generated posts.")] = "",
     swapped: Annotated[int, typer.Option(min=0, help="Excerpts with words swapped.")] = 200_000,
     disguised: Annotated[int, typer.Option(min=0, help="Excerpts with words disguised.")] = 20_000,
+    renamed: Annotated[int, typer.Option(min=0, help="Texts with groups renamed.")] = 30_000,
     epochs: Annotated[int, typer.Option(min=1, help="Passes over all the texts.")] = 5,
     seed: int = 0,
     cache: Annotated[Path, typer.Option(help="For the teacher's labels.")] = Path(
@@ -27,7 +28,7 @@ def distil(
         load_transformer_pipeline(teacher),
         distilling.read_texts(corpora),
         distilling.read_texts(Path(generated)) if generated else [],
-        distilling.Recipe(swapped, disguised, epochs, seed),
+        distilling.Recipe(swapped, disguised, renamed, epochs, seed),
         cache,
     )
     with replacing_pipeline(output) as draft:

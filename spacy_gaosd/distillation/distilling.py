@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..pipeline.tagging import find_tagger
 from ..runtime import default_device, seed_stage
 from .lessons import Lesson, Teacher
+from .renaming import with_renamed_groups
 from .student import make_student, train_student
 from .variations import with_disguised_words, with_swapped_words
 
@@ -20,6 +21,7 @@ from .variations import with_disguised_words, with_swapped_words
 class Recipe(NamedTuple):
     swapped: int
     disguised: int
+    renamed: int
     epochs: int
     seed: int
 
@@ -52,6 +54,8 @@ def distil(
             Lesson(text, one.targets) for (_, text), one in zip(pairs, plain, strict=True)
         ],
     }
+    renamed = with_renamed_groups(lessons["real"], lexicon, vocabulary, rng)
+    lessons["renamed"] = list(islice(renamed, recipe.renamed))
 
     seed_stage(recipe.seed, "student")
     student = make_student(nlp)
