@@ -35,6 +35,7 @@ def test_labels_are_kept_for_each_teacher(saved_pipeline, tmp_path, monkeypatch)
     [first, empty] = Teacher(tagger, tmp_path).teach(["you idiot !", ""], "")
     assert (first.targets[:, 0] > 0.5).tolist() == [False, True, False]
     assert len(empty.targets) == 0
+    tagger = find_tagger(spacy.load(saved_pipeline))
     with monkeypatch.context() as patch:
         patch.setattr(tagger.model, "tag", None)
         again = Teacher(tagger, tmp_path).teach(["you idiot !", ""], "")[0]

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import safetensors.torch
 from numpy.typing import NDArray
 
 from ..files import make_git_ignored_folder, replacing_file
 from ..joined import to_cuts
-from ..models.tagger import Tagged
+from ..models.tagger import Tagged, TaggerModel
 from ..offsets import find_overlaps
 from ..pipeline.tagging import read_tagged
 from ..pipeline.toxic_spancat import ToxicSpanCategorizer
@@ -31,7 +32,7 @@ class Lesson(NamedTuple):
 class Teacher:
     def __init__(self, tagger: ToxicSpanCategorizer, cache: Path) -> None:
         self._tagger = tagger
-        self._identity = hashlib.sha256(tagger.model.to_bytes()).digest()
+        self._identity = _identify(tagger.model)
         self._cache = cache
         # Its files hold labels of generated text.
         make_git_ignored_folder(cache)
@@ -72,3 +73,10 @@ class Teacher:
             )
             targets[np.searchsorted(words[:, 0], found[:, 0]), columns] = means
         return [targets[first:stop] for first, stop in pairwise(pieces.joined.cuts(words))]
+
+
+def _identify(model: TaggerModel) -> bytes:
+    """Not from `model.to_bytes()`, which holds the name of a temporary folder, new at each load."""
+    lexicon = model.attrs["lexicon"]
+    weights = safetensors.torch.save(model.torch_module.state_dict())
+    return hashlib.sha256(weights + json.dumps([lexicon.counts, lexicon.rude]).encode()).digest()
