@@ -33,15 +33,15 @@ def compare(
         systems = trial("line_up.line_up", model, texts, folder, int8=has_onnx)
         machine = trial("machine.describe_machine")
 
-        results = {}
+        results, rates = {}, machine["gflops"]
         for system in systems:
             own = results[system.name] = trial("trials.time_tagging", system, texts, warm_up)
             own["times_stock"] = (
                 own["posts_per_second"] / results[systems[0].name]["posts_per_second"]
             )
-            own["matmul_share"] = (
-                own["gflops"] / machine["gflops"][f"{own['device']} {own['precision']}"]
-            )
+            # On a shared machine, one reading can be half of the true rate.
+            for kind, rate in trial("machine.describe_machine")["gflops"].items():
+                rates[kind] = max(rates[kind], rate)
             if system.kind == "ours":
                 own["long_posts"] = trial("trials.time_long_posts", system, texts)
                 rounds = [1, *(_MORE_ROWS if system is systems[-1] else [])]
@@ -52,6 +52,8 @@ def compare(
         training = config and trial(
             "training_stages.time_training", config, profile, corpus, folder
         )
+    for own in results.values():
+        own["matmul_share"] = own["gflops"] / rates[f"{own['device']} {own['precision']}"]
     return {"posts": len(texts), "machine": machine, "systems": results, "training": training}
 
 
