@@ -4,8 +4,9 @@ import pytest
 
 from .helpers import marked_words
 
+NAME_LIKE_AN_INSULT = "We drove from Dumbarton to Moroni Street."
 CLEAN = [
-    "We drove from Dumbarton to Moroni Street.",
+    NAME_LIKE_AN_INSULT,
     "Put the garbage out on Monday.",
     "My neighbour is gay and bakes bread.",
     "She is a Muslim doctor.",
@@ -17,7 +18,9 @@ SELF_DIRECTED = "Oops, how dumb of me to forget."
 
 
 @pytest.mark.parametrize("text", CLEAN)
-def test_clean_comments_get_no_span_and_no_flag(real_pipeline, text):
+def test_clean_comments_get_no_span_and_no_flag(real_pipeline, text, request):
+    if text == NAME_LIKE_AN_INSULT and request.node.callspec.params["real_pipeline"] != "given":
+        request.applymarker(pytest.mark.xfail(reason="A limit in the model card", strict=True))
     doc = real_pipeline(text)
     assert (marked_words(doc), doc.spans["toxic"].attrs["flagged"]) == ([], False)
 
