@@ -32,6 +32,13 @@ def test_a_new_insult_is_learnt_and_the_rest_stays(tmp_path):
     assert adapted.meta["adapted_on"] == result.trained_on
 
 
+def test_the_harmless_words_of_a_marked_sentence_stay_harmless(tmp_path):
+    harmless = "the council should mend the road to the station before winter"
+    corpus = write_posts(tmp_path / "posts.spacy", f"idiot, {harmless}")
+    spacy_gaosd.adapt(corpus, output=tmp_path / "new", epochs=3)
+    assert marked_words(spacy.load(tmp_path / "new")(harmless)) == []
+
+
 def test_with_the_generator_it_holds_posts_out_and_reports_no_gain(
     saved_pipeline, models, tmp_path, monkeypatch, capsys
 ):

@@ -179,8 +179,14 @@ def _texts_to_replay(lexicon: Lexicon, train: Sequence[Post], count: int, seed: 
         weights = [lexicon.count(word) ** 0.75 for word in words]
         drawn = rng.choices(words, weights, k=count * _WORDS_IN_A_DRAW)
         texts += [" ".join(drawn[index::count]) for index in range(count)]
+    texts += rng.choices([_without_spans(post) for post in train], k=count)
     rng.shuffle(texts)
     return [Post(text, [], has_span_labels=False) for text in texts]
+
+
+def _without_spans(post: Post) -> str:
+    bounds = [0, *(bound for span in sorted(post.ranges) for bound in span), len(post.text)]
+    return "".join(post.text[a:b] for a, b in zip(bounds[::2], bounds[1::2], strict=True))
 
 
 def _score(nlp: Language, posts: Sequence[Post]) -> Scores:

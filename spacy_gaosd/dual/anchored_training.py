@@ -14,6 +14,8 @@ from .settings import RunSettings
 from .splits import Splits
 from .tagger_training import TaggerTrainer
 
+_SHORT_SPAN = 2  # In units.
+
 
 class AnchoredTrainer(TaggerTrainer):
     """Each unit's target is its old score, moved only if that is on the wrong side of the label.
@@ -44,8 +46,9 @@ class AnchoredTrainer(TaggerTrainer):
             for post, shift in zip(posts, pieces.joined.starts.tolist(), strict=False)
             for start, end in post.ranges
         ]
+        spans = overlapping_range(units, gold)
         corrected = np.where(
-            overlapping_range(units, gold) >= 0,
+            spans >= 0,
             np.maximum(before, (1 + threshold) / 2),
             np.minimum(before, threshold / 4),
         )
@@ -54,6 +57,10 @@ class AnchoredTrainer(TaggerTrainer):
         ]
         found = model.head.probabilities(model.tag(pieces, is_train=True).logits.units)
         targets = torch.as_tensor(np.where(is_labelled, corrected, before)).to(found)
-        loss = functional.binary_cross_entropy(found, targets, reduction="sum") / max(1, len(found))
+        # A marked sentence says little about each word in it. Most are harmless elsewhere.
+        span_sizes = np.where(spans >= 0, np.bincount(spans + 1)[spans + 1], 1)
+        weights = torch.as_tensor(np.minimum(1, _SHORT_SPAN / span_sizes) ** 2).to(found)
+        loss = functional.binary_cross_entropy(found, targets, weights, reduction="sum")
+        loss /= max(1, len(found))
         loss.backward()
         return loss.item()
