@@ -61,7 +61,9 @@ def test_learns_and_survives_saving(models, tmp_path, encoder, head):
     nlp.to_disk(tmp_path)
     from_bytes = make_pipeline("not-needed", head).from_bytes(nlp.to_bytes())
     for loaded in (spacy.load(tmp_path), from_bytes):
-        assert probabilities(loaded, GOLD[0].text) == probabilities(nlp, GOLD[0].text)
+        # A loaded pipeline multiplies with packed weights, which round differently.
+        expected = pytest.approx(probabilities(nlp, GOLD[0].text), rel=1e-3)
+        assert probabilities(loaded, GOLD[0].text) == expected
 
 
 def test_learns_with_thincs_own_optimizer(models):
