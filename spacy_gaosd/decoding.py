@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .expected_f1 import mark_by_expected_f1
 from .offsets import Range, RangeArray, find_overlaps, trim
 
 Probabilities = NDArray[np.float64]
@@ -43,6 +44,7 @@ _POOLINGS: dict[str, Pooling] = {
     "naive_bayes": _naive_bayes,
 }
 AGGREGATIONS = ("none", *_POOLINGS)
+DECODERS = ("threshold", "expected_f1")
 
 
 def aggregate(scores: UnitScores, words: RangeArray, aggregation: str) -> UnitScores:
@@ -67,13 +69,32 @@ def sharpen(scores: UnitScores, owners: NDArray[np.int64], focus: float) -> Unit
     return UnitScores(units, probabilities * (probabilities / highest[owners]) ** focus)
 
 
-def decode(text: str, scores: UnitScores, threshold: float, *, breaks: ArrayLike = ()) -> Decoded:
-    """Join the units that reach the threshold. A span scores as its highest unit.
+def choose_units(
+    scores: UnitScores, threshold: float, decoder: str, breaks: ArrayLike = ()
+) -> NDArray[np.bool_]:
+    """Whether to mark each unit. A new text starts at each of the `breaks`."""
+    if decoder == "threshold":
+        return scores.probabilities >= threshold
+    starts, ends = scores.units.T
+    cuts = np.searchsorted(starts, breaks)
+    texts = zip(np.split(scores.probabilities, cuts), np.split(ends - starts, cuts), strict=True)
+    return np.concatenate([mark_by_expected_f1(*own, threshold) for own in texts])
+
+
+def decode(
+    text: str,
+    scores: UnitScores,
+    threshold: float,
+    *,
+    decoder: str = "threshold",
+    breaks: ArrayLike = (),
+) -> Decoded:
+    """Join the units that the decoder chooses. A span scores as its highest unit.
 
     White space is toxic only between two toxic characters, and no span crosses one of the `breaks`.
     """
     decoded, last_owner = Decoded([], []), -1
-    is_marked = scores.probabilities >= threshold
+    is_marked = choose_units(scores, threshold, decoder, breaks)
     units, probabilities = scores.units[is_marked], scores.probabilities[is_marked].tolist()
     owners = np.searchsorted(breaks, units[:, 0], side="right").tolist()
     for bounds, score, owner in zip(units.tolist(), probabilities, owners, strict=True):

@@ -1,5 +1,6 @@
 """The error for a bad file or setting, and the checks that several modules share."""
 
+from collections.abc import Collection
 from importlib import import_module
 
 
@@ -12,6 +13,11 @@ def require_range(name: str, value: float, low: float, high: float | None = None
         raise InputError(f"{name} must be at least {low}, not {value}.")
     if high is not None and not low <= value <= high:
         raise InputError(f"{name} must be between {low} and {high}, not {value}.")
+
+
+def require_choice(name: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
 
 
 def require_known_format(what: str, found: int, newest: int) -> None:

@@ -32,7 +32,10 @@ class Stateful(Protocol):
 def name_run(settings: RunSettings, splits: Splits) -> str:
     """The same settings and posts give the same name. Any others get a folder of their own."""
     blocks = [block.model_dump(exclude_unset=True) for block in (settings.generator, settings.dual)]
-    identity = json.dumps([settings.pipeline, blocks, splits], sort_keys=True)
+    # A setting that is not used must not rename the runs that were saved before it existed.
+    extra = {name: one if one.self_labelled else one[:2] for name, one in splits.extra.items()}
+    posts = [splits.originals, splits.dev, splits.off_limits, extra]
+    identity = json.dumps([settings.pipeline, blocks, posts], sort_keys=True)
     digest = hashlib.sha256(identity.encode()).hexdigest()[:8]
     return f"{settings.profile}-seed{settings.training.seed}-{digest}"
 

@@ -15,6 +15,7 @@ from ..files import (
     write_json,
 )
 from ..generation.filtering import Sample
+from ..posts import Post
 from ..runtime import seed_stage
 from .augmenter import Augmenter
 from .checkpoint import Checkpoint, name_run
@@ -101,8 +102,8 @@ class DualRun:
         weight = self._settings.dual.sample_weight
         generated = [sample.post._replace(weight=weight) for sample in samples]
 
-        extra = [post for one in self._splits.extra.values() for post in one.for_epoch(number)]
         with epoch.timing("train"):
+            extra = self._take_extra_posts(number)
             epoch.loss = self._trainer.train_epoch([*originals, *generated, *extra], number)
         self._trainer.record_data(self._splits.count_posts(number))
 
@@ -116,6 +117,13 @@ class DualRun:
         with epoch.timing("dev"):
             epoch.dev_f1 = self._trainer.score(self._splits.dev)
         return epoch
+
+    def _take_extra_posts(self, number: int) -> list[Post]:
+        posts = []
+        for extra in self._splits.extra.values():
+            own = extra.for_epoch(number)
+            posts += self._trainer.label(own) if extra.self_labelled else own
+        return posts
 
     def _draw_samples(self, epoch: Epoch) -> list[Sample]:
         """Sample, filter, and write the epoch's corpus."""

@@ -46,6 +46,9 @@ class DualSettings(BaseModel):
     patience: int = Field(default=2, ge=1)
     keep_last: bool = False
     batch_pieces: int = Field(default=1024, ge=1)
+    train_size: int | None = Field(default=None, ge=1)
+    marking_raters_only: bool = False
+    average_share: float = Field(default=0, ge=0, le=1)
     samples: int | None = Field(default=None, ge=0)
     sample_weight: float = Field(default=1, ge=0)
     reinforce_samples: int | None = Field(default=None, ge=1)
@@ -68,6 +71,7 @@ class ExtraSource(BaseModel):
 
     path: Path
     per_epoch: int | None = Field(default=None, ge=1)
+    self_labelled: bool = False
 
 
 class Training(BaseModel):

@@ -9,19 +9,22 @@ from ..errors import InputError
 from ..posts import Post, is_toxic
 from .settings import RunSettings
 
+_FULL_PANEL = 3
+
 
 class Extra(NamedTuple):
     """Posts for the tagger alone. The generator and its reward never see them."""
 
     posts: list[Post]
     per_epoch: int
+    self_labelled: bool = False
 
     def for_epoch(self, epoch: int) -> list[Post]:
         """Epochs take turns through the posts, so none comes twice before all have come."""
-        first = (epoch - 1) * self.per_epoch
-        return [
-            self.posts[index % len(self.posts)] for index in range(first, first + self.per_epoch)
-        ]
+        # In the first epoch, the tagger cannot label anything yet.
+        turn = epoch - 1 - self.self_labelled
+        places = range(max(0, turn * self.per_epoch), (turn + 1) * self.per_epoch)
+        return [self.posts[place % len(self.posts)] for place in places]
 
 
 class Splits(NamedTuple):
@@ -41,7 +44,7 @@ class Splits(NamedTuple):
             counts["train_with_ratings"] = rated
         seen = list(self.originals)
         for name, extra in self.extra.items():
-            counts[name] = min(len(extra.posts), epochs * extra.per_epoch)
+            counts[name] = min(len(extra.posts), (epochs - extra.self_labelled) * extra.per_epoch)
             seen += extra.posts[: counts[name]]
         labels = [post.toxicity for post in seen if post.toxicity is not None]
         return counts | {"labelled_clean": sum(not is_toxic(label) for label in labels)}
@@ -58,6 +61,7 @@ def read_splits(settings: RunSettings, key: str) -> Splits:
     originals = [
         rated.get(post.text, post) for post in train if fingerprint(post.text) not in set_aside
     ]
+    originals = _choose_raters(_draw(originals, settings), settings)
     if not any(post.ranges for post in originals):
         raise InputError(f"{paths.train} has no toxic span to learn from, outside held-out posts.")
 
@@ -65,8 +69,34 @@ def read_splits(settings: RunSettings, key: str) -> Splits:
     leaks = {fingerprint(post.text) for post in off_limits}
     extra = {}
     for name, source in settings.extra.items():
-        posts = read_corpus(source.path, key, may_be_empty=True)
+        posts = _choose_raters(read_corpus(source.path, key, may_be_empty=True), settings)
+        if source.self_labelled:
+            posts = [Post(post.text, []) for post in posts if not post.has_span_labels]
         if posts := [post for post in posts if fingerprint(post.text) not in leaks]:
             random.Random(settings.training.seed).shuffle(posts)
-            extra[name] = Extra(posts, min(len(posts), source.per_epoch or len(posts)))
+            per_epoch = min(len(posts), source.per_epoch or len(posts))
+            extra[name] = Extra(posts, per_epoch, source.self_labelled)
     return Splits(originals, dev, off_limits, extra)
+
+
+def _draw(posts: list[Post], settings: RunSettings) -> list[Post]:
+    """With one seed, a smaller draw is a part of a larger one."""
+    size = settings.dual.train_size
+    if size is None:
+        return posts
+    if size > len(posts):
+        raise InputError(f"dual.train_size is {size:,}, but there are {len(posts):,} posts.")
+    return random.Random(settings.training.seed).sample(posts, len(posts))[:size]
+
+
+def _choose_raters(posts: list[Post], settings: RunSettings) -> list[Post]:
+    """Without the raters who marked nothing, a post counts by how many are left."""
+    if not settings.dual.marking_raters_only:
+        return posts
+    chosen = []
+    for post in posts:
+        if marking := tuple(filter(None, post.ratings)):
+            chosen.append(post._replace(ratings=marking, weight=min(1, len(marking) / _FULL_PANEL)))
+        elif not post.ratings:
+            chosen.append(post)
+    return chosen

@@ -14,11 +14,12 @@ from thinc.api import set_dropout_rate
 from .. import __version__
 from ..batching import shuffled_batches
 from ..errors import InputError
-from ..pipeline.tagging import find_tagger
+from ..pipeline.tagging import find_tagger, judge_texts
 from ..pipeline.threshold import score_thresholds
 from ..posts import Post
 from ..progress import progress_bar
 from ..runtime import seed_stage
+from .averaging import WeightAverage
 from .checkpoint import Stateful
 from .settings import RunSettings
 from .splits import Splits
@@ -73,7 +74,8 @@ class TaggerTrainer:
             for size in np.diff(model.split([post.text for post in some]).cuts).tolist()
         ]
         batches = shuffled_batches(lengths, dual.batch_pieces)
-        losses = []
+        losses, average = [], WeightAverage(model.torch_module.parameters())
+        averaged_steps = dual.average_share * len(batches) if epoch == dual.epochs else 0
         with progress_bar(f"Epoch {epoch}/{dual.epochs}", len(batches), "batches") as bar:
             for step, batch in enumerate(batches):
                 losses.append(self._backpropagate([posts[index] for index in batch]))
@@ -83,7 +85,10 @@ class TaggerTrainer:
                     (epoch - 1 + (step + 0.5) / len(batches)) / dual.epochs
                 )
                 self._optimizer.step(model.weights)
+                if len(batches) - step <= averaged_steps:
+                    average.add_current()
                 bar.update()
+        average.apply()
         return fmean(losses)
 
     def _backpropagate(self, posts: Sequence[Post]) -> float:
@@ -91,6 +96,15 @@ class TaggerTrainer:
         loss, gradient = self.tagger.model.get_loss(tagged, posts)
         backprop(gradient)
         return loss
+
+    def label(self, posts: Sequence[Post]) -> list[Post]:
+        """Give the posts the tagger's own spans, and leave out those where it finds none."""
+        texts, weight = [post.text for post in posts], self._settings.dual.sample_weight
+        return [
+            Post(text, verdict.ranges, weight=weight)
+            for text, verdict in zip(texts, judge_texts(self.nlp, texts, "Labelling"), strict=True)
+            if verdict.ranges
+        ]
 
     def score(self, posts: Sequence[Post]) -> float:
         """Character F1 at the best threshold, as the threshold is chosen after training."""

@@ -46,7 +46,8 @@ class Judge:
     def verdicts(self, tagged: Tagged) -> list[Verdict]:
         joined, threshold = tagged.pieces.joined, self._settings["threshold"]
         scores, comment_scores = self._scores(tagged)
-        decoded = decode(joined.text, scores, threshold, breaks=joined.starts)
+        decoder = self._settings["decoder"]
+        decoded = decode(joined.text, scores, threshold, decoder=decoder, breaks=joined.starts)
         ranges = as_range_array(decoded.ranges)
         types = choose_types(tagged.logits.types, tagged.pieces.ranges, ranges)
         starts, ends = (ranges - joined.starts[joined.owners(ranges), None]).T.tolist()

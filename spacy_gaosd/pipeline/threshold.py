@@ -6,7 +6,7 @@ from statistics import fmean
 
 from spacy.language import Language
 
-from ..decoding import UnitScores, decode
+from ..decoding import UnitScores, choose_units, decode
 from ..metrics import score_posts
 from ..models.tagger import Tagged
 from ..posts import Post, is_toxic
@@ -22,12 +22,12 @@ _FOCUSES = (0.25, 0.5, 1.0, 2.0)
 def score_thresholds(tagger: ToxicSpanCategorizer, posts: Sequence[Post]) -> dict[float, float]:
     """Character F1 at each threshold, from one pass where `spacy find-threshold` makes one each."""
     scores = read_tagged(tagger, [post.text for post in posts], tagger.rules.unit_scores, "Tagging")
-    gold = [post.ranges for post in posts]
+    gold, decoder = [post.ranges for post in posts], tagger.cfg["decoder"]
 
     def f1_at(threshold: float) -> float:
         pairs = zip(posts, scores, strict=True)
         return score_posts(
-            (decode(post.text, own, threshold).ranges for post, own in pairs), gold
+            (decode(post.text, own, threshold, decoder=decoder).ranges for post, own in pairs), gold
         ).f1
 
     return {threshold: f1_at(threshold) for threshold in _CANDIDATES}
@@ -63,8 +63,10 @@ def score_clean(
         )
 
     scores, verdicts = zip(*read_tagged(tagger, texts, read, "Clean comments"), strict=True)
-    tops = [own.probabilities.max(initial=0) for own in scores]
-    marked = {value: fmean(top >= value for top in tops) for value in _CANDIDATES}
+    marked = {
+        value: fmean(choose_units(own, value, tagger.cfg["decoder"]).any() for own in scores)
+        for value in _CANDIDATES
+    }
     return marked, [verdict.score for verdict in verdicts]
 
 

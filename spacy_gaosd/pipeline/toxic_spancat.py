@@ -13,8 +13,8 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Config, Model, Optimizer, set_dropout_rate
 
-from ..decoding import AGGREGATIONS
-from ..errors import InputError, require_known_format, require_range
+from ..decoding import AGGREGATIONS, DECODERS
+from ..errors import InputError, require_choice, require_known_format, require_range
 from ..models.losses import Logits
 from ..models.tagger import Tagged, TaggerModel
 from ..optimizer import FusedAdamW
@@ -48,6 +48,7 @@ name = "sentence-transformers/all-MiniLM-L6-v2"
         "flag_threshold": 0.5,
         "aggregation": "mean",
         "focus": 0.0,
+        "decoder": "threshold",
         "allow": [],
         "deny": [],
         "scorer": {"@scorers": "spacy-gaosd.ToxicSpanScorer.v1"},
@@ -68,6 +69,7 @@ def make_toxic_spancat(
     flag_threshold: float,
     aggregation: str,
     focus: float,
+    decoder: str,
     allow: list[str],
     deny: list[str],
     scorer: Callable | None,
@@ -75,10 +77,8 @@ def make_toxic_spancat(
     require_range("threshold", threshold, 0, 1)
     require_range("flag_threshold", flag_threshold, 0, 1)
     require_range("focus", focus, 0, 10)
-    if aggregation not in AGGREGATIONS:
-        raise InputError(
-            f"aggregation must be one of {', '.join(AGGREGATIONS)}, not {aggregation!r}."
-        )
+    require_choice("aggregation", aggregation, AGGREGATIONS)
+    require_choice("decoder", decoder, DECODERS)
     if not isinstance(model, TaggerModel):
         raise InputError("toxic_spancat needs a model built by spacy-gaosd.Tagger.v1.")
     settings = {
@@ -87,6 +87,7 @@ def make_toxic_spancat(
         "flag_threshold": flag_threshold,
         "aggregation": aggregation,
         "focus": focus,
+        "decoder": decoder,
     }
     phrases = PhraseLists(allow=allow, deny=deny)
     return ToxicSpanCategorizer(

@@ -29,10 +29,12 @@ def build_transformer_encoder(
     mixed_precision: bool = True,
     freeze_embeddings: bool = True,
     transformer_config: dict[str, Any] | None = None,
+    frozen_layers: int = 0,
 ) -> "TransformerEncoder":
     require_range("window", window, 8)
     require_range("overlap", overlap, 0, window // 2)
     require_range("batch_pieces", batch_pieces, 1)
+    require_range("frozen_layers", frozen_layers, 0)
     return TransformerEncoder(
         name,
         window=window,
@@ -40,6 +42,7 @@ def build_transformer_encoder(
         batch_pieces=batch_pieces,
         mixed_precision=mixed_precision,
         freeze_embeddings=freeze_embeddings,
+        frozen_layers=frozen_layers,
         transformer_config=dict(transformer_config or {}),
     )
 
@@ -58,6 +61,7 @@ class TransformerEncoder(TransformerModel):
         batch_pieces: int,
         mixed_precision: bool,
         freeze_embeddings: bool,
+        frozen_layers: int,
         transformer_config: dict[str, Any],
     ) -> None:
         super().__init__(name, get_doc_spans, {}, transformer_config, False, {})
@@ -66,6 +70,7 @@ class TransformerEncoder(TransformerModel):
         self._batch_pieces = batch_pieces
         self.mixed_precision = mixed_precision
         self._freeze_embeddings = freeze_embeddings
+        self._frozen_layers = frozen_layers
         # Weights that are in training change too often to be worth a copy.
         self._is_in_training = False
         self._fast_copy = Derived[nn.Module]()
@@ -134,6 +139,8 @@ class TransformerEncoder(TransformerModel):
     def _prepare(self, *, is_train: bool) -> None:
         transformer: Any = self.transformer
         transformer.get_input_embeddings().requires_grad_(not self._freeze_embeddings)
+        if self._frozen_layers:
+            _freeze_lowest(transformer, self._frozen_layers)
         if transformer.training != is_train:
             transformer.train(is_train)
         faster = attention_for_training(transformer.device, mixed_precision=self.mixed_precision)
@@ -144,3 +151,11 @@ class TransformerEncoder(TransformerModel):
     @cached_property
     def _usual_attention(self) -> str:
         return self.transformer.config._attn_implementation
+
+
+def _freeze_lowest(transformer: Any, count: int) -> None:
+    """With nothing to learn below them, these layers need no backward pass."""
+    layers = next(part for part in transformer.modules() if isinstance(part, nn.ModuleList))
+    require_range("frozen_layers", count, 0, len(layers) - 1)
+    for part in [transformer.embeddings, *layers[:count]]:
+        part.requires_grad_(False)

@@ -33,10 +33,7 @@ class WordBIOHead(Head):
         return pieces.by_word.wholes
 
     def forward(self, features: Tensor, pieces: Pieces) -> Tensor:
-        parts = torch.as_tensor(pieces.by_word.parts, device=features.device)
-        starts = torch.as_tensor(pieces.by_word.starts, device=features.device)
-        words = functional.embedding_bag(parts, features, starts) if len(parts) else features[:0]
-        return self.output(self.hidden(words).relu())
+        return self.output(self.hidden(pool_words(features, pieces)).relu())
 
     def probabilities(self, logits: Tensor) -> Tensor:
         return 1 - logits.softmax(-1)[:, OUTSIDE]
@@ -44,6 +41,13 @@ class WordBIOHead(Head):
     def loss(self, logits: Tensor, units: RangeArray, gold: Sequence[Range]) -> Tensor:
         tags = torch.as_tensor(bio_tags(units, gold), device=logits.device)
         return functional.cross_entropy(logits, tags, reduction="sum")
+
+
+def pool_words(features: Tensor, pieces: Pieces) -> Tensor:
+    """The mean of each word's pieces, of shape (words, width)."""
+    parts = torch.as_tensor(pieces.by_word.parts, device=features.device)
+    starts = torch.as_tensor(pieces.by_word.starts, device=features.device)
+    return functional.embedding_bag(parts, features, starts) if len(parts) else features[:0]
 
 
 def bio_tags(words: RangeArray, gold: Sequence[Range]) -> NDArray[np.int64]:

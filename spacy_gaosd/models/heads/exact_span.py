@@ -1,0 +1,79 @@
+"""A head that tells `idiot` from `drunk idiot`, as SemEval's gold does.
+
+A span is gold there if half of the raters drew that very span. Words that they all marked, but
+with different edges, are not.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from spacy.util import registry
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ...errors import require_range
+from ...offsets import Range, RangeArray, overlapping_range
+from ..pieces import Pieces
+from .base import Head
+from .word_bio import pool_words
+
+# A word's first two classes. Class 1 + n says that a span of n words starts at it.
+NO_START, TOO_LONG = range(2)
+_IMPOSSIBLE = -1e4
+
+
+@registry.architectures("spacy-gaosd.ExactSpanHead.v1")
+def build_exact_span_head(hidden_width: int = 250, max_words: int = 4) -> Head:
+    require_range("hidden_width", hidden_width, 1)
+    require_range("max_words", max_words, 1, 100)
+    return ExactSpanHead(hidden_width, max_words)
+
+
+class ExactSpanHead(Head):
+    def __init__(self, hidden_width: int, max_words: int) -> None:
+        super().__init__()
+        self.hidden = nn.LazyLinear(hidden_width)
+        self.starts = nn.Linear(hidden_width, 2 + max_words)
+        self.ends = nn.Linear(hidden_width, max_words)
+        # Few words start a span.
+        nn.init.constant_(self.starts.bias[NO_START], 5)
+
+    def units(self, pieces: Pieces) -> RangeArray:
+        return pieces.by_word.wholes
+
+    def forward(self, features: Tensor, pieces: Pieces) -> Tensor:
+        hidden = self.hidden(pool_words(features, pieces)).relu()
+        starts, ends = self.starts(hidden), self.ends(hidden)
+        units = self.units(pieces)
+        text_ends = pieces.joined.cuts(units)[1:][pieces.joined.owners(units)]
+        words_left = torch.as_tensor(text_ends - np.arange(len(units)), device=features.device)
+        spans = [
+            torch.where(further < words_left, own.roll(-further), _IMPOSSIBLE)
+            for further, own in enumerate(ends.T)
+        ]
+        return starts + functional.pad(torch.stack(spans, -1), (2, 0))
+
+    def probabilities(self, logits: Tensor) -> Tensor:
+        """For each word, that of the likeliest span over it."""
+        spans = logits.softmax(-1)[:, 2:]
+        # Column n is now the likeliest span that reaches n words further.
+        reaching = spans.flip(-1).cummax(-1).values.flip(-1)
+        # What rolls round from the batch's end is impossible, so it is zero.
+        return torch.stack([own.roll(further) for further, own in enumerate(reaching.T)]).amax(0)
+
+    def loss(self, logits: Tensor, units: RangeArray, gold: Sequence[Range]) -> Tensor:
+        classes = span_classes(units, gold, max_words=self.ends.out_features)
+        return functional.cross_entropy(
+            logits, torch.as_tensor(classes, device=logits.device), reduction="sum"
+        )
+
+
+def span_classes(words: RangeArray, gold: Sequence[Range], *, max_words: int) -> NDArray[np.int64]:
+    spans, firsts, sizes = np.unique(
+        overlapping_range(words, gold), return_index=True, return_counts=True
+    )
+    classes = np.full(len(words), NO_START)
+    classes[firsts[spans >= 0]] = np.where(sizes > max_words, TOO_LONG, 1 + sizes)[spans >= 0]
+    return classes
