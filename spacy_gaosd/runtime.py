@@ -4,6 +4,7 @@ import zlib
 from functools import cache
 
 import torch
+import transformers
 from thinc.api import fix_random_seed
 
 
@@ -28,6 +29,11 @@ def autocast(device: torch.device, *, enabled: bool) -> torch.autocast:
 def attention_for_training(device: torch.device, *, mixed_precision: bool) -> str | None:
     """Ask for eager attention where SDPA's backward pass is slow: in bfloat16 on a CPU."""
     return "eager" if mixed_precision and device.type == "cpu" and has_bfloat16("cpu") else None
+
+
+def quieten_transformers() -> None:
+    """Its load report lists the pre-training heads that we rightly leave out."""
+    transformers.logging.set_verbosity_error()
 
 
 def seed_stage(seed: int, stage: str) -> None:

@@ -23,7 +23,8 @@ def time_training(config: Path, profile: str, corpus: Path, folder: Path) -> dic
     overrides = {
         "paths.train": str(corpus / "train.spacy"),
         "paths.dev": str(corpus / "dev.spacy"),
-        "dual.epochs": 1,
+        # The last epoch has no reward, so the first of two is timed.
+        "dual.epochs": 2,
         "dual.samples": None,
     }
     settings = load_settings(config, choose_profile(profile, device)[0], overrides)

@@ -10,8 +10,10 @@ from .assets import assets
 from .audit import audit
 from .benchmark import benchmark
 from .calibrate import calibrate
+from .check_reward import check_reward
 from .convert import convert
 from .distil import distil
+from .experiment import experiment
 from .hold_out import hold_out
 from .measure import measure
 from .prepare import prepare
@@ -41,6 +43,8 @@ app.command()(measure)
 app.command()(distil)
 app.command()(quantize)
 app.command()(benchmark)
+app.command()(check_reward)
+app.command()(experiment)
 
 
 def main() -> None:

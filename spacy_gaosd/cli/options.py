@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,4 +16,10 @@ Format = Annotated[
     ),
 ]
 Encoding = Annotated[str, typer.Option(help="The file's text encoding.")]
+Encoder = Annotated[str, typer.Option(help="A model to use in place of the profile's.")]
+Generator = Annotated[str, typer.Option(help="A GPT-2 to use in place of the profile's.")]
+PlanFile = Annotated[Path, typer.Argument(help="A list of runs, with tagger.cfg beside it.")]
+Corpora = Annotated[Path, typer.Option(help="The folder with train, dev and test .spacy files.")]
+ExperimentsOutput = Annotated[Path, typer.Option(help="The folder for models.")]
+Results = Annotated[Path, typer.Option(help="The folder with a JSON file for each run.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet to read, in a workbook of several.")]

@@ -14,14 +14,15 @@ from ..files import (
     require_replaceable_by_pipeline,
     write_json,
 )
-from ..generation.filtering import Sample
 from ..posts import Post
 from ..runtime import seed_stage
-from .augmenter import Augmenter
+from .augmenter import Augmenter, Draw
 from .checkpoint import Checkpoint, name_run
+from .collapse import require_no_collapse, share_distinct_bigrams
 from .history import HEADER, Epoch, FineTuning, History, format_row
+from .rewards import UpdateRule
 from .settings import RunSettings
-from .splits import Splits
+from .splits import Splits, hold_back
 from .tagger_training import TaggerTrainer
 
 
@@ -37,21 +38,34 @@ class DualRun:
         *,
         output: Path,
         generated: Path,
+        generators: Path | None = None,
     ) -> None:
         require_replaceable_by_pipeline(output / "model-trained")
         self._settings = settings
         self._trainer = trainer
         self._splits = splits
         self._output = output
+        self._generators = generators
         self._reward = settings.make_reward()
+        self._has_reward = settings.dual.samples != 0 and settings.dual.reinforce_rate > 0
+        share = self._reward.held_out_share if self._has_reward else 0
+        self._seen, self._unseen = hold_back(splits.originals, share, settings.training.seed)
 
         self._trainer.initialize(splits, device)
         state = self._trainer.state()
 
+        # The tagger that gives the rewards.
+        self._critic = trainer
+        if self._has_reward and settings.dual.frozen_critic:
+            self._critic = TaggerTrainer(settings)
+            self._critic.initialize(splits, device)
+            state["critic"] = self._critic.tagger.model.torch_module
+
         self._augmenter = None
         if settings.dual.samples != 0:
             self._seed("generator")
-            self._augmenter = Augmenter(settings, self._splits, device)
+            rule = self._reward.rule if self._has_reward else UpdateRule()
+            self._augmenter = Augmenter(settings, self._splits, device, rule)
             state |= self._augmenter.state()
 
         self.name = name_run(settings, self._splits)
@@ -65,20 +79,21 @@ class DualRun:
             f"Run {self.name}: {len(originals):,} training posts, "
             f"{count_repairs(originals):,} spans repaired to whole words."
         )
-        for name, (posts, per_epoch) in self._splits.extra.items():
+        for name, (posts, per_epoch, _) in self._splits.extra.items():
             print(f"  and {per_epoch:,} an epoch of the {len(posts):,} in extra.{name}")
         with self._checkpoint.claimed():
             history = self._checkpoint.restore()
             if history:
                 print(f"Resuming with {len(history.epochs)} of {dual.epochs} epochs done.")
             else:
-                history = History(self._fine_tune(), epochs=[], keep_last=dual.keep_last)
+                history = History(self._pretrain(), epochs=[], keep_last=dual.keep_last)
                 self._checkpoint.save(history, self._trainer.nlp)
 
             rows = [format_row(epoch, dual.epochs) for epoch in history.epochs]
             print(HEADER, *rows, sep="\n", flush=True)
             while not history.is_finished(dual):
-                history.epochs.append(self._run_epoch(len(history.epochs) + 1))
+                first = next(iter(history.epochs), None)
+                history.epochs.append(self._run_epoch(len(history.epochs) + 1, first))
                 self._checkpoint.save(history, self._trainer.nlp)
                 print(format_row(history.epochs[-1], dual.epochs), flush=True)
 
@@ -89,30 +104,42 @@ class DualRun:
             write_json(self._output / "history.json", summary | asdict(history))
         return history
 
-    def _fine_tune(self) -> FineTuning:
+    def _pretrain(self) -> FineTuning:
         self._seed("fine-tuning")
-        return self._augmenter.fine_tune() if self._augmenter else FineTuning()
+        if not self._augmenter:
+            return FineTuning()
+        record = self._augmenter.fine_tune(self._generators)
+        if self._critic is not self._trainer:
+            self._seed("critic")
+            with record.timing("critic"):
+                for number in range(1, self._settings.dual.epochs + 1):
+                    self._critic.train_epoch(self._seen, number)
+        return record
 
-    def _run_epoch(self, number: int) -> Epoch:
+    def _run_epoch(self, number: int, first: Epoch | None) -> Epoch:
         self._seed(f"epoch {number}")
-        epoch = Epoch(epoch=number)
-        originals = self._splits.originals
+        epoch, dual = Epoch(epoch=number), self._settings.dual
 
-        samples = self._draw_samples(epoch)
-        weight = self._settings.dual.sample_weight
-        generated = [sample.post._replace(weight=weight) for sample in samples]
+        draw = self._draw_samples(epoch)
+        if first:
+            require_no_collapse(first, epoch)
+        generated = [sample.post._replace(weight=dual.sample_weight) for sample in draw.kept]
 
+        # Nothing is sampled after the last epoch, so it needs no reward and holds no post back.
+        is_rewarded = self._has_reward and number < dual.epochs
+        originals = self._seen if is_rewarded else self._splits.originals
         with epoch.timing("train"):
             extra = self._take_extra_posts(number)
-            epoch.loss = self._trainer.train_epoch([*originals, *generated, *extra], number)
+            losses = self._trainer.train_epoch([*originals, *generated, *extra], number)
+        epoch.loss, epoch.steps = fmean(losses), len(losses)
         self._trainer.record_data(self._splits.count_posts(number))
 
-        if self._augmenter and samples:
+        if self._augmenter and is_rewarded and generated:
             with epoch.timing("reward"):
-                rewards = self._reward(self._trainer.tagger, originals, generated)
+                rewards = self._reward(self._critic.tagger, originals, generated, self._unseen)
             epoch.reward, epoch.reward_terms = fmean(rewards.per_sample), rewards.terms
             with epoch.timing("reinforce"):
-                self._augmenter.reinforce(samples, rewards.per_sample)
+                epoch.kl = self._augmenter.reinforce(draw, rewards.per_sample)
 
         with epoch.timing("dev"):
             epoch.dev_f1 = self._trainer.score(self._splits.dev)
@@ -125,19 +152,21 @@ class DualRun:
             posts += self._trainer.label(own) if extra.self_labelled else own
         return posts
 
-    def _draw_samples(self, epoch: Epoch) -> list[Sample]:
+    def _draw_samples(self, epoch: Epoch) -> Draw:
         """Sample, filter, and write the epoch's corpus."""
         if not self._augmenter:
-            return []
+            return Draw([], [], {})
         with epoch.timing("sample"):
-            samples, epoch.dropped = self._augmenter.draw()
-        epoch.kept = len(samples)
-        if not samples:
+            draw = self._augmenter.draw()
+        epoch.kept, epoch.dropped = len(draw.kept), draw.dropped
+        epoch.usable = len(draw.kept) / max(1, len(draw.drawn))
+        epoch.distinct_bigrams = share_distinct_bigrams(draw.drawn)
+        if not draw.kept:
             print(f"Epoch {epoch.epoch} has no usable samples: training on the originals alone.")
         make_git_ignored_folder(self._generated)
         path = self._generated / f"epoch-{epoch.epoch:02}.spacy"
-        write_corpus(path, (sample.post for sample in samples), self._trainer.tagger.key)
-        return samples
+        write_corpus(path, (sample.post for sample in draw.kept), self._trainer.tagger.key)
+        return draw
 
     def _seed(self, stage: str) -> None:
         seed_stage(self._settings.training.seed, stage)

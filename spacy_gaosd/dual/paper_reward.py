@@ -1,6 +1,5 @@
 """GAOSD's reward: one number for the whole set of samples."""
 
-import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,7 +16,7 @@ from ..pipeline.tagging import read_tagged
 from ..pipeline.toxic_spancat import ToxicSpanCategorizer
 from ..posts import Post
 from ..verdicts import Verdict
-from .rewards import Reward, Rewards
+from .rewards import Reward, Rewards, UpdateRule, draw_originals
 
 # The silhouette takes quadratic time, so it is estimated on this many posts.
 _SILHOUETTE_POSTS = 2000
@@ -44,12 +43,17 @@ class PaperReward:
     diversity_weight: float
     max_clusters: int
     max_originals: int | None
+    rule = UpdateRule()
+    held_out_share = 0.0
 
     def __call__(
-        self, tagger: ToxicSpanCategorizer, originals: Sequence[Post], samples: Sequence[Post]
+        self,
+        tagger: ToxicSpanCategorizer,
+        originals: Sequence[Post],
+        samples: Sequence[Post],
+        held_out: Sequence[Post] = (),
     ) -> Rewards:
-        if self.max_originals and len(originals) > self.max_originals:
-            originals = random.sample(originals, self.max_originals)
+        originals = draw_originals(originals, self.max_originals)
 
         def read(tagged: Tagged) -> list[tuple[Verdict, NDArray[np.float32]]]:
             summaries = tagged.summaries.cpu().numpy()

@@ -1,12 +1,15 @@
 """A run's settings: a spaCy config, with a profile's changes laid over it."""
 
 import configparser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
+from catalogue import RegistryError
 from confection import ConfigValidationError
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from spacy.util import dict_to_dot, dot_to_object, load_config, load_config_from_str, registry
@@ -52,7 +55,8 @@ class DualSettings(BaseModel):
     samples: int | None = Field(default=None, ge=0)
     sample_weight: float = Field(default=1, ge=0)
     reinforce_samples: int | None = Field(default=None, ge=1)
-    reinforce_rate: float = Field(default=1e-5, gt=0, le=1)
+    reinforce_rate: float = Field(default=1e-5, ge=0, le=1)
+    frozen_critic: bool = False
     reward: dict[str, Any] = Field(default={"@misc": "spacy-gaosd.PaperReward.v1"})
 
 
@@ -107,6 +111,19 @@ def choose_profile(requested: str, device: torch.device) -> tuple[str, str]:
     if device.type == "cuda":
         return "paper", "because there is a CUDA GPU"
     return "cpu", "because there is no CUDA GPU"
+
+
+def model_overrides(*, encoder: str, generator: str) -> dict[str, str]:
+    names = {"components.toxic_spancat.model.encoder.name": encoder, "generator.name": generator}
+    return {key: name for key, name in names.items() if name}
+
+
+@contextmanager
+def reporting_config_errors() -> Iterator[None]:
+    try:
+        yield
+    except (ConfigValidationError, configparser.Error, RegistryError) as error:
+        raise InputError(str(error).strip()) from error
 
 
 def load_settings(

@@ -1,5 +1,6 @@
 """The posts that a run works with."""
 
+import math
 import random
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from ..posts import Post, is_toxic
 from .settings import RunSettings
 
 _FULL_PANEL = 3
+# More would cost the tagger posts, and hardly steady the reward.
+_MOST_HELD_BACK = 300
 
 
 class Extra(NamedTuple):
@@ -77,6 +80,16 @@ def read_splits(settings: RunSettings, key: str) -> Splits:
             per_epoch = min(len(posts), source.per_epoch or len(posts))
             extra[name] = Extra(posts, per_epoch, source.self_labelled)
     return Splits(originals, dev, off_limits, extra)
+
+
+def hold_back(posts: list[Post], share: float, seed: int) -> tuple[list[Post], list[Post]]:
+    """Split the posts into those that the tagger trains on, and those that a reward judges by."""
+    count = min(math.ceil(share * len(posts)), _MOST_HELD_BACK, len(posts) - 1)
+    held = set(random.Random(seed).sample(range(len(posts)), count))
+    return (
+        [post for index, post in enumerate(posts) if index not in held],
+        [post for index, post in enumerate(posts) if index in held],
+    )
 
 
 def _draw(posts: list[Post], settings: RunSettings) -> list[Post]:

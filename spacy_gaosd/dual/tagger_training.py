@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 import torch
@@ -64,8 +63,8 @@ class TaggerTrainer:
             "tagger_optimizer": self._optimizer.torch_optimizer(model.weights),
         }
 
-    def train_epoch(self, posts: Sequence[Post], epoch: int) -> float:
-        """Return the mean loss of the batches."""
+    def train_epoch(self, posts: Sequence[Post], epoch: int) -> list[float]:
+        """Return each step's loss."""
         dual, model = self._settings.dual, self.tagger.model
         set_dropout_rate(model, self._settings.training.dropout)
         lengths = [
@@ -89,7 +88,7 @@ class TaggerTrainer:
                     average.add_current()
                 bar.update()
         average.apply()
-        return fmean(losses)
+        return losses
 
     def _backpropagate(self, posts: Sequence[Post]) -> float:
         tagged, backprop = self.tagger.model.begin_update([post.text for post in posts])

@@ -7,6 +7,7 @@ class GeneratorSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     name: str = Field(min_length=1)
+    sentences: bool = False
     max_pieces: int = Field(default=256, ge=8)
     common_pieces: int | None = Field(default=None, ge=0)
     freeze_embeddings: bool = False

@@ -1,0 +1,70 @@
+# The runs of `gaosd experiment`. Each lays its settings over tagger.cfg, a profile and a data config.
+
+# Parts that several runs share. YAML's << takes them in, and a run's own settings win.
+parts:
+  - &semeval-only
+    profile: cpu
+    data: semeval
+    seeds: [0, 1, 2]
+  - &small-corpus
+    training.optimizer.learn_rate: 0.0002
+    dual.epochs: 4
+    dual.patience: 4
+    dual.samples: 500
+    dual.reinforce_samples: 192
+    generator.sentences: true
+    generator.max_pieces: 40
+    # The samples' worth is in insults that so few posts lack, and those are rare pieces.
+    generator.common_pieces: null
+    generator.epochs: 3
+    generator.batch_pieces: 384
+    generator.temperature: 0.9
+  - &at-300
+    <<: *small-corpus
+    dual.train_size: 300
+  - &per-sample
+    dual.reward.@misc: spacy-gaosd.PerSampleReward.v1
+    dual.reinforce_rate: 0.00002
+
+runs:
+  # Without samples, six epochs are as many steps as four with them.
+  - system: no-augmentation
+    <<: *semeval-only
+    settings:
+      dual.train_size: 300
+      dual.samples: 0
+      dual.epochs: 6
+      dual.patience: 6
+  - system: udr-minus
+    <<: *semeval-only
+    settings: {<<: *at-300, dual.reinforce_rate: 0}
+  - system: gaosd
+    <<: *semeval-only
+    settings: {<<: [*per-sample, *at-300]}
+  - system: gaosd-paper
+    <<: *semeval-only
+    settings: {<<: *at-300}
+  - system: ur-minus
+    <<: *semeval-only
+    settings: {<<: [*per-sample, *at-300], dual.reward.usefulness_weight: 0}
+  - system: dr-minus
+    <<: *semeval-only
+    settings: {<<: [*per-sample, *at-300], dual.reward.diversity_weight: 0}
+  - system: dt-minus
+    <<: *semeval-only
+    settings: {<<: [*per-sample, *at-300], dual.frozen_critic: true}
+
+  - system: best
+    profile: best
+    seeds: [0]
+    settings:
+      paths.held_out: corpus/held-out.spacy
+
+# For `gaosd check-reward`: each of these rewards picks half of one batch of samples.
+reward_check:
+  <<: *semeval-only
+  settings: {<<: [*per-sample, *at-300], dual.epochs: 2, dual.samples: 1500}
+  rewards:
+    gradient: {diversity_weight: 0}
+    agreement: {diversity_weight: 0, usefulness: agreement}
+    diversity: {usefulness_weight: 0}

@@ -1,0 +1,1 @@
+"""Runs that compare systems, and the tables that are made from their results."""
