@@ -22,6 +22,11 @@ vars:
   generated: corpus/generated
   # Of the pipeline's wheel, in three parts.
   version: 0.1.0
+  # Of configs/experiments.yml, run only these, with commas between. "" is all.
+  systems: ""
+  sizes: ""
+  # A run that has its file here is skipped. Name another folder to repeat the runs.
+  results: docs/results
 
 directories: [assets, corpus, training, metrics, packages]
 
@@ -75,6 +80,8 @@ workflows:
   all: [get-assets, convert, prepare, train, choose-threshold, evaluate, measure, package]
   # Rebuilds spacy_gaosd/ready_made.
   ready-made: [get-assets, convert, prepare, train, choose-threshold, distil, measure-ready-made]
+  experiments: [get-assets, convert, prepare, check-reward, run-experiments, tabulate]
+  detector: [get-assets, convert, prepare-detector, train-detector, evaluate-detector]
 
 commands:
   - name: get-assets
@@ -226,6 +233,60 @@ commands:
     deps: [training/model-best, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy]
     outputs: [metrics/speed.json]
     no_skip: true
+
+  - name: check-reward
+    help: Check whether the half of the samples that a reward prefers beats a random half
+    script:
+      - >-
+        python -m spacy_gaosd check-reward configs/experiments.yml --results='${vars.results}'
+        --encoder='${vars.encoder}' --generator='${vars.generator}'
+    deps: [configs, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy]
+    # It skips each finished run itself, as does the next.
+    no_skip: true
+
+  - name: run-experiments
+    help: Train and score each run of configs/experiments.yml that has no result yet
+    script:
+      - >-
+        python -m spacy_gaosd experiment configs/experiments.yml --results='${vars.results}'
+        --systems='${vars.systems}' --sizes='${vars.sizes}'
+        --encoder='${vars.encoder}' --generator='${vars.generator}'
+    deps: [configs, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy]
+    no_skip: true
+
+  - name: tabulate
+    help: Rewrite the tables and the plot of docs/experiments.md from the results
+    script:
+      - python -m spacy_gaosd tabulate '${vars.results}' docs/experiments.md
+    no_skip: true
+
+  - name: prepare-detector
+    help: Fine-tune a generator, and mix its posts half and half with people's
+    script:
+      - >-
+        python -m spacy_gaosd prepare-detector configs/tagger.cfg corpus corpus/detector
+        --profile ${vars.profile} --generator='${vars.generator}' --seed ${vars.seed}
+    deps: [configs/profiles, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy]
+    outputs: [corpus/detector]
+
+  - name: train-detector
+    help: Train the component that tells generated posts from people's
+    script:
+      - >-
+        python -m spacy train configs/detector.cfg --output training/detector
+        --paths.train corpus/detector/train.spacy --paths.dev corpus/detector/dev.spacy
+        --system.seed ${vars.seed}
+    deps: [configs/detector.cfg, corpus/detector]
+    outputs: [training/detector/model-best]
+
+  - name: evaluate-detector
+    help: Score the detector on test posts and as many generated ones
+    script:
+      - >-
+        python -m spacy evaluate training/detector/model-best corpus/detector/test.spacy
+        --output metrics/detector.json
+    deps: [training/detector/model-best, corpus/detector]
+    outputs: [metrics/detector.json]
 
   - name: demo
     help: Run the whole loop on 180 model-written comments, with no data download

@@ -65,6 +65,6 @@ reward_check:
   <<: *semeval-only
   settings: {<<: [*per-sample, *at-300], dual.epochs: 2, dual.samples: 1500}
   rewards:
-    gradient: {diversity_weight: 0}
+    gradient: {diversity_weight: 0, usefulness: gradient}
     agreement: {diversity_weight: 0, usefulness: agreement}
     diversity: {usefulness_weight: 0}

@@ -12,6 +12,7 @@ from .posts import SPAN_TYPES, Mark, Post, labelled_comment
 LABEL = "TOXIC"
 SPANS_KEY = "toxic"
 CATS_KEY = "toxic"
+GENERATED_KEY = "generated"
 CORPUS_FORMAT = 1
 
 

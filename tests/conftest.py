@@ -7,6 +7,7 @@ import spacy
 import spacy_gaosd
 from spacy_gaosd.data.corpus import write_corpus
 from spacy_gaosd.data.semeval import read_semeval
+from spacy_gaosd.dual.tagger_training import TaggerTrainer
 
 from .helpers import gaosd, train_on_three_insults
 from .tiny_models import DEMO, ROOT, save_tiny_models
@@ -23,7 +24,7 @@ def pytest_addoption(parser):
 
 def pytest_generate_tests(metafunc):
     real = ["ready-made", *(["given"] if metafunc.config.getoption("pipeline") else [])]
-    every = ["bert-bio", "roberta-piece", "int8", *real]
+    every = ["bert-bio", "roberta-piece", "exact-span", "int8", *real]
     for fixture, names in [("real_pipeline", real), ("any_pipeline", every)]:
         if fixture in metafunc.fixturenames:
             metafunc.parametrize(fixture, names, indirect=True, scope="session")
@@ -66,6 +67,8 @@ def any_pipeline(request, models, saved_pipeline):
         return spacy.load(request.getfixturevalue("int8_pipeline"))
     if request.param == "roberta-piece":
         return train_on_three_insults(models / "roberta", "piece")
+    if request.param == "exact-span":
+        return train_on_three_insults(models / "bert", "exact", decoder="expected_f1")
     return spacy.load(saved_pipeline) if request.param == "bert-bio" else load_real(request)
 
 
@@ -99,3 +102,16 @@ def train_command(models, corpora, configs):
         ]
 
     return make
+
+
+@pytest.fixture
+def trained_on(monkeypatch):
+    """The posts of each epoch that runs."""
+    epochs, train_epoch = [], TaggerTrainer.train_epoch
+
+    def record(self, posts, epoch):
+        epochs.append(posts)
+        return train_epoch(self, posts, epoch)
+
+    monkeypatch.setattr(TaggerTrainer, "train_epoch", record)
+    return epochs

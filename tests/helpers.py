@@ -1,12 +1,17 @@
+import json
 import random
 import re
 import sys
 from unittest.mock import patch
 
+import pytest
 import spacy
+import torch
 from hypothesis import strategies
+from spacy.cli import app
 from spacy.training import Example
 from thinc.api import fix_random_seed
+from typer.testing import CliRunner
 
 from spacy_gaosd.cli import main
 from spacy_gaosd.data.corpus import to_doc
@@ -16,7 +21,11 @@ from spacy_gaosd.posts import Post
 
 from .tiny_models import demo_texts
 
-HEADS = {"bio": "spacy-gaosd.WordBIOHead.v1", "piece": "spacy-gaosd.PieceHead.v1"}
+HEADS = {
+    "bio": "spacy-gaosd.WordBIOHead.v1",
+    "piece": "spacy-gaosd.PieceHead.v1",
+    "exact": "spacy-gaosd.ExactSpanHead.v1",
+}
 INSULTS = ["idiot", "idiots", "moron"]
 ODDITIES = [
     "ha" * 60,
@@ -83,10 +92,10 @@ def make_examples(nlp, gold):
     return [Example(nlp.make_doc(one.text), to_doc(one)) for one in gold]
 
 
-def train_on_three_insults(encoder, head, steps=200):
+def train_on_three_insults(encoder, head, steps=200, **settings):
     """A pipeline that has learnt to mark INSULTS wherever they stand."""
     fix_random_seed(0)
-    nlp = make_pipeline(encoder, head, encoder_settings={"freeze_embeddings": False})
+    nlp = make_pipeline(encoder, head, encoder_settings={"freeze_embeddings": False}, **settings)
     optimizer = FusedAdamW(0.01, total_steps=steps)
     nlp.initialize(sgd=optimizer)
     words = re.findall(r"\w+|\S", " ".join(demo_texts()))
@@ -115,7 +124,29 @@ def gaosd(*arguments):
     return None
 
 
+def run_spacy(*arguments):
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
 def read_tree(folder):
     """Each file's bytes, by its relative path."""
     files = (path for path in folder.rglob("*") if path.is_file())
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+on_cpu = pytest.mark.skipif(torch.cuda.is_available(), reason="Only CPU runs repeat bit for bit")
+
+
+def read_history(folder):
+    """The run's record, without its timings."""
+    history = json.loads((folder / "training" / "history.json").read_text())
+    for record in [history["fine_tuning"], *history["epochs"]]:
+        del record["seconds"]
+    return history
+
+
+def results(folder):
+    pipeline = read_tree(folder / "training" / "model-trained")
+    return read_history(folder), pipeline, read_tree(folder / "generated")

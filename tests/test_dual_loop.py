@@ -1,4 +1,3 @@
-import json
 import shutil
 import subprocess
 import sys
@@ -17,23 +16,8 @@ from spacy_gaosd.dual.settings import DualSettings, choose_profile, load_setting
 from spacy_gaosd.dual.tagger_training import TaggerTrainer
 from spacy_gaosd.posts import labelled_comment
 
-from .helpers import gaosd, marked_words, post, read_tree
+from .helpers import gaosd, marked_words, on_cpu, post, read_history, read_tree, results
 from .tiny_models import ROOT
-
-on_cpu = pytest.mark.skipif(torch.cuda.is_available(), reason="Only CPU runs repeat bit for bit")
-
-
-def read_history(folder):
-    """The run's record, without its timings."""
-    history = json.loads((folder / "training" / "history.json").read_text())
-    for record in [history["fine_tuning"], *history["epochs"]]:
-        del record["seconds"]
-    return history
-
-
-def results(folder):
-    pipeline = read_tree(folder / "training" / "model-trained")
-    return read_history(folder), pipeline, read_tree(folder / "generated")
 
 
 @pytest.fixture(scope="module")
@@ -41,19 +25,6 @@ def finished(train_command, tmp_path_factory):
     folder = tmp_path_factory.mktemp("finished")
     assert gaosd(*train_command(folder)) is None
     return folder
-
-
-@pytest.fixture
-def trained_on(monkeypatch):
-    """The posts of each epoch that runs."""
-    epochs, train_epoch = [], TaggerTrainer.train_epoch
-
-    def record(self, posts, epoch):
-        epochs.append(posts)
-        return train_epoch(self, posts, epoch)
-
-    monkeypatch.setattr(TaggerTrainer, "train_epoch", record)
-    return epochs
 
 
 def test_each_epoch_is_recorded_with_its_own_samples(finished):
@@ -68,10 +39,15 @@ def test_each_epoch_is_recorded_with_its_own_samples(finished):
         assert all(sample.ranges for sample in samples)
         assert samples not in seen
         seen.append(samples)
+        assert epoch["usable"] == len(samples) / 60
+        assert 0 < epoch["distinct_bigrams"] < 1
+    *rewarded, last = history["epochs"]
+    for epoch in rewarded:
         terms = epoch["reward_terms"]
         assert epoch["reward"] == pytest.approx(
             0.1 * terms["usefulness"] + 0.05 * terms["diversity"]
         )
+    assert last["reward"] is None
     assert history["epochs"][-1]["loss"] < history["epochs"][0]["loss"]
     nlp = spacy.load(finished / "training" / "model-trained")
     assert marked_words(nlp("What an idiot.")) == ["idiot"]
@@ -257,14 +233,16 @@ def test_the_last_epoch_can_be_kept_though_dev_gets_worse(
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--profile", "fast"], "It has: cpu, demo, paper, tiny"),
+        (["--profile", "fast"], "It has: best, cpu, demo, paper, tiny"),
         (["--data", "all"], "It has: semeval, traffic"),
         (["--extra.mine.per_epoch", 5], "Bad setting extra.mine.path"),
         (["--paths.train", "null"], "Name the train corpus with --paths.train"),
         (["--seed", 1], "There is no option --seed"),
         (["--dual.epochs", 0], "dual.epochs: Input should be greater than or equal to 1"),
+        (["--dual.train_size", 141], "dual.train_size is 141, but there are 140 posts"),
         (["--dual.epoch", 1], "dual.epoch: Extra inputs are not permitted"),
         (["--dual.reward.max_clusters", 1], "max_clusters must be at least 2"),
+        (["--dual.reward.steps", 2], "steps"),
         (["--dual.reward.@misc", "mine.v1"], "mine.v1"),
         (["--system.seed", "x"], "seed: Input should be a valid integer"),
         (["--training.max_steps", 5], "The dual loop does not read training.max_steps"),

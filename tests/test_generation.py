@@ -1,4 +1,6 @@
+import copy
 from collections import Counter
+from contextlib import nullcontext
 
 import pytest
 import torch
@@ -6,8 +8,13 @@ from hypothesis import given
 from transformers import AutoModelForCausalLM, DynamicCache
 
 from spacy_gaosd.data.contact_details import replace_contact_details
+from spacy_gaosd.data.excerpts import cut_marked_sentences
 from spacy_gaosd.data.marked import Marker, mark, unmark
-from spacy_gaosd.dual.reinforce import reinforce
+from spacy_gaosd.dual.collapse import require_no_collapse, share_distinct_bigrams
+from spacy_gaosd.dual.history import Epoch
+from spacy_gaosd.dual.reinforce import leave_one_out, reinforce
+from spacy_gaosd.dual.rewards import UpdateRule
+from spacy_gaosd.errors import InputError
 from spacy_gaosd.generation.filtering import SampleFilter
 from spacy_gaosd.generation.fine_tuning import encode_lessons, fine_tune
 from spacy_gaosd.generation.generator import Generator, load_pretrained
@@ -164,3 +171,52 @@ def test_no_reward_changes_nothing(models):
     before = generator.log_probabilities(samples)
     reinforce(generator, FusedAdamW(0.1), samples, [0.0, 0.0])
     assert generator.log_probabilities(samples).equal(before)
+
+
+def test_the_baseline_is_the_mean_of_the_other_rewards():
+    assert leave_one_out([1.0, 2.0, 6.0]).tolist() == [-3, -1.5, 4.5]
+
+
+@pytest.mark.parametrize("has_baseline", [False, True])
+def test_only_a_baseline_lets_a_positive_reward_discourage(models, has_baseline):
+    generator, samples = make_generator(models)
+    before = generator.log_probabilities(samples)
+    rule = UpdateRule(has_baseline=has_baseline)
+    reinforce(generator, FusedAdamW(0.001), samples, [10.0, 9.0], rule)
+    better, worse = generator.log_probabilities(samples) - before
+    assert better > 0
+    assert (worse < 0) == has_baseline
+
+
+def test_the_kl_penalty_pulls_back_towards_the_reference(models):
+    generator, samples = make_generator(models)
+    reference = copy.deepcopy(generator)
+
+    def drift():
+        return generator.log_probabilities(samples) - reference.log_probabilities(samples)
+
+    reinforce(generator, FusedAdamW(0.001), samples, [1.0, -1.0])
+    before, rule = drift(), UpdateRule(has_baseline=True, kl_weight=1)
+    kl = reinforce(generator, FusedAdamW(0.0003), samples, [1.0, 1.0], rule, reference)
+    assert kl > 0
+    assert (drift().abs() < before.abs()).all()
+
+
+def test_marked_sentences_keep_their_part_of_each_span():
+    whole = post("Hello there. You «fool»! So «daft. And dim» too.  \r\nBye.")
+    assert list(cut_marked_sentences([whole, post("No span.")])) == list(
+        map(post, ["You «fool»!", "So «daft.»", "«And dim» too."])
+    )
+
+
+@pytest.mark.parametrize(
+    ("first_kept", "kept", "distinct", "has_collapsed"),
+    [(80, 30, 0.4, False), (80, 19, 0.7, True), (80, 80, 0.3, True), (10, 0, 0.1, False)],
+)
+def test_a_collapse_is_a_steep_fall_in_usable_or_in_distinct_samples(
+    first_kept, kept, distinct, has_collapsed
+):
+    assert share_distinct_bigrams([[1, 2, 3], [1, 2], [4], [2, 1]]) == 3 / 4
+    first = Epoch(epoch=1, kept=first_kept, distinct_bigrams=0.7)
+    with pytest.raises(InputError, match="collapsed") if has_collapsed else nullcontext():
+        require_no_collapse(first, Epoch(epoch=2, kept=kept, distinct_bigrams=distinct))

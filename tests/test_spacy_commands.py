@@ -5,20 +5,12 @@ import json
 import pytest
 import spacy
 from spacy import displacy
-from spacy.cli import app
 from spacy.tokens import DocBin
-from typer.testing import CliRunner
 
-from .helpers import marked_words
+from .helpers import marked_words, run_spacy
 from .tiny_models import ROOT
 
 CONFIG = ROOT / "configs" / "tagger.cfg"
-
-
-def run_spacy(*arguments):
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.output
 
 
 @pytest.fixture(scope="module")

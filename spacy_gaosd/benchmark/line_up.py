@@ -15,7 +15,7 @@ from ..files import replacing_pipeline
 from ..models.tagger import TaggerModel
 from ..pipeline.quantizing import to_int8
 from ..pipeline.tagging import READY_MADE, find_tagger, load, load_transformer_pipeline
-from ..runtime import default_device, has_bfloat16
+from ..runtime import default_device, has_bfloat16, quieten_transformers
 from .systems import System
 
 _CONTROL_TOKENS = 2
@@ -27,7 +27,7 @@ def read_posts(corpus: Path, limit: int) -> list[str]:
 
 def line_up(model: Path, texts: Sequence[str], folder: Path, *, int8: bool) -> list[System]:
     """The rivals' heads are untrained, and set to mark nothing, which is the least work."""
-    transformers.logging.set_verbosity_error()
+    quieten_transformers()
     transformers.logging.disable_progress_bar()
     nlp = load_transformer_pipeline(model)
     tagger = find_tagger(nlp).model

@@ -10,14 +10,14 @@ from ..dual.loop import DualRun
 from ..dual.settings import choose_profile, load_settings
 from ..dual.splits import Splits, read_splits
 from ..dual.tagger_training import TaggerTrainer
-from ..runtime import default_device
+from ..runtime import default_device, quieten_transformers
 
 _POSTS = 500
 
 
 def time_training(config: Path, profile: str, corpus: Path, folder: Path) -> dict[str, float]:
     """The seconds that each stage takes, with as many samples as posts."""
-    transformers.logging.set_verbosity_error()
+    quieten_transformers()
     transformers.logging.disable_progress_bar()
     device = default_device()
     overrides = {

@@ -17,8 +17,10 @@ from .experiment import experiment
 from .hold_out import hold_out
 from .measure import measure
 from .prepare import prepare
+from .prepare_detector import prepare_detector
 from .quantize import quantize
 from .scan import scan
+from .tabulate import tabulate
 from .threshold import threshold
 from .train import train
 
@@ -45,6 +47,8 @@ app.command()(quantize)
 app.command()(benchmark)
 app.command()(check_reward)
 app.command()(experiment)
+app.command()(tabulate)
+app.command()(prepare_detector)
 
 
 def main() -> None:

@@ -16,6 +16,8 @@ Format = Annotated[
     ),
 ]
 Encoding = Annotated[str, typer.Option(help="The file's text encoding.")]
+Config = Annotated[Path, typer.Argument(help="A spaCy config with profiles/ beside it.")]
+Profile = Annotated[str, typer.Option(help="auto is paper with a CUDA GPU, else cpu.")]
 Encoder = Annotated[str, typer.Option(help="A model to use in place of the profile's.")]
 Generator = Annotated[str, typer.Option(help="A GPT-2 to use in place of the profile's.")]
 PlanFile = Annotated[Path, typer.Argument(help="A list of runs, with tagger.cfg beside it.")]

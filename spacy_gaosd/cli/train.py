@@ -4,13 +4,13 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
-from .options import Encoder, Generator
+from .options import Config, Encoder, Generator, Profile
 
 
 def train(
     context: typer.Context,
-    config: Annotated[Path, typer.Argument(help="A spaCy config with profiles/ beside it.")],
-    profile: Annotated[str, typer.Option(help="auto is paper with a CUDA GPU, else cpu.")] = "auto",
+    config: Config,
+    profile: Profile = "auto",
     data: Annotated[str, typer.Option(help="A file in data/, beside the config.")] = "",
     encoder: Encoder = "",
     generator: Generator = "",

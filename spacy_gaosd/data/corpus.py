@@ -49,11 +49,15 @@ def count_repairs(posts: Iterable[Post]) -> int:
 
 
 def write_corpus(path: Path, posts: Iterable[Post], key: str = SPANS_KEY) -> None:
+    write_docs(path, (to_doc(post, key) for post in posts))
+
+
+def write_docs(path: Path, docs: Iterable[Doc]) -> None:
     if path.suffix != ".spacy":
         raise InputError(f"Will not write {path}: spaCy reads a corpus only from a .spacy file.")
-    docs = DocBin(attrs=["ORTH"], docs=(to_doc(post, key) for post in posts))
+    corpus = DocBin(attrs=["ORTH"], docs=docs)
     with replacing_file(path) as draft:
-        docs.to_disk(draft)
+        corpus.to_disk(draft)
 
 
 def read_corpus(path: Path, key: str = SPANS_KEY, *, may_be_empty: bool = False) -> list[Post]:

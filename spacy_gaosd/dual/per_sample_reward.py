@@ -23,7 +23,7 @@ _POSTS_AT_ONCE = 256
 def make_per_sample_reward(
     usefulness_weight: float = 0.1,
     diversity_weight: float = 0.05,
-    usefulness: str = "gradient",
+    usefulness: str = "agreement",
     held_out_share: float = 0.2,
     max_originals: int | None = None,
     steps: int = 6,

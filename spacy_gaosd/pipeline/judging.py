@@ -18,7 +18,7 @@ from ..phrases import Matches, PhraseLists, with_denied, without_matches
 from ..verdicts import Verdict
 
 # Enough to spread the cost of each call, and few enough that the features stay small.
-_CHARACTERS_AT_ONCE = 60_000
+CHARACTERS_AT_ONCE = 60_000
 
 Result = TypeVar("Result")
 
@@ -38,7 +38,7 @@ class Judge:
     ) -> list[Result]:
         """Tag texts of similar length together, and return what `read` makes of each, in order."""
         results: dict[int, Result] = {}
-        for group in batch_by_length([len(text) + 1 for text in texts], _CHARACTERS_AT_ONCE):
+        for group in batch_by_length([len(text) + 1 for text in texts], CHARACTERS_AT_ONCE):
             tagged = self._model.predict([texts[index] for index in group])
             results.update(zip(group, read(tagged), strict=True))
         return [results[index] for index in range(len(texts))]
