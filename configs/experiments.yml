@@ -22,6 +22,19 @@ parts:
   - &at-300
     <<: *small-corpus
     dual.train_size: 300
+  - &at-1000
+    <<: *small-corpus
+    dual.train_size: 1000
+    dual.epochs: 3
+    dual.samples: 1200
+    generator.epochs: 2
+  - &at-full-size
+    <<: *small-corpus
+    training.optimizer.learn_rate: 0.0001
+    dual.epochs: 3
+    dual.samples: 2600
+    generator.epochs: 1
+    generator.batch_pieces: 768
   - &per-sample
     dual.reward.@misc: spacy-gaosd.PerSampleReward.v1
     dual.reinforce_rate: 0.00002
@@ -53,6 +66,34 @@ runs:
   - system: dt-minus
     <<: *semeval-only
     settings: {<<: [*per-sample, *at-300], dual.frozen_critic: true}
+
+  - system: no-augmentation
+    <<: *semeval-only
+    settings:
+      dual.train_size: 1000
+      dual.samples: 0
+      dual.epochs: 4
+      dual.patience: 4
+  - system: udr-minus
+    <<: *semeval-only
+    settings: {<<: *at-1000, dual.reinforce_rate: 0}
+  - system: gaosd
+    <<: *semeval-only
+    settings: {<<: [*per-sample, *at-1000]}
+
+  # Samples add a tenth to an epoch here, so smaller batches make up the steps.
+  - system: no-augmentation
+    <<: *semeval-only
+    seeds: [0]
+    settings: {dual.samples: 0, dual.patience: 3, dual.batch_pieces: 930}
+  - system: udr-minus
+    <<: *semeval-only
+    seeds: [0]
+    settings: {<<: *at-full-size, dual.reinforce_rate: 0}
+  - system: gaosd
+    <<: *semeval-only
+    seeds: [0]
+    settings: {<<: [*per-sample, *at-full-size]}
 
   - system: best
     profile: best
