@@ -95,6 +95,11 @@ runs:
     seeds: [0]
     settings: {<<: [*per-sample, *at-full-size]}
 
+  - system: best-single
+    profile: best-single
+    seeds: [0]
+    settings:
+      paths.held_out: corpus/held-out.spacy
   - system: best
     profile: best
     seeds: [0]

@@ -9,7 +9,7 @@ from spacy_gaosd.data.corpus import write_corpus
 from spacy_gaosd.data.semeval import read_semeval
 from spacy_gaosd.dual.tagger_training import TaggerTrainer
 
-from .helpers import gaosd, train_on_three_insults
+from .helpers import gaosd, train_on_three_insults, voter
 from .tiny_models import DEMO, ROOT, save_tiny_models
 
 hypothesis.settings.register_profile(
@@ -24,7 +24,7 @@ def pytest_addoption(parser):
 
 def pytest_generate_tests(metafunc):
     real = ["ready-made", *(["given"] if metafunc.config.getoption("pipeline") else [])]
-    every = ["bert-bio", "roberta-piece", "exact-span", "int8", *real]
+    every = ["bert-bio", "roberta-piece", "exact-span", "vote", "int8", *real]
     for fixture, names in [("real_pipeline", real), ("any_pipeline", every)]:
         if fixture in metafunc.fixturenames:
             metafunc.parametrize(fixture, names, indirect=True, scope="session")
@@ -69,6 +69,9 @@ def any_pipeline(request, models, saved_pipeline):
         return train_on_three_insults(models / "roberta", "piece")
     if request.param == "exact-span":
         return train_on_three_insults(models / "bert", "exact", decoder="expected_f1")
+    if request.param == "vote":
+        voters = {"other": voter(models / "roberta", "piece", freeze_embeddings=False)}
+        return train_on_three_insults(models / "bert", "bio", voters=voters)
     return spacy.load(saved_pipeline) if request.param == "bert-bio" else load_real(request)
 
 

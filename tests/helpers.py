@@ -76,13 +76,27 @@ def marked_words(doc):
     return [doc.text[start:end] for start, end in doc.spans["toxic"].attrs["offsets"]]
 
 
-def make_pipeline(encoder, head="bio", *, encoder_settings=None, **settings):
+def voter(encoder, head, **encoder_settings):
+    return {
+        "@architectures": "spacy-gaosd.Voter.v1",
+        "encoder": {
+            "@architectures": "spacy-gaosd.TransformerEncoder.v1",
+            "name": str(encoder),
+            "mixed_precision": False,
+            **encoder_settings,
+        },
+        "head": {"@architectures": HEADS[head]},
+    }
+
+
+def make_pipeline(encoder, head="bio", *, encoder_settings=None, voters=None, **settings):
     nlp = spacy.blank(
         "en", config={"nlp": {"tokenizer": {"@tokenizers": "spacy-gaosd.Tokenizer.v1"}}}
     )
     model = {
         "encoder": {"name": str(encoder), "mixed_precision": False, **(encoder_settings or {})},
         "head": {"@architectures": HEADS[head]},
+        "voters": voters,
     }
     nlp.add_pipe("toxic_spancat", config={"model": model, **settings})
     return nlp

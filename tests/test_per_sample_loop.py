@@ -107,15 +107,23 @@ def test_a_smaller_draw_is_part_of_a_larger_one_with_the_same_seed(
     assert small == large[:20] != other
 
 
-def test_raters_who_marked_nothing_can_be_left_out(train_command, tmp_path, trained_on):
+@pytest.mark.parametrize("least", [1, 2, 3])
+def test_raters_who_marked_nothing_can_be_left_out(train_command, tmp_path, trained_on, least):
     marks = (Mark(2, 6, "insult"),)
     rated = [
         post(f"a «fool» {count}")._replace(ratings=(marks,) * count + ((),)) for count in (0, 2, 5)
     ]
     write_corpus(tmp_path / "train.spacy", [*rated, post("an «oaf»")])
-    options = ["--paths.train", tmp_path / "train.spacy", "--dual.marking_raters_only", "true"]
+    options = ["--paths.train", tmp_path / "train.spacy", "--dual.min_markers", least]
     assert gaosd(*train_command(tmp_path, *PLAIN, *options, "--dual.epochs", 1)) is None
-    assert [(len(one.ratings), one.weight) for one in trained_on[0]] == [(2, 2 / 3), (5, 1), (0, 1)]
+    kept = [(len(one.ratings), one.weight) for one in trained_on[0]]
+    assert kept == [(2, 2 / 3), (5, 1), (0, 1)][least > 2 :]
+
+
+def test_in_one_pass_the_epochs_share_the_posts_out(train_command, tmp_path, trained_on):
+    assert gaosd(*train_command(tmp_path, *PLAIN, "--dual.one_pass", "true")) is None
+    assert list(map(len, trained_on)) == [47, 47, 46]
+    assert len({one.text for epoch in trained_on for one in epoch}) == 140
 
 
 def test_self_training_labels_toxic_comments_from_the_second_epoch(

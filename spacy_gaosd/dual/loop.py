@@ -128,6 +128,8 @@ class DualRun:
         # Nothing is sampled after the last epoch, so it needs no reward and holds no post back.
         is_rewarded = self._has_reward and number < dual.epochs
         originals = self._seen if is_rewarded else self._splits.originals
+        if dual.one_pass:
+            originals = originals[number - 1 :: dual.epochs]
         with epoch.timing("train"):
             extra = self._take_extra_posts(number)
             losses = self._trainer.train_epoch([*originals, *generated, *extra], number)

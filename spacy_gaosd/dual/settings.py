@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -37,6 +38,8 @@ _READ_BY_THE_LOOP = (
     "extra.*",
 )
 
+_MAY_BE_NEW = ("extra.*.*", "*.@architectures", "*.transformer_config.*")
+
 Block = TypeVar("Block", bound=BaseModel)
 
 
@@ -50,7 +53,8 @@ class DualSettings(BaseModel):
     keep_last: bool = False
     batch_pieces: int = Field(default=1024, ge=1)
     train_size: int | None = Field(default=None, ge=1)
-    marking_raters_only: bool = False
+    one_pass: bool = False
+    min_markers: int = Field(default=0, ge=0)
     average_share: float = Field(default=0, ge=0, le=1)
     samples: int | None = Field(default=None, ge=0)
     sample_weight: float = Field(default=1, ge=0)
@@ -145,8 +149,7 @@ def load_settings(
             )
     config.setdefault("generator", {})
     config.setdefault("extra", {})
-    for key in filter(lambda key: fnmatchcase(key, "extra.*.*"), changes):
-        config["extra"].setdefault(key.split(".")[1], {})
+    _make_room(config, changes)
     config.setdefault("dual", {}).setdefault("reward", DualSettings().reward)
     config = load_config_from_str(config.to_str(), overrides=changes)
     values = config.interpolate()
@@ -167,6 +170,16 @@ def load_settings(
         _check_block(DualSettings, "dual", values),
         {name: _check_block(ExtraSource, f"extra.{name}", values) for name in values["extra"]},
     )
+
+
+def _make_room(config: Config, changes: dict[str, Any]) -> None:
+    """Add the blocks that are new, and empty those whose layer is replaced by another kind."""
+    for key, value in sorted(changes.items(), key=lambda change: change[0].count(".")):
+        *path, name = key.split(".")
+        if any(fnmatchcase(key, pattern) for pattern in _MAY_BE_NEW):
+            block = reduce(lambda outer, part: outer.setdefault(part, {}), path, config)
+            if name == "@architectures" and block.get(name) != value:
+                block.clear()
 
 
 def _read_overlay(kind: str, folder: Path, name: str) -> dict[str, Any]:

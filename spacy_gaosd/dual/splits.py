@@ -104,11 +104,11 @@ def _draw(posts: list[Post], settings: RunSettings) -> list[Post]:
 
 def _choose_raters(posts: list[Post], settings: RunSettings) -> list[Post]:
     """Without the raters who marked nothing, a post counts by how many are left."""
-    if not settings.dual.marking_raters_only:
+    if not settings.dual.min_markers:
         return posts
     chosen = []
     for post in posts:
-        if marking := tuple(filter(None, post.ratings)):
+        if len(marking := tuple(filter(None, post.ratings))) >= settings.dual.min_markers:
             chosen.append(post._replace(ratings=marking, weight=min(1, len(marking) / _FULL_PANEL)))
         elif not post.ratings:
             chosen.append(post)

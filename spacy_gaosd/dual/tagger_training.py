@@ -13,7 +13,7 @@ from thinc.api import set_dropout_rate
 from .. import __version__
 from ..batching import shuffled_batches
 from ..errors import InputError
-from ..pipeline.tagging import find_tagger, judge_texts
+from ..pipeline.tagging import find_tagger, judge_texts, list_encoders
 from ..pipeline.threshold import score_thresholds
 from ..posts import Post
 from ..progress import progress_bar
@@ -48,10 +48,10 @@ class TaggerTrainer:
             # Left to itself, `spacy package` would rule out later releases.
             requirements=[f"spacy-gaosd>={__version__}"],
         )
-        encoder = self.nlp.get_pipe_config(self.tagger.name)["model"]["encoder"]
-        if "name" in encoder and Path(encoder["name"]).is_dir():
-            # A saved pipeline has the weights, and must not give away a local path.
-            encoder["name"] = Path(encoder["name"]).resolve().name
+        for encoder in list_encoders(self.nlp):
+            if "name" in encoder and Path(encoder["name"]).is_dir():
+                # A saved pipeline has the weights, and must not give away a local path.
+                encoder["name"] = Path(encoder["name"]).resolve().name
 
     def record_data(self, counts: dict[str, int]) -> None:
         self.nlp.meta["training_data"] = counts

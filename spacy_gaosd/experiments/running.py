@@ -16,7 +16,7 @@ from ..dual.splits import read_splits
 from ..dual.tagger_training import TaggerTrainer
 from ..files import replacing_pipeline
 from ..metrics import score_post
-from ..pipeline.tagging import find_tagger, load_pipeline
+from ..pipeline.tagging import find_tagger, list_encoders, load_pipeline
 from ..pipeline.threshold import choose_decoding
 from ..posts import Post
 from ..runtime import default_device
@@ -68,11 +68,11 @@ def _train_and_score(run: Run, folders: Folders, folder: Path) -> Record:
 
     assert paths.test
     scores, f1s = score_pipeline(nlp, read_corpus(paths.test, tagger.key))
-    encoder = nlp.get_pipe_config(tagger.name)["model"]["encoder"]
+    names = [one.get("name", one["@architectures"]) for one in list_encoders(nlp)]
     return {
         "system": run.system,
         "train_size": len(splits.originals),
-        "encoder": encoder.get("name"),
+        "encoder": " + ".join(dict.fromkeys(names)),
         "data_seen": nlp.meta["training_data"] | {"generated": _count_generated(history)},
         "beyond_shared_task": bool(paths.ratings or paths.held_out or splits.extra),
         "scores": scores,

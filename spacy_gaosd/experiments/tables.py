@@ -112,7 +112,7 @@ def _record(folder: Path) -> Rows:
             rows.append(
                 [
                     f"`{group.system}`",
-                    records[0]["encoder"].rpartition("/")[2],
+                    re.sub(r"\S*/", "", records[0]["encoder"]),
                     "yes" if records[0]["beyond_shared_task"] else "no",
                     _spread(group.values("decoding", "f1_there")),
                     *(_spread(group.values("scores", f"{F1[:-1]}{part}")) for part in "pr"),

@@ -5,7 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
 
 from ..disguises.plain_text import PlainText, Reading
 from ..joined import Cuts, Joined
@@ -31,6 +34,13 @@ class Pieces:
     @cached_property
     def by_word(self) -> Overlaps:
         return find_overlaps(self.words, self.ranges)
+
+
+def pool_words(features: Tensor, pieces: Pieces) -> Tensor:
+    """The mean of each word's pieces, of shape (words, width)."""
+    parts = torch.as_tensor(pieces.by_word.parts, device=features.device)
+    starts = torch.as_tensor(pieces.by_word.starts, device=features.device)
+    return functional.embedding_bag(parts, features, starts) if len(parts) else features[:0]
 
 
 def place_in_original(pieces: Pieces, plain: Sequence[PlainText]) -> Pieces:

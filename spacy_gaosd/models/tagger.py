@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import srsly
 import torch
@@ -14,14 +14,16 @@ from torch.nn import functional
 from ..decoding import UnitScores
 from ..disguises.lexicon import Lexicon
 from ..disguises.sieve import reveal_quickly
-from ..errors import require_range
+from ..errors import InputError, require_choice, require_range
 from ..joined import Joined
 from ..optimizer import Weights
 from ..posts import SPAN_TYPES, Post
 from ..words import replace_lone_surrogates
 from .comment_score import CommentScore
 from .encoders.base import Encoder
+from .encoders.side_by_side import SideBySide
 from .heads.base import Head
+from .heads.vote import VOTES, VoteHead
 from .losses import JointLoss, Logits
 from .pieces import Pieces, place_in_original
 from .saving import make_shim
@@ -35,6 +37,16 @@ class Tagged(NamedTuple):
     summaries: Tensor  # (texts, width)
 
 
+class Voter(NamedTuple):
+    encoder: Model
+    head: Head
+
+
+@registry.architectures("spacy-gaosd.Voter.v1")
+def build_voter(encoder: Model, head: Head) -> Voter:
+    return Voter(encoder, head)
+
+
 @registry.architectures("spacy-gaosd.Tagger.v1")
 def build_tagger(
     encoder: Model,
@@ -42,9 +54,19 @@ def build_tagger(
     read_disguises: bool = True,
     comment_weight: float = 0.5,
     type_weight: float = 0.5,
+    voters: dict[str, Any] | None = None,
+    vote: str = "mean",
 ) -> Model:
+    require_choice("vote", vote, VOTES)
     require_range("comment_weight", comment_weight, 0)
     require_range("type_weight", type_weight, 0)
+    if voters:
+        # By name, as a saved config may list them in another order.
+        others = [voters[name] for name in sorted(voters)]
+        if not all(isinstance(one, Voter) for one in others):
+            raise InputError("Each block of voters must be a spacy-gaosd.Voter.v1.")
+        encoder = SideBySide([encoder, *(one.encoder for one in others)])
+        head = VoteHead([head, *(one.head for one in others)], vote)
     loss = JointLoss(comment_weight, type_weight)
     return TaggerModel(encoder, head, loss, read_disguises=read_disguises)
 

@@ -68,6 +68,12 @@ def find_tagger(nlp: Language) -> ToxicSpanCategorizer:
     return taggers[0]
 
 
+def list_encoders(nlp: Language) -> list[dict[str, Any]]:
+    """The config of the tagger's encoder, and of each voter's."""
+    model = nlp.get_pipe_config(find_tagger(nlp).name)["model"]
+    return [one["encoder"] for one in [model, *(model.get("voters") or {}).values()]]
+
+
 def read_tagged(
     tagger: ToxicSpanCategorizer,
     texts: Sequence[str],

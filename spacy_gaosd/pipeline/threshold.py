@@ -22,6 +22,12 @@ _FOCUSES = (0.25, 0.5, 1.0, 2.0)
 def score_thresholds(tagger: ToxicSpanCategorizer, posts: Sequence[Post]) -> dict[float, float]:
     """Character F1 at each threshold, from one pass where `spacy find-threshold` makes one each."""
     scores = read_tagged(tagger, [post.text for post in posts], tagger.rules.unit_scores, "Tagging")
+    return _score_curve(tagger, posts, scores)
+
+
+def _score_curve(
+    tagger: ToxicSpanCategorizer, posts: Sequence[Post], scores: Sequence[UnitScores]
+) -> dict[float, float]:
     gold, decoder = [post.ranges for post in posts], tagger.cfg["decoder"]
 
     def f1_at(threshold: float) -> float:
@@ -41,10 +47,19 @@ def choose_decoding(
     Return each threshold's F1 at that focus.
     """
     tagger = find_tagger(nlp)
+    focuses = _FOCUSES if tagger.cfg["focus"] else [0.0]
+
+    def read(tagged: Tagged) -> list[tuple[UnitScores, ...]]:
+        by_focus = []
+        for focus in focuses:
+            set_setting(nlp, "focus", focus)
+            by_focus.append(tagger.rules.unit_scores(tagged))
+        return list(zip(*by_focus, strict=True))
+
+    by_post = read_tagged(tagger, [post.text for post in posts], read, "Tagging")
     curves, choices = {}, {}
-    for focus in _FOCUSES if tagger.cfg["focus"] else [0.0]:
-        set_setting(nlp, "focus", focus)
-        curve = curves[focus] = score_thresholds(tagger, posts)
+    for focus, scores in zip(focuses, zip(*by_post, strict=True), strict=True):
+        curve = curves[focus] = _score_curve(tagger, posts, scores)
         choices[focus] = best_threshold({value: curve[value] for value in allowed or curve})
     focus = max(curves, key=lambda own: curves[own][choices[own]])
     set_setting(nlp, "focus", focus)

@@ -15,9 +15,8 @@ from torch.nn import functional
 
 from ...errors import require_range
 from ...offsets import Range, RangeArray, overlapping_range
-from ..pieces import Pieces
+from ..pieces import Pieces, pool_words
 from .base import Head
-from .word_bio import pool_words
 
 # A word's first two classes. Class 1 + n says that a span of n words starts at it.
 NO_START, TOO_LONG = range(2)

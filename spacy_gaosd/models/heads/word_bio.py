@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from ...errors import require_range
 from ...offsets import Range, RangeArray, overlapping_range
-from ..pieces import Pieces
+from ..pieces import Pieces, pool_words
 from .base import Head
 
 OUTSIDE, BEGIN, INSIDE = range(3)
@@ -41,13 +41,6 @@ class WordBIOHead(Head):
     def loss(self, logits: Tensor, units: RangeArray, gold: Sequence[Range]) -> Tensor:
         tags = torch.as_tensor(bio_tags(units, gold), device=logits.device)
         return functional.cross_entropy(logits, tags, reduction="sum")
-
-
-def pool_words(features: Tensor, pieces: Pieces) -> Tensor:
-    """The mean of each word's pieces, of shape (words, width)."""
-    parts = torch.as_tensor(pieces.by_word.parts, device=features.device)
-    starts = torch.as_tensor(pieces.by_word.starts, device=features.device)
-    return functional.embedding_bag(parts, features, starts) if len(parts) else features[:0]
 
 
 def bio_tags(words: RangeArray, gold: Sequence[Range]) -> NDArray[np.int64]:
