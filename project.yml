@@ -22,9 +22,14 @@ vars:
   generated: corpus/generated
   # Of the pipeline's wheel, in three parts.
   version: 0.1.0
-  # Of configs/experiments.yml, run only these, with commas between. "" is all.
+  # Of the experiments, run only these, with commas between. "" is all.
   systems: ""
   sizes: ""
+  # For `reproduce`: the spaCy pipelines to take word vectors and parts of speech from, in place
+  # of en_core_web_md, and the pipeline to analyse. "" is the ready-made one.
+  vectors: ""
+  tags: ""
+  analysed: ""
   # A run that has its file here is skipped. Name another folder to repeat the runs.
   results: docs/results
 
@@ -81,7 +86,8 @@ workflows:
   # Rebuilds spacy_gaosd/ready_made.
   ready-made: [get-assets, convert, prepare, train, choose-threshold, distil, measure-ready-made]
   experiments: [get-assets, convert, prepare, check-reward, run-experiments, tabulate]
-  detector: [get-assets, convert, prepare-detector, train-detector, evaluate-detector]
+  detector: [get-assets, convert, prepare-detector, train-detector, evaluate-detector, tabulate]
+  reproduce: [get-assets, convert, prepare, run-systems, tabulate, analyse]
 
 commands:
   - name: get-assets
@@ -254,10 +260,36 @@ commands:
     deps: [configs, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy]
     no_skip: true
 
-  - name: tabulate
-    help: Rewrite the tables and the plot of docs/experiments.md from the results
+  - name: run-systems
+    help: Train and score each of the papers' other systems that has no result yet
     script:
-      - python -m spacy_gaosd tabulate '${vars.results}' docs/experiments.md
+      - >-
+        python -m spacy_gaosd experiment configs/reproduce.yml --results='${vars.results}'
+        --systems='${vars.systems}' --sizes='${vars.sizes}' --encoder='${vars.encoder}'
+        --vectors='${vars.vectors}' --tags='${vars.tags}'
+    deps: [configs, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy]
+    no_skip: true
+
+  - name: tabulate
+    help: Rewrite the docs' tables and plots from the results
+    script:
+      - >-
+        python -m spacy_gaosd tabulate '${vars.results}'
+        docs/experiments.md docs/detector.md docs/systems.md
+    no_skip: true
+
+  - name: analyse
+    help: Study the toxic vocabulary, and a pipeline's decoding and errors
+    script:
+      - python -m spacy_gaosd analyse vocabulary corpus/train.spacy metrics/analysis
+      - >-
+        python -m spacy_gaosd analyse decoding corpus/dev.spacy metrics/analysis
+        --model='${vars.analysed}'
+      - >-
+        python -m spacy_gaosd analyse errors corpus/dev.spacy metrics/analysis
+        --model='${vars.analysed}'
+    deps: [corpus/train.spacy, corpus/dev.spacy]
+    outputs: [metrics/analysis]
     no_skip: true
 
   - name: prepare-detector
@@ -284,9 +316,9 @@ commands:
     script:
       - >-
         python -m spacy evaluate training/detector/model-best corpus/detector/test.spacy
-        --output metrics/detector.json
+        --output '${vars.results}/detector/seed${vars.seed}.json'
     deps: [training/detector/model-best, corpus/detector]
-    outputs: [metrics/detector.json]
+    no_skip: true
 
   - name: demo
     help: Run the whole loop on 180 model-written comments, with no data download

@@ -69,7 +69,7 @@ class FusedAdamW(Optimizer):
 
     def torch_optimizer(self, weights: Weights) -> torch.optim.AdamW:
         """The optimizer that holds these weights' moments."""
-        key = id(weights.pretrained[0])
+        key = id([*weights.pretrained, *weights.new][0])
         if key not in self._torch_optimizers:
             groups = [{"params": group} for group in weights]
             self._torch_optimizers[key] = torch.optim.AdamW(

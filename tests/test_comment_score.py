@@ -32,7 +32,7 @@ def trained(models, gold, head="bio", steps=80):
 
 def test_the_formula_takes_the_eight_highest_of_each_text():
     probabilities = torch.tensor([0.5, *[0.1] * 20, 0.9])
-    logits = CommentScore()(probabilities, np.array([0, 1, 1, 22]))
+    logits = CommentScore()(probabilities, np.array([0, 1, 1, 22]), None)
     expected = [-3 + 8 * 0.5**2.1, -3, -3 + 8 * (0.9**2.1 + 7 * 0.1**2.1)]
     assert logits.tolist() == pytest.approx(expected, abs=1e-5)
 

@@ -12,9 +12,9 @@ from spacy.training import Corpus
 
 from spacy_gaosd.dual import augmenter
 from spacy_gaosd.experiments.comparing import bootstrap, paired_gain
-from spacy_gaosd.experiments.plan import list_runs, read_plan
+from spacy_gaosd.experiments.pages import fill_tables
+from spacy_gaosd.experiments.plan import Folders, list_runs, read_plan
 from spacy_gaosd.experiments.records import pack_f1s, read_record, unpack_f1s
-from spacy_gaosd.experiments.tables import fill_tables
 
 from .helpers import gaosd, on_cpu, read_tree
 from .tiny_models import ROOT
@@ -33,6 +33,7 @@ reward_check:
   settings: {<<: *short, dual.reward.@misc: spacy-gaosd.PerSampleReward.v1}
   rewards: {gradient: {usefulness: gradient}, diversity: {usefulness_weight: 0}}
 """
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 PAGE = "Before\n<!-- table: ablations -->\nold\n<!-- end -->\nAfter\n"
 
 
@@ -202,16 +203,22 @@ def test_the_interval_covers_the_noise_of_posts_and_of_seeds():
     assert paired_gain({0: {"f1_by_post": "50"}}, {1: {"f1_by_post": "50"}}) is None
 
 
-def test_the_docs_tables_are_those_of_the_saved_results():
-    page = (ROOT / "docs" / "experiments.md").read_text(encoding="utf-8")
-    assert "<!-- table: ablations -->" in page
+@pytest.mark.parametrize("name", ["experiments", "detector", "systems"])
+def test_the_docs_tables_are_those_of_the_saved_results(name):
+    page = (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
+    assert "<!-- table: " in page
     assert fill_tables(page, ROOT / "docs" / "results") == page
 
 
 def test_each_saved_result_is_of_a_run_that_the_plan_repeats(tmp_path):
-    runs = {run.name: run for run in list_runs(read_plan(ROOT / "configs" / "experiments.yml"))}
+    plans = [
+        read_plan(ROOT / "configs" / "experiments.yml"),
+        read_plan(ROOT / "configs" / "reproduce.yml"),
+        read_plan(ROOT / "configs" / "reproduce.yml", encoder=MINILM),
+    ]
+    runs = {run.name: run for plan in plans for run in list_runs(plan)}
     for run in runs.values():
-        run.load_settings(ROOT / "configs" / "tagger.cfg", tmp_path).make_reward()
+        run.check(Folders(ROOT / "configs", *3 * [tmp_path]))
     saved = list((ROOT / "docs" / "results").glob("*.json"))
     assert saved
     for path in saved:

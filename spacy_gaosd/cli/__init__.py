@@ -6,6 +6,7 @@ import typer
 
 from ..errors import InputError
 from .adapt import adapt
+from .analyse import analyse
 from .assets import assets
 from .audit import audit
 from .benchmark import benchmark
@@ -49,6 +50,7 @@ app.command()(check_reward)
 app.command()(experiment)
 app.command()(tabulate)
 app.command()(prepare_detector)
+app.add_typer(analyse, name="analyse")
 
 
 def main() -> None:

@@ -14,9 +14,8 @@ def check_reward(
 ) -> None:
     """Train on the half of one batch of samples that each reward prefers, and on a random half."""
     from ..dual.settings import reporting_config_errors
-    from ..experiments.plan import read_plan
+    from ..experiments.plan import Folders, read_plan
     from ..experiments.reward_check import check_rewards
-    from ..experiments.running import Folders
     from ..runtime import quieten_transformers
 
     quieten_transformers()
@@ -24,4 +23,4 @@ def check_reward(
     if not check:
         raise InputError(f"{plan} has no reward_check block.")
     with reporting_config_errors():
-        check_rewards(check, Folders(plan.with_name("tagger.cfg"), corpus, output, results))
+        check_rewards(check, Folders(plan.parent, corpus, output, results))

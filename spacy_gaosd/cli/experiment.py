@@ -15,23 +15,26 @@ def experiment(
     results: Results = Path("docs/results"),
     encoder: Encoder = "",
     generator: Generator = "",
+    vectors: Annotated[str, typer.Option(help="A spaCy pipeline to take word vectors from.")] = "",
+    tags: Annotated[str, typer.Option(help="A spaCy pipeline to take parts of speech from.")] = "",
 ) -> None:
     """Train and score each run of a plan that has no result yet.
 
     A killed run resumes. Several processes can share the work.
     """
     from ..dual.settings import reporting_config_errors
-    from ..experiments.plan import list_runs, read_plan
-    from ..experiments.running import Folders, run_experiment
+    from ..experiments.plan import Folders, list_runs, read_plan
+    from ..experiments.running import run_experiment
     from ..runtime import quieten_transformers
 
     quieten_transformers()
-    folders = Folders(plan.with_name("tagger.cfg"), corpus, output, results)
+    folders = Folders(plan.parent, corpus, output, results)
     chosen = (names.replace(",", " ").split() for names in (systems, sizes))
-    runs = list_runs(read_plan(plan, encoder=encoder, generator=generator), *chosen)
+    models = {"encoder": encoder, "generator": generator, "vectors": vectors, "tags": tags}
+    runs = list_runs(read_plan(plan, **models), *chosen)
     with reporting_config_errors():
         # A slip in the last run's settings should not wait hours to be found.
         for run in runs:
-            run.load_settings(folders.config, corpus).make_reward()
+            run.check(folders)
         for run in runs:
             run_experiment(run, folders)

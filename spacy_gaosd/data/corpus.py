@@ -79,6 +79,14 @@ def read_corpus(path: Path, key: str = SPANS_KEY, *, may_be_empty: bool = False)
     return posts
 
 
+def read_marked(path: Path, key: str = SPANS_KEY) -> list[Post]:
+    """Leave out the toxic comments that nobody has marked."""
+    posts = [post for post in read_corpus(path, key) if post.has_span_labels]
+    if not posts:
+        raise InputError(f"{path} has no gold spans.")
+    return posts
+
+
 def _read_docs(path: Path) -> list[Doc]:
     data = path.read_bytes()
     try:

@@ -16,7 +16,7 @@ from filelock import FileLock
 
 from ..data.excerpts import cut_marked_sentences
 from ..files import make_git_ignored_folder, replacing_file
-from ..generation.filtering import Sample, SampleFilter
+from ..generation.filtering import Sample, SampleFilter, has_long_span
 from ..generation.fine_tuning import encode_lessons, fine_tune
 from ..generation.generator import Generator, load_pretrained
 from ..generation.sampling import sample
@@ -49,12 +49,17 @@ class Augmenter:
         posts = splits.originals
         if settings.generator.sentences:
             posts = list(cut_marked_sentences(posts))
-        self._lessons = encode_lessons(posts, codec, settings.generator.max_pieces)
+        longest = settings.generator.max_span_words
+        short = (post for post in posts if not has_long_span(post, longest))
+        self._lessons = encode_lessons(short, codec, settings.generator.max_pieces)
         self._generator = Generator(body, codec, chain(*self._lessons), settings.generator)
         self._generator.to(device)
         self._reference = copy.deepcopy(self._generator) if rule.kl_weight else None
         self._filter = SampleFilter(
-            codec, originals=[*splits.originals, *posts], held_out=splits.off_limits
+            codec,
+            originals=[*splits.originals, *posts],
+            held_out=splits.off_limits,
+            max_span_words=longest,
         )
         self._optimizer = FusedAdamW(self._dual.reinforce_rate)
 

@@ -37,7 +37,7 @@ def name_run(settings: RunSettings, splits: Splits) -> str:
     posts = [splits.originals, splits.dev, splits.off_limits, extra]
     identity = json.dumps([settings.pipeline, blocks, posts], sort_keys=True)
     digest = hashlib.sha256(identity.encode()).hexdigest()[:8]
-    return f"{settings.profile}-seed{settings.training.seed}-{digest}"
+    return f"{Path(settings.profile).name}-seed{settings.training.seed}-{digest}"
 
 
 class Checkpoint:

@@ -23,6 +23,7 @@ from .history import HEADER, Epoch, FineTuning, History, format_row
 from .rewards import UpdateRule
 from .settings import RunSettings
 from .splits import Splits, hold_back
+from .stages import without_spans
 from .tagger_training import TaggerTrainer
 
 
@@ -131,8 +132,8 @@ class DualRun:
         if dual.one_pass:
             originals = originals[number - 1 :: dual.epochs]
         with epoch.timing("train"):
-            extra = self._take_extra_posts(number)
-            losses = self._trainer.train_epoch([*originals, *generated, *extra], number)
+            posts = self._choose_posts([*originals, *generated], number)
+            losses = self._trainer.train_epoch(posts, number)
         epoch.loss, epoch.steps = fmean(losses), len(losses)
         self._trainer.record_data(self._splits.count_posts(number))
 
@@ -147,12 +148,19 @@ class DualRun:
             epoch.dev_f1 = self._trainer.score(self._splits.dev)
         return epoch
 
-    def _take_extra_posts(self, number: int) -> list[Post]:
-        posts = []
+    def _choose_posts(self, marked: list[Post], number: int) -> list[Post]:
+        stage, others = self._settings.dual.place_of(number).stage, []
+        if stage.learn == "spans":
+            return stage.draw(marked)
         for extra in self._splits.extra.values():
             own = extra.for_epoch(number)
-            posts += self._trainer.label(own) if extra.self_labelled else own
-        return posts
+            others += self._trainer.label(own) if extra.self_labelled else own
+        if stage.learn == "all":
+            return stage.draw([*marked, *others])
+        if stage.learn == "comments":
+            return stage.draw(without_spans(others))
+        # A tagger that marks nothing has no spans to teach itself.
+        return self._trainer.label(stage.draw(others)) or stage.draw(marked)
 
     def _draw_samples(self, epoch: Epoch) -> Draw:
         """Sample, filter, and write the epoch's corpus."""

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import reduce
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import torch
 from catalogue import RegistryError
 from confection import ConfigValidationError
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from spacy.util import dict_to_dot, dot_to_object, load_config, load_config_from_str, registry
 from thinc.api import Config
 
@@ -20,6 +20,7 @@ from ..errors import InputError
 from ..generation.settings import GeneratorSettings
 from ..optimizer import FusedAdamW
 from .rewards import Reward
+from .stages import Place, Stage, list_places
 
 # The rest of a spaCy config is for `spacy train`. Changing it here would silently do nothing.
 _READ_BY_THE_LOOP = (
@@ -38,6 +39,10 @@ _READ_BY_THE_LOOP = (
     "extra.*",
 )
 
+MODEL_SETTINGS = {
+    "encoder": "components.toxic_spancat.model.encoder.name",
+    "generator": "generator.name",
+}
 _MAY_BE_NEW = ("extra.*.*", "*.@architectures", "*.transformer_config.*")
 
 Block = TypeVar("Block", bound=BaseModel)
@@ -62,6 +67,20 @@ class DualSettings(BaseModel):
     reinforce_rate: float = Field(default=1e-5, ge=0, le=1)
     frozen_critic: bool = False
     reward: dict[str, Any] = Field(default={"@misc": "spacy-gaosd.PaperReward.v1"})
+    stages: list[Stage] = []
+
+    @model_validator(mode="after")
+    def _count_the_stages_epochs(self) -> Self:
+        if not self.stages:
+            return self
+        if self.samples != 0 or "epochs" in self.model_fields_set:
+            raise ValueError("with stages, set samples to 0 and leave epochs out")
+        # An earlier stage's dev F1 says nothing about where the last will end.
+        self.__dict__.update(epochs=len(list_places(self.stages)), keep_last=True)
+        return self
+
+    def place_of(self, epoch: int) -> Place:
+        return list_places(self.stages or [Stage(epochs=self.epochs)])[epoch - 1]
 
 
 class Paths(BaseModel):
@@ -118,8 +137,8 @@ def choose_profile(requested: str, device: torch.device) -> tuple[str, str]:
 
 
 def model_overrides(*, encoder: str, generator: str) -> dict[str, str]:
-    names = {"components.toxic_spancat.model.encoder.name": encoder, "generator.name": generator}
-    return {key: name for key, name in names.items() if name}
+    names = {"encoder": encoder, "generator": generator}
+    return {MODEL_SETTINGS[kind]: name for kind, name in names.items() if name}
 
 
 @contextmanager
@@ -185,8 +204,8 @@ def _make_room(config: Config, changes: dict[str, Any]) -> None:
 def _read_overlay(kind: str, folder: Path, name: str) -> dict[str, Any]:
     path = folder / f"{name}.cfg"
     if not path.is_file():
-        known = ", ".join(sorted(file.stem for file in folder.glob("*.cfg"))) or "none"
-        raise InputError(f"There is no {kind} {name!r} in {folder}. It has: {known}.")
+        known = ", ".join(sorted(file.stem for file in path.parent.glob("*.cfg"))) or "none"
+        raise InputError(f"There is no {kind} {path.stem!r} in {path.parent}. It has: {known}.")
     return dict_to_dot(Config().from_disk(path, interpolate=False))
 
 
@@ -195,5 +214,5 @@ def _check_block(schema: type[Block], name: str, config: Config) -> Block:
         return schema.model_validate(dot_to_object(config, name))
     except ValidationError as error:
         problem = error.errors()[0]
-        setting = ".".join([name, *map(str, problem["loc"][:1])])
+        setting = ".".join([name, *map(str, problem["loc"][:3])])
         raise InputError(f"Bad setting {setting}: {problem['msg']}.") from None

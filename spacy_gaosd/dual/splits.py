@@ -9,6 +9,7 @@ from ..data.fingerprints import fingerprint
 from ..errors import InputError
 from ..posts import Post, is_toxic
 from .settings import RunSettings
+from .stages import without_spans
 
 _FULL_PANEL = 3
 # More would cost the tagger posts, and hardly steady the reward.
@@ -79,6 +80,7 @@ def read_splits(settings: RunSettings, key: str) -> Splits:
             random.Random(settings.training.seed).shuffle(posts)
             per_epoch = min(len(posts), source.per_epoch or len(posts))
             extra[name] = Extra(posts, per_epoch, source.self_labelled)
+    _require_posts_for_stages(settings, [post for one in extra.values() for post in one.posts])
     return Splits(originals, dev, off_limits, extra)
 
 
@@ -90,6 +92,12 @@ def hold_back(posts: list[Post], share: float, seed: int) -> tuple[list[Post], l
         [post for index, post in enumerate(posts) if index not in held],
         [post for index, post in enumerate(posts) if index in held],
     )
+
+
+def _require_posts_for_stages(settings: RunSettings, extra: list[Post]) -> None:
+    for stage in settings.dual.stages:
+        if not {"comments": without_spans(extra), "own-spans": extra}.get(stage.learn, True):
+            raise InputError(f"No corpus in [extra] has posts for the stage {stage.learn!r}.")
 
 
 def _draw(posts: list[Post], settings: RunSettings) -> list[Post]:

@@ -13,7 +13,7 @@ from thinc.api import set_dropout_rate
 from .. import __version__
 from ..batching import shuffled_batches
 from ..errors import InputError
-from ..pipeline.tagging import find_tagger, judge_texts, list_encoders
+from ..pipeline.tagging import find_blocks, find_tagger, judge_texts
 from ..pipeline.threshold import score_thresholds
 from ..posts import Post
 from ..progress import progress_bar
@@ -48,10 +48,11 @@ class TaggerTrainer:
             # Left to itself, `spacy package` would rule out later releases.
             requirements=[f"spacy-gaosd>={__version__}"],
         )
-        for encoder in list_encoders(self.nlp):
-            if "name" in encoder and Path(encoder["name"]).is_dir():
-                # A saved pipeline has the weights, and must not give away a local path.
-                encoder["name"] = Path(encoder["name"]).resolve().name
+        for key in ("name", "vectors"):
+            for block in find_blocks(self.nlp.get_pipe_config(self.tagger.name), key):
+                if Path(block[key]).is_dir():
+                    # A saved pipeline has the weights, and must not give away a local path.
+                    block[key] = Path(block[key]).resolve().name
 
     def record_data(self, counts: dict[str, int]) -> None:
         self.nlp.meta["training_data"] = counts
@@ -66,6 +67,8 @@ class TaggerTrainer:
     def train_epoch(self, posts: Sequence[Post], epoch: int) -> list[float]:
         """Return each step's loss."""
         dual, model = self._settings.dual, self.tagger.model
+        stage, epochs_done = dual.place_of(epoch)
+        model.trains_head_only = stage.head_only
         set_dropout_rate(model, self._settings.training.dropout)
         lengths = [
             size + _CONTROL_TOKENS
@@ -81,13 +84,14 @@ class TaggerTrainer:
                 if not math.isfinite(losses[-1]):
                     raise InputError("The tagger diverged. Lower training.optimizer.learn_rate.")
                 self._optimizer.set_progress(
-                    (epoch - 1 + (step + 0.5) / len(batches)) / dual.epochs
+                    (epochs_done + (step + 0.5) / len(batches)) / stage.epochs
                 )
                 self._optimizer.step(model.weights)
                 if len(batches) - step <= averaged_steps:
                     average.add_current()
                 bar.update()
         average.apply()
+        model.trains_head_only = False
         return losses
 
     def _backpropagate(self, posts: Sequence[Post]) -> float:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,26 +18,28 @@ _RESAMPLES = 2000
 
 @dataclass
 class Group:
-    """One system's runs at one size."""
+    """One system's runs at one size, on the same pretrained models."""
 
     system: str
     train_size: int
+    models: str
     by_seed: dict[int, Record]
 
-    def values(self, block: str, name: str = F1) -> list[float]:
+    def values(self, block: str, name: str = F1) -> list[Any]:
         return [record[block][name] for record in self.by_seed.values()]
 
 
-def read_groups(folder: Path) -> dict[tuple[str, int], Group]:
-    found: dict[tuple[str, int], dict[int, Record]] = defaultdict(dict)
+def read_groups(folder: Path) -> list[Group]:
+    found: dict[tuple[str, int, str], dict[int, Record]] = defaultdict(dict)
     for path in sorted(folder.glob("*.json")):
         record = read_record(path)
         if missing := {"system", "train_size", "seed", "scores", "f1_by_post"} - record.keys():
             raise InputError(f"{path} has no {min(missing)}.")
-        found[record["system"], record["train_size"]][record["seed"]] = record
+        models = " + ".join(filter(None, map(record.get, ["encoder", "vectors"])))
+        found[record["system"], record["train_size"], models][record["seed"]] = record
     if not found:
         raise InputError(f"{folder} has no results. `gaosd experiment` writes them.")
-    return {key: Group(*key, by_seed) for key, by_seed in found.items()}
+    return [Group(*key, by_seed) for key, by_seed in found.items()]
 
 
 def paired_gain(own: dict[int, Record], other: dict[int, Record]) -> Mean | None:

@@ -1,25 +1,50 @@
 """The file that lists the experiments."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import srsly
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from spacy.util import load_config
+from thinc.api import Config
 
-from ..dual.settings import RunSettings, load_settings, model_overrides
+from ..dual.settings import MODEL_SETTINGS, RunSettings, load_settings
 from ..errors import InputError, require_choice
 
-_SPLITS = ("train", "dev", "test")
+
+class Folders(NamedTuple):
+    configs: Path
+    corpus: Path
+    output: Path
+    results: Path
+
+    @property
+    def generators(self) -> Path:
+        return self.output / "generators"
+
+    def split(self, name: str) -> Path:
+        return self.corpus / f"{name}.spacy"
 
 
 class Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    profile: str
+    profile: str = ""
     data: str = ""
+    # A whole config for `spacy train`, in place of a profile and a data config.
+    config: str = ""
     seeds: list[int] = Field(min_length=1)
     settings: dict[str, Any] = {}
+    # The setting that each of the command's options, such as --encoder, replaces.
+    takes: dict[str, str] = MODEL_SETTINGS
+
+    @model_validator(mode="after")
+    def _require_one_source(self) -> Self:
+        if bool(self.profile) == bool(self.config):
+            raise ValueError("give either a profile or a config")
+        return self
 
 
 class System(Recipe):
@@ -34,6 +59,8 @@ class Plan(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     parts: list[Any] = []
+    # Then the runs of one system with different encoders or vectors are kept side by side.
+    models_in_names: bool = False
     runs: list[System] = []
     reward_check: RewardCheck | None = None
 
@@ -47,16 +74,32 @@ class Run(NamedTuple):
     @property
     def identity(self) -> dict[str, Any]:
         """A saved result that has the same values is this run's."""
-        return {"seed": self.seed, **self.recipe.model_dump(exclude={"seeds", "system"})}
+        unused = {"profile", "data"} if self.recipe.config else {"config"}
+        values = self.recipe.model_dump(exclude={"seeds", "system", "takes", *unused})
+        return {"seed": self.seed, **values}
 
-    def load_settings(self, config: Path, corpus: Path) -> RunSettings:
-        paths = {f"paths.{split}": str(corpus / f"{split}.spacy") for split in _SPLITS}
-        overrides = paths | self.recipe.settings | {"system.seed": self.seed}
+    def load_settings(self, folders: Folders) -> RunSettings:
+        overrides = self._overrides(folders, "train", "dev", "test")
+        config = folders.configs / "tagger.cfg"
         return load_settings(config, self.recipe.profile, overrides, self.recipe.data)
 
+    def load_config(self, folders: Folders) -> Config:
+        overrides = self._overrides(folders, "train", "dev")
+        return load_config(folders.configs / self.recipe.config, overrides)
 
-def read_plan(path: Path, *, encoder: str = "", generator: str = "") -> Plan:
-    """The models, if they are named, take the place of every run's."""
+    def check(self, folders: Folders) -> None:
+        if self.recipe.config:
+            self.load_config(folders)
+        else:
+            self.load_settings(folders).make_reward()
+
+    def _overrides(self, folders: Folders, *splits: str) -> dict[str, Any]:
+        paths = {f"paths.{name}": str(folders.split(name)) for name in splits}
+        return paths | self.recipe.settings | {"system.seed": self.seed}
+
+
+def read_plan(path: Path, **models: str) -> Plan:
+    """Each model that is named takes the place of the config's, in the runs that take it."""
     text = path.read_bytes()
     try:
         plan = Plan.model_validate(srsly.yaml_loads(text))
@@ -67,7 +110,9 @@ def read_plan(path: Path, *, encoder: str = "", generator: str = "") -> Plan:
     except ValueError as error:
         raise InputError(f"{path}: {error}") from None
     for recipe in [*plan.runs, *filter(None, [plan.reward_check])]:
-        recipe.settings.update(model_overrides(encoder=encoder, generator=generator))
+        recipe.settings.update(
+            {setting: models[kind] for kind, setting in recipe.takes.items() if models.get(kind)}
+        )
     return plan
 
 
@@ -78,16 +123,22 @@ def list_runs(plan: Plan, systems: Collection[str] = (), sizes: Collection[str] 
     for size in sizes:
         require_choice("The size", size, dict.fromkeys(map(_size, plan.runs)))
     runs = [
-        Run(f"{one.system}-{_size(one)}-seed{seed}", one.system, one, seed)
+        Run(_name(one, seed, with_models=plan.models_in_names), one.system, one, seed)
         for one in plan.runs
         for seed in one.seeds
         if one.system in (systems or [one.system]) and _size(one) in (sizes or [_size(one)])
     ]
-    names = [run.name for run in runs]
-    for name in names:
-        if names.count(name) > 1:
-            raise InputError(f"Two runs would write {name}.json. Give one another system name.")
-    return runs
+    by_name: dict[str, Run] = {}
+    for run in runs:
+        if by_name.setdefault(run.name, run).identity != run.identity:
+            raise InputError(f"Two runs would write {run.name}.json. Give one another system name.")
+    return list(by_name.values())
+
+
+def _name(one: System, seed: int, *, with_models: bool) -> str:
+    models = [one.settings[key] for key in one.takes.values() if key in one.settings]
+    short = [re.sub(r"[^\w.-]", "_", Path(name).name) for name in models if with_models]
+    return "-".join([one.system, _size(one), f"seed{seed}", *short])
 
 
 def _size(recipe: Recipe) -> str:

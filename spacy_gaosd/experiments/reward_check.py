@@ -15,9 +15,9 @@ from ..pipeline.threshold import choose_decoding
 from ..posts import Post
 from ..runtime import default_device, seed_stage
 from ..span_groups import SPANS_KEY
-from .plan import RewardCheck, Run
+from .plan import Folders, RewardCheck, Run
 from .records import Record, pack_f1s, record_once
-from .running import Folders, score_pipeline
+from .scoring import score_pipeline
 
 FOLDER = "reward-check"
 RANDOM = "random"
@@ -33,7 +33,7 @@ def check_rewards(check: RewardCheck, folders: Folders) -> None:
 
 def _compare_halves(check: RewardCheck, run: Run, folders: Folders) -> Record:
     """Every half is scored on dev. The test set is not."""
-    settings = run.load_settings(folders.config, folders.corpus)
+    settings = run.load_settings(folders)
     splits = read_splits(settings, SPANS_KEY)
     rewards = {
         name: registry.resolve({"reward": settings.dual.reward | changes})["reward"]

@@ -1,51 +1,41 @@
 """One run of an experiment: train, choose the decoding, and only then score the test set."""
 
 import shutil
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-from spacy.language import Language
-from spacy.training import Example
-
-from ..data.corpus import read_corpus, to_doc
+from ..analysis.word_rules import score_rules
+from ..data.corpus import read_corpus
 from ..dual.history import History
 from ..dual.loop import DualRun
 from ..dual.splits import read_splits
 from ..dual.tagger_training import TaggerTrainer
 from ..files import replacing_pipeline
-from ..metrics import score_post
-from ..pipeline.tagging import find_tagger, list_encoders, load_pipeline
+from ..models.heads.piece import PieceHead
+from ..pipeline.tagging import find_blocks, find_tagger, load_pipeline
 from ..pipeline.threshold import choose_decoding
-from ..posts import Post
 from ..runtime import default_device
-from ..span_groups import read_ranges
-from .plan import Run
-from .records import Record, pack_f1s, record_once
+from .plan import Folders, Run
+from .records import Record, record_once
+from .scoring import score_splits
+from .spacy_training import train_with_spacy
 
-
-class Folders(NamedTuple):
-    config: Path
-    corpus: Path
-    output: Path
-    results: Path
-
-    @property
-    def generators(self) -> Path:
-        return self.output / "generators"
+# Those of Skoltech's tables 2 and 3.
+SKOLTECH_THRESHOLDS = (0.5, 0.6)
 
 
 def run_experiment(run: Run, folders: Folders) -> None:
     folder, path = folders.output / run.name, folders.results / f"{run.name}.json"
-    if record_once(path, run.identity, folder, lambda: _train_and_score(run, folders, folder)):
+    train = train_with_spacy if run.recipe.config else _train_in_the_loop
+    if record_once(path, run.identity, folder, lambda: train(run, folders, folder)):
         # Each checkpoint takes about a gigabyte.
-        shutil.rmtree(folder / "runs")
-        shutil.rmtree(folder / "model-trained")
+        for name in ("runs", "model-trained"):
+            shutil.rmtree(folder / name, ignore_errors=True)
 
 
-def _train_and_score(run: Run, folders: Folders, folder: Path) -> Record:
-    settings, device = run.load_settings(folders.config, folders.corpus), default_device()
+def _train_in_the_loop(run: Run, folders: Folders, folder: Path) -> Record:
+    settings, device = run.load_settings(folders), default_device()
     trainer = TaggerTrainer(settings)
     splits = read_splits(settings, trainer.tagger.key)
     history = DualRun(
@@ -67,16 +57,15 @@ def _train_and_score(run: Run, folders: Folders, folder: Path) -> Record:
         nlp.to_disk(draft)
 
     assert paths.test
-    scores, f1s = score_pipeline(nlp, read_corpus(paths.test, tagger.key))
-    names = [one.get("name", one["@architectures"]) for one in list_encoders(nlp)]
-    return {
+    test = read_corpus(paths.test, tagger.key)
+    config = nlp.config.interpolate()["components"]
+    record = {
         "system": run.system,
         "train_size": len(splits.originals),
-        "encoder": " + ".join(dict.fromkeys(names)),
+        "encoder": _name_models(config, "name"),
+        "vectors": _name_models(config, "vectors"),
         "data_seen": nlp.meta["training_data"] | {"generated": _count_generated(history)},
         "beyond_shared_task": bool(paths.ratings or paths.held_out or splits.extra),
-        "scores": scores,
-        "dev_scores": score_pipeline(nlp, splits.dev)[0],
         "decoding": {
             "chosen_on": "held-out" if paths.held_out else "dev",
             "f1_there": curve[tagger.cfg["threshold"]],
@@ -86,23 +75,18 @@ def _train_and_score(run: Run, folders: Folders, folder: Path) -> Record:
         "device": device.type,
         "best_epoch": history.best.epoch,
         "epochs": list(map(asdict, history.epochs)),
-        "f1_by_post": pack_f1s(f1s),
+        **score_splits(nlp, splits.dev, test, tagger.key),
     }
+    if isinstance(tagger.model.head, PieceHead) and settings.dual.train_size is None:
+        record["f1_by_rule"] = {
+            name: score_rules(tagger, posts, SKOLTECH_THRESHOLDS)
+            for name, posts in [("dev", splits.dev), ("test", test)]
+        }
+    return record
 
 
-def score_pipeline(nlp: Language, posts: Sequence[Post]) -> tuple[dict[str, float], list[float]]:
-    """The scores that `spacy evaluate` gives, and each post's character F1, from one pass."""
-    tagger, docs = find_tagger(nlp), nlp.pipe(post.text for post in posts)
-    examples = [
-        Example(doc, to_doc(post, tagger.key)) for doc, post in zip(docs, posts, strict=True)
-    ]
-    scores = {
-        name: value for name, value in tagger.score(examples).items() if "per_type" not in name
-    }
-    return scores, [
-        score_post(read_ranges(example.predicted, tagger.key), post.ranges).f1
-        for example, post in zip(examples, posts, strict=True)
-    ]
+def _name_models(config: dict[str, Any], key: str) -> str | None:
+    return " + ".join(dict.fromkeys(block[key] for block in find_blocks(config, key))) or None
 
 
 def _count_generated(history: History) -> int:

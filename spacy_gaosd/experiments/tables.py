@@ -1,17 +1,14 @@
-"""The Markdown tables of the results page."""
+"""The tables of the ablations, the reward check, the record attempt and the detector."""
 
 import json
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean, stdev
+from statistics import fmean
 
-import numpy as np
-
-from ..errors import InputError
-from ..moderation.rates import Mean, Rate
-from .comparing import F1, Group, bootstrap, paired_gain, read_groups
-from .records import Record, read_record, unpack_f1s
+from ..moderation.rates import Rate
+from .cells import Rows, format_gain, format_models, format_spread, format_test_f1
+from .comparing import F1, Group, paired_gain, read_groups
+from .records import Record, read_record
 from .reward_check import FOLDER, RANDOM
 
 BASELINES = ("no-augmentation", "udr-minus")
@@ -29,29 +26,15 @@ _PUBLISHED = [
     ["HITSZ-HLT, the shared task's winner", "", "no", "", "75.0", "89.7", "70.83"],
     ["GAOSD, as its paper claims", "BERT-base", "no", "", "78.9", "92.4", "73.27"],
 ]
-_REGION = re.compile(r"(<!-- table: ([\w-]+) -->\r?\n).*?(<!-- end -->)", re.DOTALL)
-
-Rows = list[list[str]]
-
-
-def fill_tables(page: str, folder: Path) -> str:
-    """Rewrite what lies between each `<!-- table: NAME -->` line and the next `<!-- end -->`."""
-
-    def fill(found: re.Match[str]) -> str:
-        if found[2] not in _TABLES:
-            raise InputError(f"There is no table {found[2]!r}. There are: {', '.join(_TABLES)}.")
-        return found[1] + _markdown(_TABLES[found[2]](folder)) + found[3]
-
-    return _REGION.sub(fill, page)
 
 
 def list_ablations(folder: Path) -> list[Group]:
     order = list(_PAPERS_ABLATIONS)
-    groups = [group for group in read_groups(folder).values() if group.system in order]
+    groups = [group for group in read_groups(folder) if group.system in order]
     return sorted(groups, key=lambda group: (group.train_size, order.index(group.system)))
 
 
-def _ablations(folder: Path) -> Rows:
+def ablations(folder: Path) -> Rows:
     groups = list_ablations(folder)
     by_key = {(group.system, group.train_size): group.by_seed for group in groups}
     rows = [["Posts", "System", "Seeds", "Dev F1", "Test F1"]]
@@ -70,15 +53,15 @@ def _ablations(folder: Path) -> Rows:
             [
                 *_describe(group),
                 str(len(group.by_seed)),
-                *(_spread(group.values(block)) for block in ("dev_scores", "scores")),
-                *map(_gain, gains),
+                *(format_spread(group.values(block)) for block in ("dev_scores", "scores")),
+                *map(format_gain, gains),
                 _PAPERS_ABLATIONS[group.system],
             ]
         )
     return rows
 
 
-def _costs(folder: Path) -> Rows:
+def costs(folder: Path) -> Rows:
     rows = [["Posts", "System", "Steps", "Minutes", "Usable", "Distinct bigrams", "Copies", "KL"]]
     for group in list_ablations(folder):
         runs = [record["epochs"] for record in group.by_seed.values()]
@@ -100,30 +83,26 @@ def _sampling(runs: Sequence[Sequence[Record]]) -> list[str]:
     return [*shares, f"{copies:.0f}", f"{fmean(own[-1] for own in kls):.1f}" if all(kls) else ""]
 
 
-def _record(folder: Path) -> Rows:
+def record_attempts(folder: Path) -> Rows:
     rows = [["System", "Encoder", "More than the task's data", "Held-out F1"]]
     rows[0] += ["Precision", "Recall", "Test F1"]
-    for group in read_groups(folder).values():
+    for group in read_groups(folder):
         if group.system.startswith("best"):
             records = list(group.by_seed.values())
-            low, high = bootstrap(
-                np.array([unpack_f1s(one["f1_by_post"]) for one in records])
-            ).interval
             rows.append(
                 [
                     f"`{group.system}`",
-                    re.sub(r"\S*/", "", records[0]["encoder"]),
+                    format_models(group),
                     "yes" if records[0]["beyond_shared_task"] else "no",
-                    _spread(group.values("decoding", "f1_there")),
-                    *(_spread(group.values("scores", f"{F1[:-1]}{part}")) for part in "pr"),
-                    f"{100 * fmean(group.values('scores')):.2f} "
-                    f"({100 * low:.1f} to {100 * high:.1f})",
+                    format_spread(group.values("decoding", "f1_there")),
+                    *(format_spread(group.values("scores", f"{F1[:-1]}{part}")) for part in "pr"),
+                    format_test_f1(group),
                 ]
             )
     return rows + _PUBLISHED
 
 
-def _reward_check(folder: Path) -> Rows:
+def reward_check(folder: Path) -> Rows:
     records = list(map(read_record, sorted((folder / FOLDER).glob("*.json"))))
     halves: dict[str, dict[int, Record]] = {}
     for record in records:
@@ -133,14 +112,14 @@ def _reward_check(folder: Path) -> Rows:
         [
             name,
             str(len(by_seed)),
-            _spread([result["dev_scores"][F1] for result in by_seed.values()]),
-            _gain(None if name == RANDOM else paired_gain(by_seed, halves[RANDOM])),
+            format_spread([result["dev_scores"][F1] for result in by_seed.values()]),
+            format_gain(None if name == RANDOM else paired_gain(by_seed, halves[RANDOM])),
         ]
         for name, by_seed in halves.items()
     ]
 
 
-def _detector(folder: Path) -> Rows:
+def detector(folder: Path) -> Rows:
     rows = [["Detector", "Accuracy"]]
     for path in sorted((folder / "detector").glob("*.json")):
         scores = json.loads(path.read_bytes())
@@ -149,33 +128,5 @@ def _detector(folder: Path) -> Rows:
     return [*rows, ["The paper's, on BERT-base", "92.7% of 4,000"]]
 
 
-_TABLES: dict[str, Callable[[Path], Rows]] = {
-    "ablations": _ablations,
-    "costs": _costs,
-    "record": _record,
-    "reward-check": _reward_check,
-    "detector": _detector,
-}
-
-
 def _describe(group: Group) -> list[str]:
     return [f"{group.train_size:,}", f"`{group.system}`"]
-
-
-def _spread(values: Sequence[float]) -> str:
-    """The mean, and the standard deviation between seeds."""
-    return f"{100 * fmean(values):.1f}" + (f" ± {100 * stdev(values):.1f}" if values[1:] else "")
-
-
-def _gain(gain: Mean | None) -> str:
-    if gain is None:
-        return ""
-    value, low, high = (f"{100 * one:+.1f}" for one in (gain.value, *gain.interval))
-    return f"{value} ({low} to {high})"
-
-
-def _markdown(rows: Rows) -> str:
-    def line(cells: Iterable[str]) -> str:
-        return f"| {' | '.join(cells)} |\n"
-
-    return "".join([line(rows[0]), "|" + "---|" * len(rows[0]) + "\n", *map(line, rows[1:])])

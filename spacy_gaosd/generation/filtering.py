@@ -17,11 +17,21 @@ class Sample(NamedTuple):
     ids: list[int]  # As drawn. Encoding the text again may give other ids.
 
 
+def has_long_span(post: Post, max_words: int | None) -> bool:
+    sizes = (len(post.text[start:end].split()) for start, end in post.ranges)
+    return max_words is not None and max(sizes, default=0) > max_words
+
+
 class SampleFilter:
     def __init__(
-        self, codec: PostCodec, *, originals: Iterable[Post], held_out: Iterable[Post]
+        self,
+        codec: PostCodec,
+        *,
+        originals: Iterable[Post],
+        held_out: Iterable[Post],
+        max_span_words: int | None = None,
     ) -> None:
-        self._codec = codec
+        self._codec, self._max_span_words = codec, max_span_words
         self._known = {fingerprint(post.text): "held_out" for post in held_out}
         for post in originals:
             # The generator saw the second form.
@@ -44,6 +54,8 @@ class SampleFilter:
             key = fingerprint(post.text)
             if not post.ranges:
                 dropped["no_span"] += 1
+            elif has_long_span(post, self._max_span_words):
+                dropped["long_span"] = dropped.get("long_span", 0) + 1
             elif key in self._known:
                 dropped[self._known[key]] += 1
             elif key in kept:

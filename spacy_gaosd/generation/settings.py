@@ -6,8 +6,9 @@ from pydantic import BaseModel, ConfigDict, Field
 class GeneratorSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    name: str = Field(min_length=1)
+    name: str = Field(default="distilbert/distilgpt2", min_length=1)
     sentences: bool = False
+    max_span_words: int | None = Field(default=None, ge=1)
     max_pieces: int = Field(default=256, ge=8)
     common_pieces: int | None = Field(default=None, ge=0)
     freeze_embeddings: bool = False

@@ -7,12 +7,12 @@ import torch
 from spacy.util import registry
 from thinc.api import Model
 from torch import Tensor, nn
-from torch.nn import functional
 
 from ..joined import Joined
 from ..optimizer import Weights
 from ..words import replace_lone_surrogates
 from .encoders.base import Encoder
+from .pieces import pool_texts
 from .saving import make_shim
 
 
@@ -48,9 +48,7 @@ def _forward(
     pieces = model.encoder.split(Joined.of(list(map(replace_lone_surrogates, texts))))
     with torch.set_grad_enabled(is_train):
         features = model.encoder.encode(pieces, is_train=is_train).features
-        places = torch.arange(len(features), device=features.device)
-        starts = torch.as_tensor(pieces.cuts[:-1], device=features.device)
-        logits = model.output(functional.embedding_bag(places, features, starts))[:, 0]
+        logits = model.output(pool_texts(features, pieces.cuts))[:, 0]
 
     def backprop(d_logits: Tensor) -> Sequence[str]:
         logits.backward(d_logits)

@@ -36,6 +36,18 @@ class Pieces:
         return find_overlaps(self.words, self.ranges)
 
 
+def words_as_pieces(joined: Joined, words: RangeArray) -> Pieces:
+    """The vocabulary lists the words in their order, repeats and all."""
+    spellings = [joined.text[start:end] for start, end in words.tolist()]
+    return Pieces(joined, np.arange(len(words)), joined.cuts(words), words, words, spellings)
+
+
+def pool_texts(features: Tensor, cuts: Cuts) -> Tensor:
+    """The mean of each text's rows, of shape (texts, width)."""
+    rows = torch.arange(len(features), device=features.device)
+    return functional.embedding_bag(rows, features, torch.as_tensor(cuts[:-1]).to(rows))
+
+
 def pool_words(features: Tensor, pieces: Pieces) -> Tensor:
     """The mean of each word's pieces, of shape (words, width)."""
     parts = torch.as_tensor(pieces.by_word.parts, device=features.device)

@@ -16,7 +16,9 @@ def _save(dtype: torch.dtype, module: nn.Module) -> bytes:
     state = module.state_dict()
     if any(map(nn.parameter.is_lazy, state.values())):
         return b""
-    return safetensors.torch.save({name: weight.to(dtype) for name, weight in state.items()})
+    return safetensors.torch.save(
+        {name: one.to(dtype) if one.is_floating_point() else one for name, one in state.items()}
+    )
 
 
 def _load(module: nn.Module, data: bytes, device: torch.device) -> nn.Module:

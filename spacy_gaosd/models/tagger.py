@@ -19,7 +19,7 @@ from ..joined import Joined
 from ..optimizer import Weights
 from ..posts import SPAN_TYPES, Post
 from ..words import replace_lone_surrogates
-from .comment_score import CommentScore
+from .comment_score import COMMENT_SCORES
 from .encoders.base import Encoder
 from .encoders.side_by_side import SideBySide
 from .heads.base import Head
@@ -27,6 +27,7 @@ from .heads.vote import VOTES, VoteHead
 from .losses import JointLoss, Logits
 from .pieces import Pieces, place_in_original
 from .saving import make_shim
+from .static_vectors import StaticVectors
 
 
 class Tagged(NamedTuple):
@@ -56,7 +57,9 @@ def build_tagger(
     type_weight: float = 0.5,
     voters: dict[str, Any] | None = None,
     vote: str = "mean",
+    comment_score: str = "top",
 ) -> Model:
+    require_choice("comment_score", comment_score, COMMENT_SCORES)
     require_choice("vote", vote, VOTES)
     require_range("comment_weight", comment_weight, 0)
     require_range("type_weight", type_weight, 0)
@@ -68,16 +71,23 @@ def build_tagger(
         encoder = SideBySide([encoder, *(one.encoder for one in others)])
         head = VoteHead([head, *(one.head for one in others)], vote)
     loss = JointLoss(comment_weight, type_weight)
-    return TaggerModel(encoder, head, loss, read_disguises=read_disguises)
+    scorer = COMMENT_SCORES[comment_score]()
+    return TaggerModel(encoder, head, scorer, loss, read_disguises=read_disguises)
 
 
 class TaggerModel(Model[Sequence[str], Tagged]):
     """Takes one or more texts. Its backward pass takes the gradient of their logits."""
 
     def __init__(
-        self, encoder: Model, head: Head, loss: JointLoss, *, read_disguises: bool
+        self,
+        encoder: Model,
+        head: Head,
+        comment_score: nn.Module,
+        loss: JointLoss,
+        *,
+        read_disguises: bool,
     ) -> None:
-        self.head, self.comment_score = head, CommentScore()
+        self.head, self.comment_score = head, comment_score
         types = nn.LazyLinear(len(SPAN_TYPES))
         self.heads = nn.ModuleDict({"units": head, "types": types, "comment": self.comment_score})
         super().__init__(
@@ -89,6 +99,7 @@ class TaggerModel(Model[Sequence[str], Tagged]):
             attrs={"dropout_rate": 0.0, "lexicon": Lexicon({}, [])},
         )
         self.encoder = cast(Encoder, encoder)
+        self.trains_head_only = False
         self._loss = loss
         self._read_disguises = read_disguises
         self._home_process = os.getpid()
@@ -117,12 +128,14 @@ class TaggerModel(Model[Sequence[str], Tagged]):
         if os.getpid() != self._home_process:
             # We are a worker. Torch's thread pool does not survive a fork, and would hang.
             torch.set_num_threads(1)
+        trains_encoder = is_train and not self.trains_head_only
+        with torch.set_grad_enabled(trains_encoder):
+            features, summaries = self.encoder.encode(pieces, is_train=trains_encoder)
         with torch.set_grad_enabled(is_train):
-            features, summaries = self.encoder.encode(pieces, is_train=is_train)
             features = functional.dropout(features, self.attrs["dropout_rate"], is_train)
             units = self.head(features, pieces)
             cuts = pieces.joined.cuts(self.head.units(pieces))
-            comments = self.comment_score(self.head.probabilities(units), cuts)
+            comments = self.comment_score(self.head.probabilities(units), cuts, summaries)
             return Tagged(pieces, Logits(units, self.heads["types"](features), comments), summaries)
 
     def unit_scores(self, tagged: Tagged) -> UnitScores:
@@ -138,6 +151,9 @@ class TaggerModel(Model[Sequence[str], Tagged]):
 
 def _init(model: TaggerModel, X: object = None, Y: object = None) -> None:
     model.encoder.load_pretrained()
+    for part in model.torch_module.modules():
+        if isinstance(part, StaticVectors):
+            part.load_pretrained()
     types = list(model.heads["types"].parameters())
     is_blank = any(map(nn.parameter.is_lazy, types))
     # One pass gives the heads' lazy layers their shapes.

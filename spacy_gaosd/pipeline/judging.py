@@ -33,6 +33,9 @@ class Judge:
         self._phrases = phrases
         self._settings = settings
 
+    def with_settings(self, **changes: Any) -> "Judge":
+        return Judge(self._model, self._phrases, {**self._settings, **changes})
+
     def for_each(
         self, texts: Sequence[str], read: Callable[[Tagged], Sequence[Result]]
     ) -> list[Result]:
@@ -79,7 +82,8 @@ class Judge:
         if matches:
             with torch.no_grad():
                 probabilities = torch.as_tensor(scores.probabilities).to(logits)
-                logits = self._model.comment_score(probabilities, joined.cuts(scores.units))
+                cuts = joined.cuts(scores.units)
+                logits = self._model.comment_score(probabilities, cuts, tagged.summaries)
         comment_scores = logits.cpu().double().sigmoid().numpy()
         denied = as_range_array(bounds for bounds, is_denied in matches.items() if is_denied)
         comment_scores[joined.owners(denied)] = 1

@@ -1,6 +1,6 @@
 """Finding the tagger in a pipeline, and running it over posts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -68,10 +68,13 @@ def find_tagger(nlp: Language) -> ToxicSpanCategorizer:
     return taggers[0]
 
 
-def list_encoders(nlp: Language) -> list[dict[str, Any]]:
-    """The config of the tagger's encoder, and of each voter's."""
-    model = nlp.get_pipe_config(find_tagger(nlp).name)["model"]
-    return [one["encoder"] for one in [model, *(model.get("voters") or {}).values()]]
+def find_blocks(config: dict[str, Any], key: str) -> Iterator[dict[str, Any]]:
+    """Each block that has this setting, such as "name" for a pretrained encoder."""
+    if isinstance(config.get(key), str):
+        yield config
+    for value in config.values():
+        if isinstance(value, dict):
+            yield from find_blocks(value, key)
 
 
 def read_tagged(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from statistics import fmean
+from typing import TypeVar
 
 from spacy.language import Language
 
@@ -15,20 +16,25 @@ from .tagging import find_tagger, read_tagged
 from .toxic_spancat import ToxicSpanCategorizer
 
 # A finer grid would only fit the noise of a few hundred posts.
-_CANDIDATES = [step / 40 for step in range(2, 39)]
+THRESHOLDS = [step / 40 for step in range(2, 39)]
 _FOCUSES = (0.25, 0.5, 1.0, 2.0)
+
+Value = TypeVar("Value")
 
 
 def score_thresholds(tagger: ToxicSpanCategorizer, posts: Sequence[Post]) -> dict[float, float]:
     """Character F1 at each threshold, from one pass where `spacy find-threshold` makes one each."""
-    scores = read_tagged(tagger, [post.text for post in posts], tagger.rules.unit_scores, "Tagging")
-    return _score_curve(tagger, posts, scores)
+    focus = tagger.cfg["focus"]
+    return score_setting(tagger, posts, "focus", [focus])[focus]
 
 
-def _score_curve(
-    tagger: ToxicSpanCategorizer, posts: Sequence[Post], scores: Sequence[UnitScores]
+def score_curve(
+    posts: Sequence[Post],
+    scores: Sequence[UnitScores],
+    decoder: str = "threshold",
+    thresholds: Sequence[float] = THRESHOLDS,
 ) -> dict[float, float]:
-    gold, decoder = [post.ranges for post in posts], tagger.cfg["decoder"]
+    gold = [post.ranges for post in posts]
 
     def f1_at(threshold: float) -> float:
         pairs = zip(posts, scores, strict=True)
@@ -36,7 +42,27 @@ def _score_curve(
             (decode(post.text, own, threshold, decoder=decoder).ranges for post, own in pairs), gold
         ).f1
 
-    return {threshold: f1_at(threshold) for threshold in _CANDIDATES}
+    return {threshold: f1_at(threshold) for threshold in thresholds}
+
+
+def score_setting(
+    tagger: ToxicSpanCategorizer,
+    posts: Sequence[Post],
+    name: str,
+    values: Sequence[Value],
+    thresholds: Sequence[float] = THRESHOLDS,
+) -> dict[Value, dict[float, float]]:
+    """The F1 at each threshold, for each value of one decoding setting, from one pass."""
+    judges = [tagger.rules.with_settings(**{name: value}) for value in values]
+
+    def read(tagged: Tagged) -> list[tuple[UnitScores, ...]]:
+        return list(zip(*(judge.unit_scores(tagged) for judge in judges), strict=True))
+
+    by_post = read_tagged(tagger, [post.text for post in posts], read, "Tagging")
+    return {
+        value: score_curve(posts, scores, tagger.cfg["decoder"], thresholds)
+        for value, scores in zip(values, zip(*by_post, strict=True), strict=True)
+    }
 
 
 def choose_decoding(
@@ -48,19 +74,11 @@ def choose_decoding(
     """
     tagger = find_tagger(nlp)
     focuses = _FOCUSES if tagger.cfg["focus"] else [0.0]
-
-    def read(tagged: Tagged) -> list[tuple[UnitScores, ...]]:
-        by_focus = []
-        for focus in focuses:
-            set_setting(nlp, "focus", focus)
-            by_focus.append(tagger.rules.unit_scores(tagged))
-        return list(zip(*by_focus, strict=True))
-
-    by_post = read_tagged(tagger, [post.text for post in posts], read, "Tagging")
-    curves, choices = {}, {}
-    for focus, scores in zip(focuses, zip(*by_post, strict=True), strict=True):
-        curve = curves[focus] = _score_curve(tagger, posts, scores)
-        choices[focus] = best_threshold({value: curve[value] for value in allowed or curve})
+    curves = score_setting(tagger, posts, "focus", focuses)
+    choices = {
+        focus: best_threshold({value: curve[value] for value in allowed or curve})
+        for focus, curve in curves.items()
+    }
     focus = max(curves, key=lambda own: curves[own][choices[own]])
     set_setting(nlp, "focus", focus)
     set_setting(nlp, "threshold", choices[focus])
@@ -80,7 +98,7 @@ def score_clean(
     scores, verdicts = zip(*read_tagged(tagger, texts, read, "Clean comments"), strict=True)
     marked = {
         value: fmean(choose_units(own, value, tagger.cfg["decoder"]).any() for own in scores)
-        for value in _CANDIDATES
+        for value in THRESHOLDS
     }
     return marked, [verdict.score for verdict in verdicts]
 

@@ -15,7 +15,7 @@ from torch.nn import functional
 from ...errors import require_range
 from ...joined import Joined, owners_of, to_cuts
 from ...words import split_words
-from ..pieces import Pieces
+from ..pieces import Pieces, pool_texts
 from ..saving import make_shim
 from .base import Encoded, not_called
 
@@ -56,9 +56,7 @@ class NgramEncoder(Model):
     def encode(self, pieces: Pieces, *, is_train: bool) -> Encoded:
         self.module.train(is_train)
         features = self.module(pieces)
-        starts = torch.as_tensor(pieces.cuts[:-1], device=features.device)
-        everything = torch.arange(len(features), device=features.device)
-        return Encoded(features, functional.embedding_bag(everything, features.detach(), starts))
+        return Encoded(features, pool_texts(features, pieces.cuts))
 
 
 class _Network(nn.Module):

@@ -30,6 +30,7 @@ def build_transformer_encoder(
     freeze_embeddings: bool = True,
     transformer_config: dict[str, Any] | None = None,
     frozen_layers: int = 0,
+    question: str = "",
 ) -> "TransformerEncoder":
     require_range("window", window, 8)
     require_range("overlap", overlap, 0, window // 2)
@@ -44,6 +45,7 @@ def build_transformer_encoder(
         freeze_embeddings=freeze_embeddings,
         frozen_layers=frozen_layers,
         transformer_config=dict(transformer_config or {}),
+        question=question,
     )
 
 
@@ -63,6 +65,7 @@ class TransformerEncoder(TransformerModel):
         freeze_embeddings: bool,
         frozen_layers: int,
         transformer_config: dict[str, Any],
+        question: str = "",
     ) -> None:
         super().__init__(name, get_doc_spans, {}, transformer_config, False, {})
         self._window = window
@@ -71,6 +74,7 @@ class TransformerEncoder(TransformerModel):
         self.mixed_precision = mixed_precision
         self._freeze_embeddings = freeze_embeddings
         self._frozen_layers = frozen_layers
+        self._question = question
         # Weights that are in training change too often to be worth a copy.
         self._is_in_training = False
         self._fast_copy = Derived[nn.Module]()
@@ -108,15 +112,19 @@ class TransformerEncoder(TransformerModel):
 
     @cached_property
     def reader(self) -> WindowReader:
-        probe = self.tokenizer("a")
-        own = [index for index, owner in enumerate(probe.sequence_ids()) if owner is not None]
+        parts = [self._question, "a"] if self._question else ["a"]
+        probe = self.tokenizer(*parts)
+        own = [index for index, owner in enumerate(probe.sequence_ids()) if owner == len(parts) - 1]
         # RoBERTa's first two positions are reserved.
         positions = getattr(self.transformer.config, "max_position_embeddings", self._window + 2)
+        longest = min(self._window, self.tokenizer.model_max_length, positions - 2)
+        if self._question and 2 * own[0] > longest:
+            raise InputError(f"The question takes more than half of a window of {longest} pieces.")
         return WindowReader(
             before=probe["input_ids"][: own[0]],
             after=probe["input_ids"][own[-1] + 1 :],
             pad_id=self.tokenizer.pad_token_id or 0,
-            longest_input=min(self._window, self.tokenizer.model_max_length, positions - 2),
+            longest_input=longest,
             overlap=self._overlap,
             batch_pieces=self._batch_pieces,
         )

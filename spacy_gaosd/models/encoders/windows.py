@@ -88,4 +88,4 @@ class WindowReader(NamedTuple):
         cuts = to_cuts(keep_ends - keep_starts)
         places = np.arange(cuts[-1]) + (row_starts + keep_starts - cuts[:-1])[owners_of(cuts)]
         features = flat.index_select(0, torch.as_tensor(places, device=flat.device))
-        return Encoded(features.float(), flat.detach()[row_starts[first_rows]].float())
+        return Encoded(features.float(), flat[row_starts[first_rows]].float())

@@ -1,0 +1,1 @@
+"""The analyses of Skoltech's paper, for any pipeline and corpus."""

@@ -1,0 +1,61 @@
+"""A word list, from a classifier that tells toxic spans from what is left of their posts."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+from scipy.special import expit
+from spacy.tokens import Doc
+from spacy.util import registry
+
+from ..decoding import UnitScores
+from ..errors import InputError, require_range
+from ..offsets import Range, overlapping_range
+from ..words import split_words
+from .component import Baseline
+
+
+@registry.architectures("spacy-gaosd.WordLogReg.v1")
+def build_word_logreg(inverse_penalty: float = 1.0) -> Baseline:
+    require_range("inverse_penalty", inverse_penalty, 1e-6)
+    return WordLogReg(inverse_penalty)
+
+
+class WordLogReg(Baseline):
+    """Its state is each word's weight. A word scores the sigmoid of that; an unknown one, 0."""
+
+    def __init__(self, inverse_penalty: float) -> None:
+        self._inverse_penalty = inverse_penalty
+
+    def fit(self, docs: Sequence[Doc], golds: Sequence[list[Range]]) -> None:
+        from sklearn.feature_extraction.text import CountVectorizer
+        from sklearn.linear_model import LogisticRegression
+
+        labelled = [
+            phrase
+            for doc, gold in zip(docs, golds, strict=True)
+            for phrase in split_into_phrases(doc.text, gold)
+        ]
+        labels = [is_toxic for _, is_toxic in labelled]
+        if len(set(labels)) < 2:
+            raise InputError("The word list needs words both inside and outside spans.")
+        counter = CountVectorizer(analyzer=list, binary=True)
+        counts = counter.fit_transform(words for words, _ in labelled)
+        model = LogisticRegression(C=self._inverse_penalty, max_iter=1000).fit(counts, labels)
+        weights = zip(counter.get_feature_names_out(), model.coef_[0].tolist(), strict=True)
+        self.state = dict(weights)
+
+    def score(self, doc: Doc) -> UnitScores:
+        words, ranges = split_words(doc.text)
+        weights = [self.state.get(word.lower(), -np.inf) for word in words]
+        return UnitScores(ranges, expit(np.array(weights)))
+
+
+def split_into_phrases(text: str, gold: list[Range]) -> list[tuple[list[str], bool]]:
+    """The words of each span, and all the other words as one phrase."""
+    words, ranges = split_words(text)
+    by_span = sorted(zip(overlapping_range(ranges, gold).tolist(), words, strict=True))
+    return [
+        ([word.lower() for _, word in own], span >= 0)
+        for span, own in groupby(by_span, lambda pair: pair[0])
+    ]
