@@ -6,7 +6,7 @@ parts:
     profile: cpu
     data: semeval
     seeds: [0, 1, 2]
-  - &small-corpus
+  - &any-span
     training.optimizer.learn_rate: 0.0002
     dual.epochs: 4
     dual.patience: 4
@@ -19,6 +19,9 @@ parts:
     generator.epochs: 3
     generator.batch_pieces: 384
     generator.temperature: 0.9
+  - &small-corpus
+    <<: *any-span
+    generator.max_span_words: 1
   - &at-300
     <<: *small-corpus
     dual.train_size: 300
@@ -54,6 +57,9 @@ runs:
   - system: gaosd
     <<: *semeval-only
     settings: {<<: [*per-sample, *at-300]}
+  - system: gaosd-any-span
+    <<: *semeval-only
+    settings: {<<: [*per-sample, *any-span], dual.train_size: 300}
   - system: gaosd-paper
     <<: *semeval-only
     settings: {<<: *at-300}
@@ -109,7 +115,7 @@ runs:
 # For `gaosd check-reward`: each of these rewards picks half of one batch of samples.
 reward_check:
   <<: *semeval-only
-  settings: {<<: [*per-sample, *at-300], dual.epochs: 2, dual.samples: 1500}
+  settings: {<<: [*per-sample, *any-span], dual.train_size: 300, dual.epochs: 2, dual.samples: 1500}
   rewards:
     gradient: {diversity_weight: 0, usefulness: gradient}
     agreement: {diversity_weight: 0, usefulness: agreement}

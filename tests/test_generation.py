@@ -113,6 +113,14 @@ def test_filter_counts_each_reason(codec):
     assert dropped == Counter(reason for reason, _ in cases if reason)
 
 
+def test_a_sample_with_a_long_span_can_be_dropped(models):
+    codec = make_generator(models)[0].codec
+    samples = [post("a «half-wit» and a «fool»"), post("an «oaf» and a «big fool»")]
+    keep = SampleFilter(codec, originals=[], held_out=[], max_span_words=1)
+    kept, dropped = keep(map(codec.encode, samples))
+    assert ([one.post for one in kept], dropped["long_span"]) == (samples[:1], 1)
+
+
 def test_draw_follows_the_distribution():
     torch.manual_seed(0)
     probabilities = torch.tensor([0.0, 0.1, 0.0, 0.6, 0.3, 0.0])

@@ -127,6 +127,16 @@ def test_the_same_vars_skip_and_another_seed_reruns(project, output):
     assert "--system.seed 8" in planned
 
 
+def test_reproduce_trains_tabulates_and_analyses(project, output):
+    shutil.copytree(ROOT / "docs", project / "docs", ignore=shutil.ignore_patterns("*.json"))
+    options = ["--vars.seed", 7, "--vars.systems", "word-logreg", "--vars.results", "my results"]
+    run_project(project, "reproduce", *options, "--vars.analysed", "training/model-best")
+    result = json.loads((project / "my results" / "word-logreg-all-seed0.json").read_text())
+    f1 = result["scores"]["spans_toxic_char_f"]
+    assert f"| {100 * f1:.2f} (" in (project / "docs" / "systems.md").read_text(encoding="utf-8")
+    assert len(list(project.glob("metrics/analysis/*"))) == 6
+
+
 def test_demo_runs_the_whole_loop_and_leaves_real_results_alone(project, output):
     weights = project / "training" / "model-best" / "toxic_spancat" / "model"
     before = weights.read_bytes()

@@ -17,6 +17,7 @@ _PAPERS_ABLATIONS = {
     "no-augmentation": "none",
     "udr-minus": "66.59",
     "gaosd": "74.21",
+    "gaosd-any-span": "",
     "gaosd-paper": "74.21",
     "ur-minus": "68.99",
     "dr-minus": "69.51",
