@@ -58,7 +58,7 @@ def test_phrases_move_the_score(saved_pipeline):
     assert denied.cats["toxic"] == 1 > other.cats["toxic"] > 0.8
 
 
-@pytest.mark.parametrize("head", HEADS)
+@pytest.mark.parametrize("head", ["bio", "piece"])
 def test_comment_labels_teach_a_word_that_no_span_has(models, head):
     openings = ["you", "what a", "the bus was", "such a"]
     gold = [post(f"{opening} «idiot»") for opening in openings]

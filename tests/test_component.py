@@ -53,8 +53,8 @@ def test_learns_and_survives_saving(models, tmp_path, encoder, head):
     nlp, tagger = initialized(models / encoder, head)
     assert isinstance(tagger, SpanCategorizer)
     assert tagger.labels == ("TOXIC",)
-    optimizer = FusedAdamW(0.01)
-    for _ in range(60):
+    optimizer = FusedAdamW(0.003)
+    for _ in range(100):
         nlp.update(make_examples(nlp, GOLD), sgd=optimizer)
     assert nlp.evaluate(make_examples(nlp, GOLD))["spans_toxic_char_f"] == 1
 
