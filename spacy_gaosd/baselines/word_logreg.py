@@ -41,7 +41,9 @@ class WordLogReg(Baseline):
             raise InputError("The word list needs words both inside and outside spans.")
         counter = CountVectorizer(analyzer=list, binary=True)
         counts = counter.fit_transform(words for words, _ in labelled)
-        model = LogisticRegression(C=self._inverse_penalty, max_iter=1000).fit(counts, labels)
+        # An intercept would learn that any short phrase is toxic, and leave the insults no weight.
+        model = LogisticRegression(C=self._inverse_penalty, fit_intercept=False, max_iter=1000)
+        model.fit(counts, labels)
         weights = zip(counter.get_feature_names_out(), model.coef_[0].tolist(), strict=True)
         self.state = dict(weights)
 
