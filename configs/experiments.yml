@@ -2,10 +2,14 @@
 
 # Parts that several runs share. YAML's << takes them in, and a run's own settings win.
 parts:
-  - &semeval-only
+  - &threshold-by-dev
     profile: cpu
     data: semeval
     seeds: [0, 1, 2]
+  - &semeval-only
+    <<: *threshold-by-dev
+    # Dev's gold is far longer than test's, so the threshold that suits it is too low.
+    threshold: 0.5
   - &any-span
     training.optimizer.learn_rate: 0.0002
     dual.epochs: 4
@@ -58,7 +62,7 @@ runs:
     <<: *semeval-only
     settings: {<<: [*per-sample, *at-300]}
   - system: gaosd-any-span
-    <<: *semeval-only
+    <<: *threshold-by-dev
     settings: {<<: [*per-sample, *any-span], dual.train_size: 300}
   - system: gaosd-paper
     <<: *semeval-only
@@ -114,7 +118,7 @@ runs:
 
 # For `gaosd check-reward`: each of these rewards picks half of one batch of samples.
 reward_check:
-  <<: *semeval-only
+  <<: *threshold-by-dev
   settings: {<<: [*per-sample, *any-span], dual.train_size: 300, dual.epochs: 2, dual.samples: 1500}
   rewards:
     gradient: {diversity_weight: 0, usefulness: gradient}

@@ -82,6 +82,19 @@ def test_a_result_has_the_scores_of_spacy_evaluate_and_says_what_was_run(finishe
     assert not list(finished.glob("training/*/runs"))
 
 
+def test_a_fixed_threshold_is_kept_and_devs_is_scored_beside_it(command, finished, tmp_path):
+    plan = PLAN.replace("seeds: [0, 1]}", "seeds: [0], threshold: 0.99}")
+    assert command(tmp_path, "--systems", "no-augmentation", plan=plan) is None
+    fixed, chosen = (
+        read_record(folder / "results" / "no-augmentation-100-seed0.json")
+        for folder in (tmp_path, finished)
+    )
+    f1 = chosen["scores"]["spans_toxic_char_f"]
+    assert (fixed["decoding"]["threshold"], fixed["decoding"]["chosen_on"]) == (0.99, None)
+    assert fixed["scores"]["spans_toxic_char_f"] < f1
+    assert fixed["if_chosen"] == pytest.approx(chosen["decoding"] | {"test_f1": f1})
+
+
 def test_finished_runs_are_skipped_and_changed_ones_are_not(command, results, tmp_path, trained_on):
     before = read_tree(results)
     assert command(tmp_path) is None

@@ -14,6 +14,7 @@ from .plot import draw_ablations
 _REGION = re.compile(r"(<!-- table: ([\w-]+) -->\r?\n).*?(<!-- end -->)", re.DOTALL)
 _TABLES: dict[str, Callable[[Path], Rows]] = {
     "ablations": tables.ablations,
+    "devs-threshold": tables.by_devs_threshold,
     "costs": tables.costs,
     "record": tables.record_attempts,
     "reward-check": tables.reward_check,

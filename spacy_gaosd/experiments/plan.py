@@ -37,6 +37,8 @@ class Recipe(BaseModel):
     config: str = ""
     seeds: list[int] = Field(min_length=1)
     settings: dict[str, Any] = {}
+    # Without it, the threshold is chosen after training.
+    threshold: float | None = Field(default=None, ge=0, le=1)
     # The setting that each of the command's options, such as --encoder, replaces.
     takes: dict[str, str] = MODEL_SETTINGS
 
@@ -44,6 +46,8 @@ class Recipe(BaseModel):
     def _require_one_source(self) -> Self:
         if bool(self.profile) == bool(self.config):
             raise ValueError("give either a profile or a config")
+        if self.config and (self.data or self.threshold is not None):
+            raise ValueError("data and threshold go with a profile")
         return self
 
 
@@ -75,7 +79,9 @@ class Run(NamedTuple):
     def identity(self) -> dict[str, Any]:
         """A saved result that has the same values is this run's."""
         unused = {"profile", "data"} if self.recipe.config else {"config"}
-        values = self.recipe.model_dump(exclude={"seeds", "system", "takes", *unused})
+        values = self.recipe.model_dump(
+            exclude={"seeds", "system", "takes", *unused}, exclude_none=True
+        )
         return {"seed": self.seed, **values}
 
     def load_settings(self, folders: Folders) -> RunSettings:

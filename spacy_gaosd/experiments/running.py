@@ -14,7 +14,7 @@ from ..dual.tagger_training import TaggerTrainer
 from ..files import replacing_pipeline
 from ..models.heads.piece import PieceHead
 from ..pipeline.tagging import find_blocks, find_tagger, load_pipeline
-from ..pipeline.threshold import choose_decoding
+from ..pipeline.threshold import choose_decoding, score_thresholds, set_setting
 from ..runtime import default_device
 from .plan import Folders, Run
 from .records import Record, record_once
@@ -53,13 +53,16 @@ def _train_in_the_loop(run: Run, folders: Folders, folder: Path) -> Record:
     tagger.model.torch_module.to(device)
     tuning = read_corpus(paths.held_out, tagger.key) if paths.held_out else splits.dev
     curve = choose_decoding(nlp, tuning)
+    chosen = tagger.cfg["threshold"]
+    if run.recipe.threshold is not None:
+        set_setting(nlp, "threshold", run.recipe.threshold)
     with replacing_pipeline(folder / "model-best") as draft:
         nlp.to_disk(draft)
 
     assert paths.test
     test = read_corpus(paths.test, tagger.key)
     config = nlp.config.interpolate()["components"]
-    record = {
+    record: Record = {
         "system": run.system,
         "train_size": len(splits.originals),
         "encoder": _name_models(config, "name"),
@@ -68,7 +71,7 @@ def _train_in_the_loop(run: Run, folders: Folders, folder: Path) -> Record:
         "beyond_shared_task": bool(paths.ratings or paths.held_out or splits.extra),
         "decoding": {
             "chosen_on": "held-out" if paths.held_out else "dev",
-            "f1_there": curve[tagger.cfg["threshold"]],
+            "f1_there": curve[chosen],
             **{name: tagger.cfg[name] for name in ("threshold", "focus", "decoder")},
         },
         "seconds": round(history.seconds),
@@ -77,6 +80,10 @@ def _train_in_the_loop(run: Run, folders: Folders, folder: Path) -> Record:
         "epochs": list(map(asdict, history.epochs)),
         **score_splits(nlp, splits.dev, test, tagger.key),
     }
+    if run.recipe.threshold is not None:
+        f1 = score_thresholds(tagger, test, [chosen])[chosen]
+        record["if_chosen"] = record["decoding"] | {"threshold": chosen, "test_f1": f1}
+        record["decoding"] |= {"chosen_on": None, "f1_there": None}
     if isinstance(tagger.model.head, PieceHead) and settings.dual.train_size is None:
         record["f1_by_rule"] = {
             name: score_rules(tagger, posts, SKOLTECH_THRESHOLDS)

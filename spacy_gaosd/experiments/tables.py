@@ -17,7 +17,6 @@ _PAPERS_ABLATIONS = {
     "no-augmentation": "none",
     "udr-minus": "66.59",
     "gaosd": "74.21",
-    "gaosd-any-span": "",
     "gaosd-paper": "74.21",
     "ur-minus": "68.99",
     "dr-minus": "69.51",
@@ -59,6 +58,20 @@ def ablations(folder: Path) -> Rows:
                 _PAPERS_ABLATIONS[group.system],
             ]
         )
+    return rows
+
+
+def by_devs_threshold(folder: Path) -> Rows:
+    rows = [["Posts", "System", "Dev's thresholds", "Dev F1", "Test F1"]]
+    for group in sorted(read_groups(folder), key=lambda group: group.train_size):
+        if group.system in ("no-augmentation", "udr-minus", "gaosd", "gaosd-any-span"):
+            chosen = [
+                one.get("if_chosen") or one["decoding"] | {"test_f1": one["scores"][F1]}
+                for one in group.by_seed.values()
+            ]
+            thresholds = ", ".join(str(one["threshold"]) for one in chosen)
+            f1s = (format_spread([one[name] for one in chosen]) for name in ("f1_there", "test_f1"))
+            rows.append([*_describe(group), thresholds, *f1s])
     return rows
 
 

@@ -22,10 +22,12 @@ _FOCUSES = (0.25, 0.5, 1.0, 2.0)
 Value = TypeVar("Value")
 
 
-def score_thresholds(tagger: ToxicSpanCategorizer, posts: Sequence[Post]) -> dict[float, float]:
+def score_thresholds(
+    tagger: ToxicSpanCategorizer, posts: Sequence[Post], thresholds: Sequence[float] = THRESHOLDS
+) -> dict[float, float]:
     """Character F1 at each threshold, from one pass where `spacy find-threshold` makes one each."""
     focus = tagger.cfg["focus"]
-    return score_setting(tagger, posts, "focus", [focus])[focus]
+    return score_setting(tagger, posts, "focus", [focus], thresholds)[focus]
 
 
 def score_curve(
