@@ -11,6 +11,7 @@ from filelock import FileLock
 from spacy.training import Corpus
 
 from spacy_gaosd.dual import augmenter
+from spacy_gaosd.errors import InputError
 from spacy_gaosd.experiments.comparing import bootstrap, paired_gain
 from spacy_gaosd.experiments.pages import fill_tables
 from spacy_gaosd.experiments.plan import Folders, list_runs, read_plan
@@ -195,17 +196,35 @@ def test_the_tables_give_the_mean_the_spread_and_the_paired_gain(results, tmp_pa
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('{"system": "gao', "is not the result of a run, or it is damaged"),
-        ("[]", "is not the result of a run"),
-        ('{"format_version": 1}', "has no f1_by_post"),
-        ('{"format_version": 99}', "has format version 99"),
+        ('{"system": "gao', " is not JSON: Unterminated string"),
+        ("[]", ": bad value for the file"),
+        ('{"format_version": 1}', ": bad value for system: Field required"),
+        ('{"format_version": 1, "system": "a", "train_size": "9"}', ": bad value for train_size"),
+        ('{"format_version": 99}', " has format version 99"),
     ],
 )
 def test_a_bad_result_is_named_and_the_page_stays(results, tmp_path, content, message):
     (results / "odd.json").write_text(content)
     (tmp_path / "page.md").write_text(PAGE)
-    assert f"odd.json {message}" in gaosd("tabulate", results, tmp_path / "page.md")
+    assert f"odd.json{message}" in gaosd("tabulate", results, tmp_path / "page.md")
     assert (tmp_path / "page.md").read_text() == PAGE
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("", " is not JSON"), ('{"speed": 9}', ": bad value for cats_generated_accuracy")],
+)
+def test_bad_scores_of_the_detector_are_named(results, content, message):
+    (results / "detector").mkdir()
+    (results / "detector" / "odd.json").write_text(content)
+    with pytest.raises(InputError, match=f"odd.json{message}"):
+        fill_tables(PAGE.replace("ablations", "detector"), results)
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", " \t\n"])
+def test_a_table_is_found_whatever_ends_its_line(results, line_end):
+    filled = fill_tables(PAGE.replace("\n", line_end), results)
+    assert filled.split() == fill_tables(PAGE, results).split() != PAGE.split()
 
 
 def test_the_interval_covers_the_noise_of_posts_and_of_seeds():

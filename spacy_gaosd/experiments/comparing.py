@@ -7,13 +7,32 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field
 
 from ..errors import InputError
 from ..moderation.rates import Mean
-from .records import Record, read_record, unpack_f1s
+from .records import Record, check_file, read_record, unpack_f1s
 
 F1 = "spans_toxic_char_f"
 _RESAMPLES = 2000
+
+
+class _Scores(BaseModel):
+    f1: float = Field(alias=F1, strict=True, ge=0, le=1)
+
+
+class _Result(BaseModel):
+    """What every table reads."""
+
+    model_config = ConfigDict(strict=True)
+
+    system: str
+    train_size: int
+    seed: int
+    seconds: float
+    scores: _Scores
+    dev_scores: _Scores
+    f1_by_post: str = Field(pattern=r"^\d+( \d+)*$")
 
 
 @dataclass
@@ -33,8 +52,7 @@ def read_groups(folder: Path) -> list[Group]:
     found: dict[tuple[str, int, str], dict[int, Record]] = defaultdict(dict)
     for path in sorted(folder.glob("*.json")):
         record = read_record(path)
-        if missing := {"system", "train_size", "seed", "scores", "f1_by_post"} - record.keys():
-            raise InputError(f"{path} has no {min(missing)}.")
+        check_file(path, _Result, record)
         models = " + ".join(filter(None, map(record.get, ["encoder", "vectors"])))
         found[record["system"], record["train_size"], models][record["seed"]] = record
     if not found:

@@ -11,7 +11,9 @@ from . import system_tables, tables
 from .cells import Rows
 from .plot import draw_ablations
 
-_REGION = re.compile(r"(<!-- table: ([\w-]+) -->\r?\n).*?(<!-- end -->)", re.DOTALL)
+_REGION = re.compile(
+    r"(<!-- table: ([\w-]+) -->[^\S\r\n]*(?:\r\n?|\n)).*?(<!-- end -->)", re.DOTALL
+)
 _TABLES: dict[str, Callable[[Path], Rows]] = {
     "ablations": tables.ablations,
     "devs-threshold": tables.by_devs_threshold,

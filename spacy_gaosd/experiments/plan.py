@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import srsly
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from spacy.util import load_config
 from thinc.api import Config
 
 from ..dual.settings import MODEL_SETTINGS, RunSettings, load_settings
 from ..errors import InputError, require_choice
+from .records import check_file
 
 
 class Folders(NamedTuple):
@@ -108,13 +109,10 @@ def read_plan(path: Path, **models: str) -> Plan:
     """Each model that is named takes the place of the config's, in the runs that take it."""
     text = path.read_bytes()
     try:
-        plan = Plan.model_validate(srsly.yaml_loads(text))
-    except ValidationError as error:
-        problem = error.errors()[0]
-        place = ".".join(map(str, problem["loc"])) or "the file"
-        raise InputError(f"{path}: bad value for {place}: {problem['msg']}.") from None
+        content = srsly.yaml_loads(text)
     except ValueError as error:
         raise InputError(f"{path}: {error}") from None
+    plan = check_file(path, Plan, content)
     for recipe in [*plan.runs, *filter(None, [plan.reward_check])]:
         recipe.settings.update(
             {setting: models[kind] for kind, setting in recipe.takes.items() if models.get(kind)}

@@ -4,11 +4,12 @@ import json
 import subprocess
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
+from pydantic import BaseModel, ValidationError
 
 from ..errors import InputError, require_known_format
 from ..files import make_git_ignored_folder, write_json
@@ -16,6 +17,7 @@ from ..files import make_git_ignored_folder, write_json
 RESULT_FORMAT = 1
 
 Record = dict[str, Any]
+Schema = TypeVar("Schema", bound=BaseModel)
 
 
 def record_once(path: Path, identity: Record, folder: Path, measure: Callable[[], Record]) -> bool:
@@ -37,15 +39,31 @@ def record_once(path: Path, identity: Record, folder: Path, measure: Callable[[]
     return True
 
 
+class _Versioned(BaseModel):
+    format_version: int
+
+
 def read_record(path: Path) -> Record:
-    content = path.read_bytes()
-    try:
-        record = json.loads(content)
-        version = int(record["format_version"])
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path} is not the result of a run, or it is damaged.") from None
+    record = read_json(path)
+    version = check_file(path, _Versioned, record).format_version
     require_known_format(str(path), version, RESULT_FORMAT)
     return record
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path} is not JSON: {error}.") from None
+
+
+def check_file(path: Path, schema: type[Schema], content: object) -> Schema:
+    try:
+        return schema.model_validate(content)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"])) or "the file"
+        raise InputError(f"{path}: bad value for {place}: {problem['msg']}.") from None
 
 
 def current_commit() -> str | None:

@@ -1,14 +1,15 @@
 """The tables of the ablations, the reward check, the record attempt and the detector."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
+from pydantic import BaseModel, Field
+
 from ..moderation.rates import Rate
 from .cells import Rows, format_gain, format_models, format_spread, format_test_f1
 from .comparing import F1, Group, paired_gain, read_groups
-from .records import Record, read_record
+from .records import Record, check_file, read_json, read_record
 from .reward_check import FOLDER, RANDOM
 
 BASELINES = ("no-augmentation", "udr-minus")
@@ -133,12 +134,16 @@ def reward_check(folder: Path) -> Rows:
     ]
 
 
+class _DetectorScores(BaseModel):
+    accuracy: float = Field(alias="cats_generated_accuracy", ge=0, le=1)
+    posts: int = Field(alias="cats_generated_posts", gt=0)
+
+
 def detector(folder: Path) -> Rows:
     rows = [["Detector", "Accuracy"]]
     for path in sorted((folder / "detector").glob("*.json")):
-        scores = json.loads(path.read_bytes())
-        posts = scores["cats_generated_posts"]
-        rows.append([path.stem, str(Rate(round(scores["cats_generated_accuracy"] * posts), posts))])
+        own = check_file(path, _DetectorScores, read_json(path))
+        rows.append([path.stem, str(Rate(round(own.accuracy * own.posts), own.posts))])
     return [*rows, ["The paper's, on BERT-base", "92.7% of 4,000"]]
 
 
