@@ -18,7 +18,7 @@ _RESAMPLES = 2000
 
 
 class _Scores(BaseModel):
-    f1: float = Field(alias=F1, strict=True, ge=0, le=1)
+    f1: float = Field(validation_alias=F1, strict=True, ge=0, le=1)
 
 
 class _Result(BaseModel):
