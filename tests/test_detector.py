@@ -5,14 +5,18 @@ import subprocess
 
 import pytest
 import spacy
+import torch
 from spacy.tokens import DocBin
 from spacy.training import Example
+from transformers import AutoModelForCausalLM
 
 from spacy_gaosd.data.corpus import blank_pipeline, read_corpus, write_corpus, write_docs
 from spacy_gaosd.data.fingerprints import fingerprint
 from spacy_gaosd.errors import InputError
 from spacy_gaosd.experiments.detector_corpora import pair_by_length
 from spacy_gaosd.generation.filtering import Sample
+from spacy_gaosd.joined import Joined
+from spacy_gaosd.models.encoders.surprisal import SurprisalEncoder
 
 from .helpers import gaosd, post, run_spacy
 from .tiny_models import ROOT, demo_texts
@@ -29,8 +33,8 @@ def read_sides(path):
     return [[doc.text for doc in docs if doc.cats["generated"] == label] for label in (0, 1)]
 
 
-@pytest.fixture(scope="module")
-def trained(models, tmp_path_factory):
+@pytest.fixture(scope="module", params=["", "gpt2"])
+def trained(request, models, tmp_path_factory):
     """On a toy task: the generated posts end with "bus"."""
     folder = tmp_path_factory.mktemp("detector")
     docs = [
@@ -40,12 +44,14 @@ def trained(models, tmp_path_factory):
         folder / "toy.spacy",
         [doc for doc in docs if doc.cats["generated"] or "bus" not in doc.text],
     )
+    language_model = models / request.param if request.param else '""'
     encoder = "--components.generated_detector.model.encoder"
     run_spacy(
         *["train", ROOT / "configs" / "detector.cfg", "--output", folder],
         *["--paths.train", folder / "toy.spacy", "--paths.dev", folder / "toy.spacy"],
         *[f"{encoder}.name", models / "bert", f"{encoder}.frozen_layers", 0],
         *[f"{encoder}.freeze_embeddings", "false", "--training.optimizer.learn_rate", 0.005],
+        *["--components.generated_detector.model.language_model", language_model],
         *["--training.max_steps", 161, "--training.optimizer.total_steps", 161],
     )
     return folder
@@ -92,6 +98,28 @@ def test_data_without_its_label_is_refused(models):
     )
     with pytest.raises(InputError, match=r"doc\.cats\['generated'\]"):
         nlp.initialize(lambda: [Example.from_dict(nlp.make_doc(text), {}) for text in "ab"])
+
+
+def test_surprisal_agrees_with_the_language_models_own_logits(models):
+    encoder = SurprisalEncoder(str(models / "gpt2"))
+    encoder.load_pretrained()
+    gpt2 = AutoModelForCausalLM.from_pretrained(models / "gpt2")
+    texts = ["what a fool", "the bus is late again, you idiot"]
+    for text, described in zip(texts, encoder.describe(Joined.of(texts)), strict=True):
+        ids = torch.tensor(encoder.tokenizer.encode(f" {text}"))
+        logits = gpt2(torch.tensor([[encoder.tokenizer.eos_token_id, *ids[:-1]]])).logits[0]
+        guess = torch.distributions.Categorical(logits=logits.double())
+        surprisal, entropy = -guess.log_prob(ids), guess.entropy()
+        variance = (guess.probs * (guess.logits + entropy[:, None]).square()).sum()
+        ranks = 1 + (logits.argsort(descending=True) == ids[:, None]).nonzero()[:, 1]
+        expected = [surprisal.mean() - 4, entropy.mean() - 4, ranks.log().mean() - 2]
+        expected.append((entropy - surprisal).sum() / variance.sqrt())
+        assert described.tolist() == pytest.approx([one.item() for one in expected], abs=0.01)
+
+
+def test_a_language_model_that_is_no_gpt2_is_refused(models):
+    with pytest.raises(InputError, match="must be a GPT-2"):
+        SurprisalEncoder(str(models / "bert")).load_pretrained()
 
 
 def test_both_sides_are_prepared_alike_and_no_text_is_in_two_splits(
