@@ -9,6 +9,8 @@ vars:
   profile: auto
   # A file in configs/data. "semeval" is the papers' setting, with no clean comments.
   data: traffic
+  # The better of the two in docs/experiments.md. The other is spacy-gaosd.PaperReward.v1.
+  reward: spacy-gaosd.PerSampleReward.v1
   # A full Jigsaw or Civil Comments CSV to train on as well, and the most rows to take of it.
   comments: ""
   max_comments: 100000
@@ -142,6 +144,7 @@ commands:
       - >-
         python -m spacy_gaosd train configs/tagger.cfg --profile ${vars.profile} --data ${vars.data}
         --encoder='${vars.encoder}' --generator='${vars.generator}' --system.seed ${vars.seed}
+        --dual.reward.@misc ${vars.reward}
         --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
         --paths.held_out corpus/held-out.spacy --paths.test corpus/test.spacy
     deps:
@@ -314,6 +317,9 @@ commands:
   - name: evaluate-detector
     help: Score the detector on test posts and as many generated ones
     script:
+      - >-
+        python -c "import os, sys; os.makedirs(sys.argv[1], exist_ok=True)"
+        '${vars.results}/detector'
       - >-
         python -m spacy evaluate training/detector/model-best corpus/detector/test.spacy
         --output '${vars.results}/detector/seed${vars.seed}.json'

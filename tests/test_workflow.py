@@ -25,6 +25,9 @@ def project(tmp_path_factory, configs, models):
     folder = tmp_path_factory.mktemp("workflow") / "a project"
     shutil.copytree(configs, folder / "configs")
     shutil.copy(ROOT / "tests" / "tiny.cfg", folder / "configs" / "profiles" / "demo.cfg")
+    # The per-sample reward takes more steps than the paper's, and would collapse at this rate.
+    tiny = folder / "configs" / "profiles" / "tiny.cfg"
+    tiny.write_text(tiny.read_text().replace("reinforce_rate = 0.001", "reinforce_rate = 0.00002"))
     shutil.copytree(ROOT / "spacy_gaosd", folder / "spacy_gaosd")
     shutil.copytree(DEMO, folder / "corpus" / "demo", ignore=shutil.ignore_patterns("*.spacy"))
     for name in ["setup.cfg", "pyproject.toml", "README.md", "LICENSE"]:
@@ -68,6 +71,12 @@ def output(project):
 def test_all_says_what_it_does(output):
     assert "Profile tiny, as requested" in output
     assert "Epoch    Loss  Dev F1  Reward   Kept  Time left" in output
+
+
+def test_all_rewards_each_sample(project, output):
+    history = json.loads((project / "training" / "history.json").read_text())
+    # The paper's reward has no KL.
+    assert history["epochs"][0]["kl"] is not None
 
 
 def test_every_step_uses_the_seed(project, output):
