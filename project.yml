@@ -82,6 +82,11 @@ assets:
     url: https://raw.githubusercontent.com/conversationai/unintended-ml-bias-analysis/9c7d91aaa53406a362354661a93e07956d95e59a/sentence_templates/en_sentence_templates.csv
     checksum: 5fcd86e6fe5589175f7febdb4c55ed22
     description: "Template sentences with identity terms (Apache-2.0)"
+  # Only `spacy project assets --extra` gets this. Under assets/, `convert` would hash it each time.
+  - dest: vectors/glove.6B.zip
+    url: https://nlp.stanford.edu/data/glove.6B.zip
+    extra: true
+    description: "Stanford's GloVe word vectors, for the papers' LSTM baselines"
 
 workflows:
   all: [get-assets, convert, prepare, train, choose-threshold, evaluate, measure, package]
@@ -262,6 +267,14 @@ commands:
         --encoder='${vars.encoder}' --generator='${vars.generator}'
     deps: [configs, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy]
     no_skip: true
+
+  - name: glove
+    help: Make a spaCy pipeline of GloVe's vectors. First run `spacy project assets --extra`
+    script:
+      - python -m zipfile --extract vectors/glove.6B.zip vectors
+      - python -m spacy init vectors en vectors/glove.6B.300d.txt vectors/glove
+    deps: [vectors/glove.6B.zip]
+    outputs: [vectors/glove]
 
   - name: run-systems
     help: Train and score each of the papers' other systems that has no result yet

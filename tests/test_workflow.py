@@ -36,7 +36,7 @@ def project(tmp_path_factory, configs, models):
     data = folder.parent / "data"
     write_assets(data)
     definition = srsly.read_yaml(ROOT / "project.yml")
-    for asset in definition["assets"]:
+    for asset in [one for one in definition["assets"] if not one.get("extra")]:
         content = (data / asset["dest"].removeprefix("assets/")).read_bytes()
         asset["checksum"] = hashlib.md5(content).hexdigest()
     definition["vars"].update(
@@ -144,6 +144,15 @@ def test_reproduce_trains_tabulates_and_analyses(project, output):
     f1 = result["scores"]["spans_toxic_char_f"]
     assert f"| {100 * f1:.2f} (" in (project / "docs" / "systems.md").read_text(encoding="utf-8")
     assert len(list(project.glob("metrics/analysis/*"))) == 6
+
+
+def test_glove_becomes_a_pipeline_of_vectors(project):
+    (project / "vectors").mkdir()
+    with zipfile.ZipFile(project / "vectors" / "glove.6B.zip", "w") as archive:
+        archive.writestr("glove.6B.50d.txt", "the 1\nidiot 2\n")
+        archive.writestr("glove.6B.300d.txt", "the 1 0\nidiot 0.5 -2\n")
+    run_project(project, "glove")
+    assert spacy.load(project / "vectors" / "glove").vocab["idiot"].vector.tolist() == [0.5, -2]
 
 
 def test_demo_runs_the_whole_loop_and_leaves_real_results_alone(project, output):

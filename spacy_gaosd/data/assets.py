@@ -28,6 +28,7 @@ def list_assets(project: Path) -> list[Asset]:
     return [
         Asset(project / entry["dest"], entry["url"], entry["checksum"])
         for entry in load_project_config(project)["assets"]
+        if not entry.get("extra")
     ]
 
 
