@@ -12,9 +12,10 @@ parts:
   - &from-nothing {<<: *transformer, takes: {}}
   - &tagger {<<: *transformer, system: roberta-tagger, profile: systems/roberta-tagger}
   - &joint {<<: *transformer, system: tagging-classifier, profile: systems/tagging-classifier}
-  # The learning curves train on as many posts at each size, so the few repeat.
-  - &head {learn: spans, head_only: true, posts: 500}
-  - &whole {learn: spans, posts: 3000}
+  # In the learning curves, posts repeat to fill the full run's epochs. With fewer steps, a small
+  # corpus would take the blame for short training.
+  - &head {learn: spans, head_only: true, posts: 1000}
+  - &whole {learn: spans, epochs: 2, posts: 7939}
   - &alone {dual.stages: [*head, *whole]}
   - &after-comments
     dual.stages: [{learn: comments, head_only: true, posts: 1000}, {learn: comments}, *head, *whole]
