@@ -1,0 +1,39 @@
+"""The research code's part of the release. The rest is in tests/release."""
+
+import pytest
+import spacy
+
+from ..helpers import gaosd
+from ..release.saved import RESEARCH, changed_outputs, read_fixture, unpack
+from ..release.surface import broken_promises, list_offered
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    return unpack(tmp_path_factory.mktemp("released"))
+
+
+@pytest.mark.parametrize(("section", "name"), list_offered(research=True))
+def test_it_is_still_offered(section, name):
+    assert broken_promises(section, name) == []
+
+
+@pytest.mark.parametrize("name", RESEARCH)
+def test_a_pipeline_gives_the_same_outputs_and_again_once_saved(name, released, tmp_path):
+    nlp = spacy.load(released / "pipelines" / name)
+    assert changed_outputs(nlp, name) == []
+    nlp.to_disk(tmp_path)
+    assert changed_outputs(spacy.load(tmp_path), name) == []
+
+
+def test_a_run_with_a_results_file_is_not_repeated(released, monkeypatch, capsys):
+    monkeypatch.chdir(released)
+    assert gaosd("experiment", "configs/plan.yml", "--results", "results") is None
+    assert "Skipping no-augmentation-all-seed0" in capsys.readouterr().out
+
+
+def test_a_results_file_gives_the_same_tables(released, tmp_path):
+    expected, page = read_fixture("expected")["tables"], tmp_path / "tables.md"
+    page.write_text("".join(f"{line}\n" for line in expected if line.startswith("<!--")))
+    assert gaosd("tabulate", released / "results", page) is None
+    assert page.read_text(encoding="utf-8").splitlines() == expected
