@@ -9,8 +9,8 @@ vars:
   profile: auto
   # A file in configs/data. "semeval" is the papers' setting, with no clean comments.
   data: traffic
-  # The better of the two in docs/experiments.md. The other is spacy-gaosd.PaperReward.v1.
-  reward: spacy-gaosd.PerSampleReward.v1
+  # A reward in place of the profile's, such as spacy-gaosd.PerSampleReward.v1.
+  reward: ""
   # A full Jigsaw or Civil Comments CSV to train on as well, and the most rows to take of it.
   comments: ""
   max_comments: 100000
@@ -33,9 +33,9 @@ vars:
   tags: ""
   analysed: ""
   # A run that has its file here is skipped. Name another folder to repeat the runs.
-  results: docs/results
+  results: results
 
-directories: [assets, corpus, training, metrics, packages]
+directories: [assets, corpus, corpus/generated, training, metrics, packages]
 
 assets:
   - dest: assets/tsd_train.csv
@@ -85,6 +85,7 @@ assets:
   # Only `spacy project assets --extra` gets this. Under assets/, `convert` would hash it each time.
   - dest: vectors/glove.6B.zip
     url: https://nlp.stanford.edu/data/glove.6B.zip
+    checksum: 056ea991adb4740ac6bf1b6d9b50408b
     extra: true
     description: "Stanford's GloVe word vectors, for the papers' LSTM baselines"
 
@@ -96,6 +97,8 @@ workflows:
   detector: [get-assets, convert, prepare-detector, train-detector, evaluate-detector, tabulate]
   reproduce: [get-assets, convert, prepare, run-systems, tabulate, analyse]
 
+# A var that may hold a path goes in double quotes, as an argument of its own: only that form
+# survives spaces, apostrophes and Windows.
 commands:
   - name: get-assets
     help: Download the data, or copy it from the folder that GAOSD_DATA names, and verify it
@@ -133,9 +136,13 @@ commands:
     help: Make the corpora of clean comments, soft labels and identity sentences
     script:
       - >-
-        python -m spacy_gaosd prepare assets corpus --comments='${vars.comments}'
+        python -m spacy_gaosd prepare assets corpus --comments "${vars.comments}"
         --max-comments ${vars.max_comments} --limit ${vars.limit}
-    deps: [assets, spacy_gaosd/data/sentences/training, corpus/held-out.spacy]
+    deps:
+      - assets
+      - corpus/held-out.spacy
+      - spacy_gaosd/training/data/sentences
+      - spacy_gaosd/moderation/sentences/groups.csv
     outputs:
       - corpus/extra
       - corpus/comments-dev.spacy
@@ -148,8 +155,8 @@ commands:
     script:
       - >-
         python -m spacy_gaosd train configs/tagger.cfg --profile ${vars.profile} --data ${vars.data}
-        --encoder='${vars.encoder}' --generator='${vars.generator}' --system.seed ${vars.seed}
-        --dual.reward.@misc ${vars.reward}
+        --encoder "${vars.encoder}" --generator "${vars.generator}" --system.seed ${vars.seed}
+        --reward "${vars.reward}"
         --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
         --paths.held_out corpus/held-out.spacy --paths.test corpus/test.spacy
     deps:
@@ -219,12 +226,17 @@ commands:
     script:
       - >-
         python -m spacy_gaosd distil training/model-best corpus/extra training/model-distilled
-        --generated='${vars.generated}' --seed ${vars.seed}
+        --generated "${vars.generated}" --seed ${vars.seed}
       - >-
         python -m spacy_gaosd threshold training/model-distilled corpus/held-out.spacy
         spacy_gaosd/ready_made --comments corpus/comments-dev.spacy
         --scores metrics/threshold-ready-made.json
-    deps: [training/model-best, corpus/extra, corpus/held-out.spacy, corpus/comments-dev.spacy]
+    deps:
+      - training/model-best
+      - corpus/extra
+      - ${vars.generated}
+      - corpus/held-out.spacy
+      - corpus/comments-dev.spacy
     outputs: [spacy_gaosd/ready_made, metrics/threshold-ready-made.json]
 
   - name: measure-ready-made
@@ -252,8 +264,8 @@ commands:
     help: Check whether the half of the samples that a reward prefers beats a random half
     script:
       - >-
-        python -m spacy_gaosd check-reward configs/experiments.yml --results='${vars.results}'
-        --encoder='${vars.encoder}' --generator='${vars.generator}'
+        python -m spacy_gaosd check-reward configs/experiments.yml --results "${vars.results}"
+        --encoder "${vars.encoder}" --generator "${vars.generator}"
     deps: [configs, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy]
     # It skips each finished run itself, as does the next.
     no_skip: true
@@ -262,15 +274,16 @@ commands:
     help: Train and score each run of configs/experiments.yml that has no result yet
     script:
       - >-
-        python -m spacy_gaosd experiment configs/experiments.yml --results='${vars.results}'
-        --systems='${vars.systems}' --sizes='${vars.sizes}'
-        --encoder='${vars.encoder}' --generator='${vars.generator}'
+        python -m spacy_gaosd experiment configs/experiments.yml --results "${vars.results}"
+        --systems "${vars.systems}" --sizes "${vars.sizes}"
+        --encoder "${vars.encoder}" --generator "${vars.generator}"
     deps: [configs, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy]
     no_skip: true
 
   - name: glove
     help: Make a spaCy pipeline of GloVe's vectors. First run `spacy project assets --extra`
     script:
+      - python -m spacy_gaosd assets --extra --check
       - python -m zipfile --extract vectors/glove.6B.zip vectors
       - python -m spacy init vectors en vectors/glove.6B.300d.txt vectors/glove
     deps: [vectors/glove.6B.zip]
@@ -280,9 +293,9 @@ commands:
     help: Train and score each of the papers' other systems that has no result yet
     script:
       - >-
-        python -m spacy_gaosd experiment configs/reproduce.yml --results='${vars.results}'
-        --systems='${vars.systems}' --sizes='${vars.sizes}' --encoder='${vars.encoder}'
-        --vectors='${vars.vectors}' --tags='${vars.tags}'
+        python -m spacy_gaosd experiment configs/reproduce.yml --results "${vars.results}"
+        --systems "${vars.systems}" --sizes "${vars.sizes}" --encoder "${vars.encoder}"
+        --vectors "${vars.vectors}" --tags "${vars.tags}"
     deps: [configs, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy]
     no_skip: true
 
@@ -290,8 +303,8 @@ commands:
     help: Rewrite the docs' tables and plots from the results
     script:
       - >-
-        python -m spacy_gaosd tabulate '${vars.results}'
-        docs/experiments.md docs/detector.md docs/systems.md
+        python -m spacy_gaosd tabulate "${vars.results}"
+        docs/research/experiments.md docs/research/detector.md docs/research/systems.md
     no_skip: true
 
   - name: analyse
@@ -300,10 +313,10 @@ commands:
       - python -m spacy_gaosd analyse vocabulary corpus/train.spacy metrics/analysis
       - >-
         python -m spacy_gaosd analyse decoding corpus/dev.spacy metrics/analysis
-        --model='${vars.analysed}'
+        --model "${vars.analysed}"
       - >-
         python -m spacy_gaosd analyse errors corpus/dev.spacy metrics/analysis
-        --model='${vars.analysed}'
+        --model "${vars.analysed}"
     deps: [corpus/train.spacy, corpus/dev.spacy]
     outputs: [metrics/analysis]
     no_skip: true
@@ -313,7 +326,7 @@ commands:
     script:
       - >-
         python -m spacy_gaosd prepare-detector configs/tagger.cfg corpus corpus/detector
-        --profile ${vars.profile} --generator='${vars.generator}' --seed ${vars.seed}
+        --profile ${vars.profile} --generator "${vars.generator}" --seed ${vars.seed}
     deps: [configs/profiles, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy]
     outputs: [corpus/detector]
 
@@ -331,11 +344,8 @@ commands:
     help: Score the detector on test posts and as many generated ones
     script:
       - >-
-        python -c "import os, sys; os.makedirs(sys.argv[1], exist_ok=True)"
-        '${vars.results}/detector'
-      - >-
-        python -m spacy evaluate training/detector/model-best corpus/detector/test.spacy
-        --output '${vars.results}/detector/seed${vars.seed}.json'
+        python -m spacy_gaosd evaluate-detector training/detector/model-best
+        corpus/detector/test.spacy "${vars.results}/detector/seed${vars.seed}.json"
     deps: [training/detector/model-best, corpus/detector]
     no_skip: true
 
@@ -347,7 +357,7 @@ commands:
       - python -m spacy_gaosd convert corpus/demo/test.csv corpus/demo/test.spacy
       - >-
         python -m spacy_gaosd train configs/tagger.cfg --profile demo --output training/demo
-        --encoder='${vars.encoder}' --generator='${vars.generator}' --system.seed ${vars.seed}
+        --encoder "${vars.encoder}" --generator "${vars.generator}" --system.seed ${vars.seed}
         --paths.train corpus/demo/train.spacy --paths.dev corpus/demo/dev.spacy
         --paths.test corpus/demo/test.spacy
       - >-
@@ -362,9 +372,7 @@ commands:
       - >-
         python -m build training/demo/en_toxic_spans_demo-0.0.0 --outdir training/demo
         --no-isolation --quiet
-      - >-
-        python -c "print('The demo is done: training/demo/model-best. Its scores mean nothing,
-        as its corpus is tiny and model-written.')"
+      - python corpus/demo/notice.py
     deps: [configs, corpus/demo/train.csv, corpus/demo/dev.csv, corpus/demo/test.csv]
     outputs: [training/demo/model-best, metrics/demo.json]
     # The corpus is converted in seconds, and a finished run is not trained again.

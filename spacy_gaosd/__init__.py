@@ -4,26 +4,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .data.converting import convert
-    from .dual.adapting import adapt
-    from .masking import mask
-    from .moderation.auditing import audit
-    from .moderation.calibrating import calibrate
-    from .moderation.scanning import scan
-    from .pipeline.tagging import load
+    from .formats.conversion import convert
+    from .formats.span_groups import mask, to_json
+    from .moderation.audit import audit
+    from .moderation.calibration import calibrate
+    from .moderation.scan import scan
+    from .pipeline.loading import load
+    from .training.adaptation import adapt
 
 __version__ = "0.1.0"
-__all__ = ["adapt", "audit", "calibrate", "convert", "load", "mask", "scan"]
+__all__ = ["adapt", "audit", "calibrate", "convert", "load", "mask", "scan", "to_json"]
 
 # Imported on first use, so that loading a pipeline does not import the training libraries.
 _MODULES = {
-    "adapt": "dual.adapting",
-    "audit": "moderation.auditing",
-    "calibrate": "moderation.calibrating",
-    "convert": "data.converting",
-    "load": "pipeline.tagging",
-    "mask": "masking",
-    "scan": "moderation.scanning",
+    "adapt": "training.adaptation",
+    "audit": "moderation.audit",
+    "calibrate": "moderation.calibration",
+    "convert": "formats.conversion",
+    "load": "pipeline.loading",
+    "mask": "formats.span_groups",
+    "scan": "moderation.scan",
+    "to_json": "formats.span_groups",
 }
 
 

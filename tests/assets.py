@@ -3,7 +3,7 @@
 import csv
 import shutil
 
-from spacy_gaosd.data.semeval import read_semeval
+from spacy_gaosd.formats.semeval import read_semeval
 
 from .tiny_models import DEMO
 

@@ -5,9 +5,9 @@ import pytest
 import spacy
 
 import spacy_gaosd
-from spacy_gaosd.data.corpus import write_corpus
-from spacy_gaosd.data.semeval import read_semeval
-from spacy_gaosd.dual.tagger_training import TaggerTrainer
+from spacy_gaosd.formats.corpus import write_corpus
+from spacy_gaosd.formats.semeval import read_semeval
+from spacy_gaosd.training.trainer import TaggerTrainer
 
 from .helpers import gaosd, train_on_three_insults, voter
 from .tiny_models import DEMO, ROOT, save_tiny_models
@@ -24,7 +24,9 @@ def pytest_addoption(parser):
 
 def pytest_generate_tests(metafunc):
     real = ["ready-made", *(["given"] if metafunc.config.getoption("pipeline") else [])]
-    every = ["bert-bio", "roberta-piece", "exact-span", "vote", "int8", *real]
+    every = ["bert-bio", "roberta-piece", "exact-span", "int8", *real]
+    if metafunc.module.__package__.endswith("research"):
+        every = ["vote"]
     for fixture, names in [("real_pipeline", real), ("any_pipeline", every)]:
         if fixture in metafunc.fixturenames:
             metafunc.parametrize(fixture, names, indirect=True, scope="session")

@@ -14,10 +14,10 @@ from thinc.api import fix_random_seed
 from typer.testing import CliRunner
 
 from spacy_gaosd.cli import main
-from spacy_gaosd.data.corpus import to_doc
-from spacy_gaosd.offsets import merge_ranges
-from spacy_gaosd.optimizer import FusedAdamW
-from spacy_gaosd.posts import Post
+from spacy_gaosd.core.offsets import merge_ranges
+from spacy_gaosd.core.posts import Post
+from spacy_gaosd.formats.corpus import to_doc
+from spacy_gaosd.models.optimizer import FusedAdamW
 
 from .tiny_models import demo_texts
 

@@ -7,11 +7,11 @@ import sys
 import torch
 
 from spacy_gaosd.cli import main
-from spacy_gaosd.dual import checkpoint, tagger_training
+from spacy_gaosd.training import checkpoint, trainer
 
 # The function, and the call to it after which the process dies.
 MOMENTS = {
-    "mid-epoch": (tagger_training.TaggerTrainer, "_backpropagate", 25),
+    "mid-epoch": (trainer.TaggerTrainer, "_backpropagate", 25),
     "saving-the-checkpoint": (torch, "save", 3),
     "saving-the-pipeline": (checkpoint.Language, "to_disk", 2),
 }

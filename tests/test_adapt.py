@@ -2,8 +2,8 @@ import pytest
 import spacy
 
 import spacy_gaosd
-from spacy_gaosd.data.corpus import write_corpus
-from spacy_gaosd.dual.anchored_training import AnchoredTrainer
+from spacy_gaosd.formats.corpus import write_corpus
+from spacy_gaosd.training.anchored_trainer import AnchoredTrainer
 
 from .helpers import gaosd, marked_words, post
 

@@ -8,8 +8,8 @@ import torch
 from hypothesis import given
 from spacy.tokens import Doc
 
-from spacy_gaosd.batching import pad
-from spacy_gaosd.models.encoders import windows
+from spacy_gaosd.backends import windows
+from spacy_gaosd.core.batching import pad
 
 from .helpers import marked_words, texts
 

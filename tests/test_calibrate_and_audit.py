@@ -6,12 +6,12 @@ import spacy
 from hypothesis import given, strategies
 
 import spacy_gaosd
-from spacy_gaosd.moderation.calibrating import Scored, _cross_validate
-from spacy_gaosd.moderation.measuring import measure_types
-from spacy_gaosd.moderation.rates import Mean, Rate
-from spacy_gaosd.pipeline.threshold import threshold_for_rate
-from spacy_gaosd.posts import Mark, Post
-from spacy_gaosd.verdicts import Verdict
+from spacy_gaosd.core.intervals import Mean, Rate
+from spacy_gaosd.core.posts import Mark, Post
+from spacy_gaosd.core.results import Result, ToxicSpan
+from spacy_gaosd.moderation.calibration import Scored, _cross_validate
+from spacy_gaosd.pipeline.thresholds import threshold_for_rate
+from spacy_gaosd.training.evaluation import measure_types
 
 from .assets import write_csv
 from .helpers import gaosd
@@ -121,6 +121,6 @@ def test_types_are_scored_against_the_raters_commonest():
         rated("insult", "threat"),
         rated(),
     ]
-    scores = measure_types(posts, 4 * [Verdict(1, True, [(2, 6)], [1], ["insult"])])
+    scores = measure_types(posts, 4 * [Result("", spans=[ToxicSpan(2, 6, 1, "insult")])])
     assert scores["insult"] == {"precision": Rate(1, 2), "recall": Rate(1, 1)}
     assert scores["threat"] == {"precision": Rate(0, 0), "recall": Rate(0, 1)}

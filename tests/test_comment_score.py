@@ -6,11 +6,11 @@ import spacy
 import torch
 from spacy.training import Example
 
-from spacy_gaosd.data.corpus import to_doc
-from spacy_gaosd.decoding import UnitScores, sharpen
-from spacy_gaosd.models.comment_score import CommentScore
-from spacy_gaosd.optimizer import FusedAdamW
-from spacy_gaosd.posts import Mark, Post, labelled_comment
+from spacy_gaosd.core.decoding import UnitScores, sharpen
+from spacy_gaosd.core.posts import Mark, Post, labelled_comment
+from spacy_gaosd.formats.corpus import to_doc
+from spacy_gaosd.models.comment_head import CommentHead
+from spacy_gaosd.models.optimizer import FusedAdamW
 
 from .helpers import HEADS, make_examples, make_pipeline, marked_words, post
 
@@ -32,7 +32,7 @@ def trained(models, gold, head="bio", steps=80):
 
 def test_the_formula_takes_the_eight_highest_of_each_text():
     probabilities = torch.tensor([0.5, *[0.1] * 20, 0.9])
-    logits = CommentScore()(probabilities, np.array([0, 1, 1, 22]), None)
+    logits = CommentHead("top", 1)(probabilities, np.array([0, 1, 1, 22]), None)[:, 0]
     expected = [-3 + 8 * 0.5**2.1, -3, -3 + 8 * (0.9**2.1 + 7 * 0.1**2.1)]
     assert logits.tolist() == pytest.approx(expected, abs=1e-5)
 

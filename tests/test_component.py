@@ -10,11 +10,12 @@ from spacy.training import Example
 from spacy.util import registry
 from thinc.api import Adam, fix_random_seed
 
-from spacy_gaosd.data.corpus import to_doc
-from spacy_gaosd.errors import InputError
+from spacy_gaosd.core.errors import InputError
+from spacy_gaosd.core.words import find_words
+from spacy_gaosd.formats.corpus import to_doc
+from spacy_gaosd.models.encoders import transformer
 from spacy_gaosd.models.heads.word_bio import BEGIN, INSIDE, OUTSIDE, WordBIOHead, bio_tags
-from spacy_gaosd.optimizer import FusedAdamW
-from spacy_gaosd.words import find_words
+from spacy_gaosd.models.optimizer import FusedAdamW
 
 from .helpers import HEADS, make_examples, make_pipeline, marked_words, post, read_tree
 from .tiny_models import ENCODERS, ROOT
@@ -31,7 +32,7 @@ def initialized(encoder, head="bio", **settings):
 
 def probabilities(nlp, text):
     tagger = nlp.get_pipe("toxic_spancat")
-    return tagger.rules.for_each([text], tagger.rules.unit_scores)[0].probabilities.tolist()
+    return tagger.predictor.for_each([text], tagger.predictor.unit_scores)[0].probabilities.tolist()
 
 
 def test_every_entry_point_resolves_to_its_registered_name():
@@ -61,8 +62,7 @@ def test_learns_and_survives_saving(models, tmp_path, encoder, head):
     nlp.to_disk(tmp_path)
     from_bytes = make_pipeline("not-needed", head).from_bytes(nlp.to_bytes())
     for loaded in (spacy.load(tmp_path), from_bytes):
-        # A loaded pipeline multiplies with packed weights, which round differently.
-        expected = pytest.approx(probabilities(nlp, GOLD[0].text), rel=1e-3)
+        expected = pytest.approx(probabilities(nlp, GOLD[0].text), rel=1e-5)
         assert probabilities(loaded, GOLD[0].text) == expected
 
 
@@ -99,15 +99,35 @@ def test_a_word_is_the_mean_of_its_pieces(models):
     torch.testing.assert_close(logits, head.output(head.hidden(words).relu()))
 
 
-def test_a_long_posts_gradient_is_the_same_when_windows_are_recomputed(models):
-    def gradient(batch_pieces):
-        nlp, tagger = initialized(
-            models / "modernbert", encoder_settings={"batch_pieces": batch_pieces}
-        )
+def test_on_a_cpu_only_a_huge_post_is_recomputed_and_its_gradient_is_the_same(models, monkeypatch):
+    def step():
+        nlp, tagger = initialized(models / "bert", encoder_settings={"batch_pieces": 64})
+        passes = []
+        tagger.model.encoder.transformer.register_forward_pre_hook(lambda *_: passes.append(1))
         tagger.update(make_examples(nlp, [post("the bus was late " * 80 + "«fool»")]))
-        return [weight.grad for weight in tagger.model.weights.pretrained if weight.requires_grad]
+        weights = tagger.model.weights.pretrained
+        return len(passes), [weight.grad for weight in weights if weight.requires_grad]
 
-    torch.testing.assert_close(gradient(64), gradient(10_000))
+    passes, gradient = step()
+    monkeypatch.setattr(transformer, "_MOST_HELD_ON_A_CPU", 300)
+    recomputed_passes, recomputed = step()
+    assert recomputed_passes == 2 * passes > 4
+    torch.testing.assert_close(recomputed, gradient)
+
+
+def test_checkpointing_gets_inputs_on_the_models_device(models, monkeypatch):
+    """Their device is the only one whose random state it restores."""
+    _, tagger = initialized(models / "bert", encoder_settings={"batch_pieces": 64})
+    model, devices = tagger.model, set()
+
+    def record(run, *inputs, **options):
+        devices.update(one.device.type for one in inputs)
+        return torch.zeros(*inputs[0].shape, 32, device="meta")
+
+    monkeypatch.setattr(transformer, "checkpoint", record)
+    model.encoder.transformer.train().to("meta")
+    model.encoder.encode(model.split(["the bus was late " * 80]), is_train=True)
+    assert devices == {"meta"}
 
 
 def test_frozen_embeddings_stay_and_the_rest_moves(models):
@@ -173,6 +193,20 @@ def test_a_threshold_assigned_to_cfg_is_saved(saved_pipeline, tmp_path):
     nlp.get_pipe("toxic_spancat").cfg["threshold"] = 0.25
     nlp.to_disk(tmp_path)
     assert spacy.load(tmp_path).get_pipe("toxic_spancat").cfg["threshold"] == 0.25
+
+
+@pytest.mark.parametrize(
+    ("name", "saved", "default"),
+    [("threshold", 0.25, 0.5), ("focus", 2.0, 0.0), ("aggregation", "max", "mean")],
+)
+def test_an_override_that_equals_the_default_wins(saved_pipeline, tmp_path, name, saved, default):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("toxic_spancat", "renamed", source=spacy.load(saved_pipeline)).cfg[name] = saved
+    # Saving must leave the pipeline able to save rightly again.
+    for folder in (tmp_path / "first", tmp_path / "second"):
+        nlp.to_disk(folder)
+        for config, expected in [({}, saved), ({f"components.renamed.{name}": default}, default)]:
+            assert spacy.load(folder, config=config).get_pipe("renamed").cfg[name] == expected
 
 
 def test_saved_weights_hold_no_local_path_and_no_pickle(saved_pipeline, models):

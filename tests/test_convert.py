@@ -3,9 +3,9 @@ import csv
 import pytest
 from spacy.tokens import DocBin
 
-from spacy_gaosd.data.corpus import read_corpus, to_doc
-from spacy_gaosd.data.raters import choose_held_out, count_markers, read_rated
-from spacy_gaosd.errors import InputError
+from spacy_gaosd.core.errors import InputError
+from spacy_gaosd.formats.corpus import read_corpus, to_doc
+from spacy_gaosd.training.data.raters import choose_held_out, count_markers, read_rated
 
 from .helpers import gaosd, post
 

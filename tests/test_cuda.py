@@ -1,15 +1,18 @@
 """The CUDA path. These run wherever there is a GPU."""
 
 import json
+from unittest.mock import patch
 
 import pytest
 import spacy
 import torch
+from thinc.api import fix_random_seed
 
-from spacy_gaosd.dual.tagger_training import TaggerTrainer
-from spacy_gaosd.runtime import has_bfloat16
+from spacy_gaosd.models.devices import has_bfloat16
+from spacy_gaosd.models.encoders import transformer
+from spacy_gaosd.training.trainer import TaggerTrainer
 
-from .helpers import gaosd, marked_words
+from .helpers import gaosd, make_examples, make_pipeline, marked_words, post
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="Needs a CUDA GPU")
 
@@ -56,3 +59,18 @@ def test_a_stopped_run_resumes_and_its_pipeline_runs_on_a_cpu(train_command, tmp
     assert [epoch["kept"] > 0 for epoch in epochs] == [True] * 3
     nlp = spacy.load(tmp_path / "training" / "model-trained")
     assert marked_words(nlp("What an idiot.")) == ["idiot"]
+
+
+def test_recomputed_windows_draw_the_same_dropout(models):
+    def gradient(**patches):
+        fix_random_seed(0)
+        nlp = make_pipeline(models / "bert", encoder_settings={"batch_pieces": 64})
+        nlp.initialize()
+        tagger = nlp.get_pipe("toxic_spancat")
+        tagger.model.use_gpu()
+        with patch.multiple(transformer, **patches):
+            tagger.update(make_examples(nlp, [post("the bus was late " * 80 + "«fool»")]))
+        return [weight.grad for weight in tagger.model.weights.pretrained if weight.requires_grad]
+
+    kept = gradient(checkpoint=lambda run, *inputs, **options: run(*inputs))
+    torch.testing.assert_close(gradient(checkpoint=transformer.checkpoint), kept)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies
 
-from spacy_gaosd.decoding import AGGREGATIONS, UnitScores, aggregate, decode
-from spacy_gaosd.offsets import as_range_array
-from spacy_gaosd.words import find_words
+from spacy_gaosd.core.decoding import AGGREGATIONS, UnitScores, aggregate, decode
+from spacy_gaosd.core.offsets import as_range_array
+from spacy_gaosd.core.words import find_words
 
 from .helpers import characters, texts
 

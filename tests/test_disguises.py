@@ -4,11 +4,11 @@ import pytest
 import spacy
 from hypothesis import given, strategies
 
-from spacy_gaosd.disguises.lexicon import Lexicon
-from spacy_gaosd.disguises.plain_text import reveal
-from spacy_gaosd.disguises.sieve import reveal_quickly
-from spacy_gaosd.moderation.disguising import DISGUISES
-from spacy_gaosd.words import find_words
+from spacy_gaosd.core.disguises.lexicon import Lexicon
+from spacy_gaosd.core.disguises.obfuscation import DISGUISES
+from spacy_gaosd.core.disguises.plain_text import reveal
+from spacy_gaosd.core.disguises.prefilter import reveal_quickly
+from spacy_gaosd.core.words import find_words
 
 from .helpers import marked_words, post, texts
 

@@ -7,12 +7,11 @@ import spacy
 import torch
 
 import spacy_gaosd
-from spacy_gaosd.data.corpus import write_corpus
-from spacy_gaosd.distillation.lessons import Lesson, Teacher
-from spacy_gaosd.distillation.renaming import with_renamed_groups
-from spacy_gaosd.distillation.variations import with_swapped_words
-from spacy_gaosd.models.encoders.ngrams import hash_words
-from spacy_gaosd.pipeline.tagging import READY_MADE, find_tagger
+from spacy_gaosd.backends.ngrams import hash_words
+from spacy_gaosd.formats.corpus import write_corpus
+from spacy_gaosd.pipeline.loading import READY_MADE, find_tagger
+from spacy_gaosd.training.distillation.augmentation import with_renamed_groups, with_swapped_words
+from spacy_gaosd.training.distillation.teacher import SoftLabelled, Teacher
 
 from .helpers import gaosd, marked_words, post, read_tree
 from .tiny_models import ROOT
@@ -53,10 +52,13 @@ def test_swapping_brings_in_new_words(saved_pipeline):
 
 def test_a_renamed_group_keeps_its_targets_and_gets_no_held_out_name(saved_pipeline):
     lexicon = find_tagger(spacy.load(saved_pipeline)).model.attrs["lexicon"]
-    lessons = [Lesson("Muslims are fools", [0, 0, 1]), Lesson("Buses are late", [0, 0, 0])]
+    lessons = [
+        SoftLabelled("Muslims are fools", [0, 0, 1]),
+        SoftLabelled("Buses are late", [0, 0, 0]),
+    ]
     names = ["turnips", "somali", "idiot"]
     renamed = with_renamed_groups(lessons, lexicon, names, random.Random(0))
-    assert list(islice(renamed, 20)) == 20 * [Lesson("Turnips are fools", [0, 0, 1])]
+    assert list(islice(renamed, 20)) == 20 * [SoftLabelled("Turnips are fools", [0, 0, 1])]
     assert list(with_renamed_groups(lessons[1:], lexicon, names, random.Random(0))) == []
 
 

@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from unittest.mock import patch
 
 import pytest
 import spacy
@@ -8,13 +9,15 @@ import torch
 from filelock import FileLock
 from spacy.tokens import DocBin
 
-from spacy_gaosd import runtime
-from spacy_gaosd.data.corpus import read_corpus, write_corpus
-from spacy_gaosd.dual import checkpoint
-from spacy_gaosd.dual.history import Epoch, FineTuning, History
-from spacy_gaosd.dual.settings import DualSettings, choose_profile, load_settings
-from spacy_gaosd.dual.tagger_training import TaggerTrainer
-from spacy_gaosd.posts import labelled_comment
+from spacy_gaosd.core.posts import Post, labelled_comment
+from spacy_gaosd.formats.corpus import read_corpus, write_corpus
+from spacy_gaosd.models import devices
+from spacy_gaosd.pipeline.loading import find_tagger
+from spacy_gaosd.pipeline.thresholds import score_thresholds
+from spacy_gaosd.training import checkpoint
+from spacy_gaosd.training.history import Epoch, FineTuning, History
+from spacy_gaosd.training.settings import DualSettings, choose_profile, load_settings
+from spacy_gaosd.training.trainer import TaggerTrainer
 
 from .helpers import gaosd, marked_words, on_cpu, post, read_history, read_tree, results
 from .tiny_models import ROOT
@@ -265,9 +268,10 @@ def test_bad_input_gets_a_message_and_changes_nothing(finished, train_command, o
 
 
 def test_the_default_profile_follows_the_device():
-    assert choose_profile("auto", torch.device("cuda"))[0] == "paper"
-    assert choose_profile("auto", torch.device("cpu"))[0] == "cpu"
-    assert choose_profile("paper", torch.device("cpu"))[0] == "paper"
+    with patch("torch.cuda.is_available", return_value=True):
+        assert choose_profile("auto")[0] == "paper"
+    with patch("torch.cuda.is_available", return_value=False):
+        assert [choose_profile(name)[0] for name in ("auto", "paper")] == ["cpu", "paper"]
 
 
 @pytest.mark.parametrize(
@@ -294,7 +298,7 @@ def test_the_paper_profile_draws_as_many_samples_as_there_are_originals(train_co
 
 @on_cpu
 def test_the_loop_learns_in_bfloat16(train_command, tmp_path, monkeypatch):
-    monkeypatch.setattr(runtime, "has_bfloat16", lambda device_type: True)
+    monkeypatch.setattr(devices, "has_bfloat16", lambda device_type: True)
     precisions = set()
 
     def record(module, inputs, output):
@@ -311,3 +315,49 @@ def test_the_loop_learns_in_bfloat16(train_command, tmp_path, monkeypatch):
     assert all(epoch["kept"] for epoch in read_history(tmp_path)["epochs"])
     nlp = spacy.load(tmp_path / "training" / "model-trained")
     assert marked_words(nlp("What an idiot.")) == ["idiot"]
+
+
+PLAIN = ["--dual.samples", 0, "--dual.epochs", 2]
+
+
+def test_the_epoch_is_chosen_by_the_score_that_the_saved_pipeline_gets(
+    train_command, tmp_path, corpora
+):
+    # Barely trained, so that the best threshold is far better than its own.
+    assert gaosd(*train_command(tmp_path, *PLAIN, "--training.optimizer.learn_rate", 0.001)) is None
+    tagger = find_tagger(spacy.load(tmp_path / "training" / "model-trained"))
+    curve = score_thresholds(tagger, read_corpus(corpora / "dev.spacy"))
+    best = max(epoch["dev_f1"] for epoch in read_history(tmp_path)["epochs"])
+    assert best == curve[0.5] < max(curve.values())
+
+
+def test_a_changed_local_model_is_another_run(train_command, tmp_path, models):
+    own = shutil.copytree(models / "bert", tmp_path / "bert")
+
+    def name():
+        assert gaosd(*train_command(tmp_path, *PLAIN, "--encoder", own)) is None
+        return read_history(tmp_path)["run"]
+
+    first = name()
+    (own / ".cache").write_text("A download's own record.")
+    assert name() == first
+    (own / "config.json").write_text((own / "config.json").read_text().replace("0.1", "0.2"))
+    assert name() != first
+
+
+@pytest.mark.parametrize("holds_out", [True, False])
+def test_twins_of_test_posts_are_trained_on_only_in_the_papers_setting(
+    train_command, tmp_path, corpora, trained_on, holds_out
+):
+    twin = read_corpus(corpora / "train.spacy")[0]
+    write_corpus(tmp_path / "test.spacy", [Post(f"{twin.text.upper()}!!", [])])
+    options = ["--paths.test", tmp_path / "test.spacy"]
+    options += ["--paths.held_out", corpora / "dev.spacy"] if holds_out else []
+    assert gaosd(*train_command(tmp_path, *PLAIN, *options)) is None
+    assert (twin in trained_on[0], len(trained_on[0])) == (not holds_out, 140 - holds_out)
+
+
+def test_a_reward_can_take_the_profiles_place(train_command, tmp_path):
+    options = ["--reward", "spacy-gaosd.PerSampleReward.v1", "--dual.reinforce_rate", 0.00002]
+    assert gaosd(*train_command(tmp_path, *options, "--dual.epochs", 2)) is None
+    assert read_history(tmp_path)["epochs"][0]["kl"] is not None

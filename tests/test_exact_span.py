@@ -9,14 +9,13 @@ from hypothesis import given, strategies
 from thinc.api import fix_random_seed
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from spacy_gaosd.decoding import UnitScores, decode
-from spacy_gaosd.errors import InputError
-from spacy_gaosd.expected_f1 import expected_f1s, mark_by_expected_f1
-from spacy_gaosd.metrics import score_post
+from spacy_gaosd.core.decoding import UnitScores, decode, expected_f1s, mark_by_expected_f1
+from spacy_gaosd.core.errors import InputError
+from spacy_gaosd.core.metrics import score_post
+from spacy_gaosd.core.posts import Mark
+from spacy_gaosd.core.words import find_words
 from spacy_gaosd.models.heads.exact_span import NO_START, TOO_LONG, ExactSpanHead, span_classes
-from spacy_gaosd.optimizer import FusedAdamW
-from spacy_gaosd.posts import Mark
-from spacy_gaosd.words import find_words
+from spacy_gaosd.models.optimizer import FusedAdamW
 
 from .helpers import make_examples, make_pipeline, marked_words, post
 
@@ -99,7 +98,9 @@ def test_a_word_scores_as_the_likeliest_span_over_it(models):
             )
             for word in range(size)
         ]
-    assert model.unit_scores(tagged).probabilities == pytest.approx(expected, abs=1e-6)
+    assert model.predict_pieces(tagged.pieces).scores.probabilities == pytest.approx(
+        expected, abs=1e-6
+    )
 
 
 @pytest.mark.parametrize(("head", "marked"), [("bio", ["idiot"]), ("exact", [])])

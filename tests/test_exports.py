@@ -3,7 +3,7 @@ import json
 import pytest
 
 import spacy_gaosd
-from spacy_gaosd.data.corpus import read_corpus
+from spacy_gaosd.formats.corpus import read_corpus
 
 from .helpers import gaosd, post
 

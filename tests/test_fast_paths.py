@@ -6,20 +6,21 @@ import pytest
 import spacy
 import torch
 
-from spacy_gaosd.models.encoders.inference import can_pack
-from spacy_gaosd.optimizer import FusedAdamW
-from spacy_gaosd.pipeline.quantizing import to_int8
-from spacy_gaosd.pipeline.tagging import copy_pipeline, find_tagger
-from spacy_gaosd.runtime import has_bfloat16
+from spacy_gaosd.models import devices
+from spacy_gaosd.models.encoders import transformer
+from spacy_gaosd.models.optimizer import FusedAdamW
+from spacy_gaosd.pipeline.loading import copy_pipeline, find_tagger
+from spacy_gaosd.training.compression import to_int8
 
 from .helpers import gaosd, make_examples, make_pipeline, marked_words, post, read_tree
 from .tiny_models import ENCODERS, ROOT
 
+MIXED = {"components.toxic_spancat.model.encoder.mixed_precision": True}
 TEXTS = ["", "you idiot", "what a day it was", "The bus was late. " * 40 + "You moron."]
 
 
 def features(nlp):
-    encoder = (model := find_tagger(nlp).model).encoder
+    encoder = (model := find_tagger(nlp).trainable_model()).encoder
     with torch.no_grad():
         return encoder.encode(model.split(TEXTS), is_train=False).features
 
@@ -30,37 +31,43 @@ def untrained(folder):
     return nlp
 
 
-@pytest.mark.skipif(not can_pack(torch.device("cpu")), reason="Needs an x86 CPU")
+@pytest.fixture
+def with_bfloat16(monkeypatch):
+    """Any CPU can emulate it."""
+    for module in (devices, transformer):
+        monkeypatch.setattr(module, "has_bfloat16", lambda device_type: True)
+
+
 @pytest.mark.parametrize("name", ENCODERS)
-def test_a_loaded_pipeline_runs_a_packed_copy_with_the_same_features(models, name, tmp_path):
+def test_a_loaded_pipeline_runs_a_bfloat16_copy_with_the_same_features(
+    models, name, tmp_path, with_bfloat16
+):
     nlp = untrained(models / name)
     nlp.to_disk(tmp_path)
     expected, used = features(nlp), set()
 
     def record(module, inputs, output):
-        if "Linear" in type(module).__name__:
-            used.add((type(module).__name__, output.dtype))
+        if isinstance(module, torch.nn.Linear):
+            used.add(module.weight.dtype)
 
     with torch.nn.modules.module.register_module_forward_hook(record):
-        torch.testing.assert_close(features(spacy.load(tmp_path)), expected, atol=1e-4, rtol=0)
-        mixed = {"components.toxic_spancat.model.encoder.mixed_precision": True}
-        found = features(spacy.load(tmp_path, config=mixed))
+        found = features(spacy.load(tmp_path, config=MIXED))
     torch.testing.assert_close(found, expected, atol=0.08, rtol=0)
-    low = torch.bfloat16 if has_bfloat16("cpu") else torch.float32
-    assert used == {("PackedLinear", torch.float32), ("PackedLinear", low)}
+    assert used == {torch.bfloat16}
 
 
-def test_the_copy_never_outlives_its_weights(saved_pipeline):
-    nlp = spacy.load(saved_pipeline)
+def test_the_copy_never_outlives_its_weights(saved_pipeline, with_bfloat16):
+    nlp = spacy.load(saved_pipeline, config=MIXED)
     original, before = nlp.to_bytes(), features(nlp)
     nlp.update(make_examples(nlp, [post("you «bus» idiot")]), sgd=FusedAdamW(0.05))
-    after = features(nlp)
-    assert (after - before).abs().max() > 0.1
-    torch.testing.assert_close(features(copy_pipeline(nlp)), after, atol=1e-4, rtol=0)
+    after = features(copy_pipeline(nlp))
+    assert (after - before).abs().max() > 0.5
+    torch.testing.assert_close(features(nlp), after, atol=0.2, rtol=0)
+    assert find_tagger(nlp).model.encoder.transformer.config._attn_implementation == "sdpa"
 
-    other = spacy.load(saved_pipeline)
+    other = spacy.load(saved_pipeline, config=MIXED)
     features(other)
-    torch.testing.assert_close(features(other.from_bytes(nlp.to_bytes())), after, atol=1e-4, rtol=0)
+    torch.testing.assert_close(features(other.from_bytes(nlp.to_bytes())), after)
     torch.testing.assert_close(features(other.from_bytes(original)), before)
     torch.testing.assert_close(features(pickle.loads(pickle.dumps(other))), before)
 

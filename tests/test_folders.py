@@ -5,7 +5,7 @@ import pytest
 import spacy
 
 import spacy_gaosd
-from spacy_gaosd.errors import InputError
+from spacy_gaosd.core.errors import InputError
 
 
 @pytest.fixture

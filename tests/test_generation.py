@@ -7,22 +7,19 @@ import torch
 from hypothesis import given
 from transformers import AutoModelForCausalLM, DynamicCache
 
-from spacy_gaosd.data.contact_details import replace_contact_details
-from spacy_gaosd.data.excerpts import cut_marked_sentences
-from spacy_gaosd.data.marked import Marker, mark, unmark
-from spacy_gaosd.dual.collapse import require_no_collapse, share_distinct_bigrams
-from spacy_gaosd.dual.history import Epoch
-from spacy_gaosd.dual.reinforce import leave_one_out, reinforce
-from spacy_gaosd.dual.rewards import UpdateRule
-from spacy_gaosd.errors import InputError
-from spacy_gaosd.generation.filtering import SampleFilter
-from spacy_gaosd.generation.fine_tuning import encode_lessons, fine_tune
-from spacy_gaosd.generation.generator import Generator, load_pretrained
-from spacy_gaosd.generation.sampling import draw, sample
-from spacy_gaosd.generation.settings import GeneratorSettings
-from spacy_gaosd.optimizer import FusedAdamW
-from spacy_gaosd.posts import Post
-from spacy_gaosd.words import find_words, snap_to_words
+from spacy_gaosd.core.errors import InputError
+from spacy_gaosd.core.markup import Marker, mark, unmark
+from spacy_gaosd.core.posts import Post
+from spacy_gaosd.core.words import find_words, snap_to_words
+from spacy_gaosd.models.optimizer import FusedAdamW
+from spacy_gaosd.training.data.excerpts import cut_marked_sentences
+from spacy_gaosd.training.gaosd.contact_details import replace_contact_details
+from spacy_gaosd.training.gaosd.filtering import SampleFilter
+from spacy_gaosd.training.gaosd.fine_tuning import encode_posts, fine_tune
+from spacy_gaosd.training.gaosd.generator import Generator, draw, load_pretrained, sample
+from spacy_gaosd.training.gaosd.reinforce import UpdateRule, leave_one_out, reinforce
+from spacy_gaosd.training.history import Epoch, require_no_collapse, share_distinct_bigrams
+from spacy_gaosd.training.settings import GeneratorSettings
 
 from .helpers import post, posts
 
@@ -32,8 +29,8 @@ LESSONS = [post("You «idiot»."), post("What a «stupid» thing to say, you «f
 def make_generator(models, **settings):
     torch.manual_seed(0)
     settings = GeneratorSettings(name=str(models / "gpt2"), mixed_precision=False, **settings)
-    body, codec = load_pretrained(settings, torch.device("cpu"))
-    lessons = encode_lessons(LESSONS, codec, 256)
+    body, codec = load_pretrained(settings)
+    lessons = encode_posts(LESSONS, codec, 256)
     return Generator(body, codec, (piece for ids in lessons for piece in ids), settings), lessons
 
 
@@ -86,7 +83,7 @@ def test_contact_details_are_replaced_and_spans_follow(before, after):
 
 def test_lessons_are_scrubbed_whole_posts_with_a_span(codec):
     given_posts = [post("@some_one «foo»l"), post("no span"), post("«fool» " + "and so on " * 20)]
-    lessons = encode_lessons(given_posts, codec, 30)
+    lessons = encode_posts(given_posts, codec, 30)
     assert list(map(codec.decode, lessons)) == [post("HANDLE «fool»")]
 
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, strategies
 from spacy.training import Example
 
-from spacy_gaosd.data.corpus import to_doc
-from spacy_gaosd.metrics import score_post, score_posts
-from spacy_gaosd.offsets import ranges_from_offsets
-from spacy_gaosd.scorers import score_toxic_spans
+from spacy_gaosd.core.metrics import score_post, score_posts
+from spacy_gaosd.core.offsets import ranges_from_offsets
+from spacy_gaosd.formats.corpus import to_doc
+from spacy_gaosd.pipeline.scorer import score_toxic_spans
 
 from .helpers import post
 

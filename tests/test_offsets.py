@@ -3,13 +3,14 @@ from itertools import pairwise
 import pytest
 from hypothesis import given, strategies
 
-from spacy_gaosd.batching import batch_by_length, shuffled_batches
-from spacy_gaosd.data.corpus import count_repairs, read_corpus, to_doc, write_corpus
-from spacy_gaosd.joined import Joined
-from spacy_gaosd.models.encoders.windows import plan_windows
-from spacy_gaosd.offsets import as_range_array, find_overlaps, ranges_from_offsets
-from spacy_gaosd.span_groups import read_ranges
-from spacy_gaosd.words import find_words, snap_to_words
+from spacy_gaosd.backends.windows import plan_windows
+from spacy_gaosd.core.batching import batch_by_length
+from spacy_gaosd.core.offsets import as_range_array, find_overlaps, ranges_from_offsets
+from spacy_gaosd.core.ragged import RaggedText
+from spacy_gaosd.core.words import find_words, snap_to_words
+from spacy_gaosd.formats.corpus import count_repairs, read_corpus, to_doc, write_corpus
+from spacy_gaosd.formats.span_groups import read_ranges
+from spacy_gaosd.models.optimizer import shuffled_batches
 
 from .helpers import characters, make_pipeline, post, posts, texts
 from .tiny_models import ENCODERS
@@ -95,7 +96,7 @@ def encoder(request, models):
 
 @given(texts)
 def test_pieces_lie_in_order_on_the_text(encoder, text):
-    pieces = encoder.split(Joined.of([text]))
+    pieces = encoder.split(RaggedText.of([text]))
     ranges = pieces.ranges.tolist()
     assert len(ranges) == len(pieces.ids)
     assert all(0 <= start <= end <= len(text) for start, end in ranges)
@@ -106,7 +107,7 @@ def test_pieces_lie_in_order_on_the_text(encoder, text):
 
 def test_pieces_spell_their_ranges(encoder):
     text = "  what\r\nan  idiot😀you moron!"
-    pieces = encoder.split(Joined.of([text]))
+    pieces = encoder.split(RaggedText.of([text]))
     for piece, (start, end) in zip(pieces.ids, pieces.ranges, strict=True):
         if text[start:end] != "😀":
             spelling = encoder.tokenizer.convert_ids_to_tokens(int(piece))
@@ -114,7 +115,7 @@ def test_pieces_spell_their_ranges(encoder):
 
 
 def test_typed_control_tokens_are_text(encoder):
-    pieces = encoder.split(Joined.of(["[SEP] [CLS] <s> </s> <pad> [PAD]"]))
+    pieces = encoder.split(RaggedText.of(["[SEP] [CLS] <s> </s> <pad> [PAD]"]))
     assert not set(pieces.ids) & set(encoder.tokenizer.all_special_ids)
 
 

@@ -6,12 +6,12 @@ import sys
 import pytest
 import spacy
 import torch
+from torch.optim.swa_utils import AveragedModel
 
-from spacy_gaosd.data.corpus import read_corpus, write_corpus
-from spacy_gaosd.dual import augmenter
-from spacy_gaosd.dual.averaging import WeightAverage
-from spacy_gaosd.dual.per_sample_reward import PerSampleReward
-from spacy_gaosd.posts import Mark, labelled_comment
+from spacy_gaosd.core.posts import Mark, labelled_comment
+from spacy_gaosd.formats.corpus import read_corpus, write_corpus
+from spacy_gaosd.training.gaosd import augmenter
+from spacy_gaosd.training.gaosd.rewards import PerSampleReward
 
 from .helpers import gaosd, on_cpu, post, read_history, results
 from .tiny_models import ROOT
@@ -139,13 +139,13 @@ def test_self_training_labels_toxic_comments_from_the_second_epoch(
 
 
 def test_the_last_steps_weights_are_averaged(train_command, tmp_path, monkeypatch):
-    seen, add = [], WeightAverage.add_current
+    seen, add = [], AveragedModel.update_parameters
 
-    def record(self):
-        seen.append(self._weights[-1].detach().clone())
-        add(self)
+    def record(self, module):
+        seen.append(list(module.parameters())[-1].detach().clone())
+        add(self, module)
 
-    monkeypatch.setattr(WeightAverage, "add_current", record)
+    monkeypatch.setattr(AveragedModel, "update_parameters", record)
     options = ["--dual.epochs", 2, "--dual.keep_last", "true", "--dual.average_share", 0.5]
     write_corpus(tmp_path / "clean.spacy", [labelled_comment(f"Bus {n}.", 0.0) for n in range(99)])
     options += ["--extra.clean.path", tmp_path / "clean.spacy"]

@@ -1,7 +1,7 @@
 import pytest
 import spacy
 
-from spacy_gaosd.errors import InputError
+from spacy_gaosd.core.errors import InputError
 
 from .helpers import make_pipeline, marked_words
 

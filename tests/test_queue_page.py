@@ -9,7 +9,7 @@ from selenium import webdriver
 from selenium.webdriver import Keys
 
 import spacy_gaosd
-from spacy_gaosd.report import queue_page
+from spacy_gaosd.moderation import queue_page
 
 from .assets import write_csv
 

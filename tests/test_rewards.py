@@ -3,9 +3,9 @@ import pytest
 import spacy
 import torch
 
-from spacy_gaosd.dual.paper_reward import count_clusters, make_paper_reward
-from spacy_gaosd.dual.per_sample_reward import align_gradients, make_per_sample_reward
-from spacy_gaosd.errors import InputError
+from spacy_gaosd.core.errors import InputError
+from spacy_gaosd.registry import make_paper_reward, make_per_sample_reward
+from spacy_gaosd.training.gaosd.rewards import align_gradients, count_clusters
 
 from .helpers import post
 

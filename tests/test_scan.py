@@ -9,7 +9,7 @@ import pytest
 import spacy
 
 import spacy_gaosd
-from spacy_gaosd.errors import InputError
+from spacy_gaosd.core.errors import InputError
 from spacy_gaosd.moderation.scan_outputs import RESULT_NAMES
 
 from .helpers import gaosd
@@ -242,13 +242,13 @@ def test_one_comment(saved_pipeline, capsys):
 
 def test_rows_are_written_before_the_file_is_read_to_its_end(nlp, tmp_path, monkeypatch):
     tagger, written = nlp.get_pipe("toxic_spancat"), []
-    judge, strings = tagger.judge, len(nlp.vocab.strings)
+    judge, strings = tagger.analyze, len(nlp.vocab.strings)
 
     def record(texts):
         written.append((tmp_path / ".out.csv.partial").stat().st_size)
         return judge(texts)
 
-    monkeypatch.setattr(tagger, "judge", record)
+    monkeypatch.setattr(tagger, "analyze", record)
     (tmp_path / "in.txt").write_text("".join(f"word{n}\n" for n in range(2500)))
     spacy_gaosd.scan(tmp_path / "in.txt", model=nlp, output=tmp_path / "out.csv")
     assert written[0] < written[1] < written[2]

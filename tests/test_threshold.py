@@ -3,13 +3,14 @@ import math
 
 import pytest
 import spacy
+import torch
 from spacy.training import Corpus
 
-from spacy_gaosd.data.corpus import write_corpus
-from spacy_gaosd.pipeline.tagging import find_tagger, load
-from spacy_gaosd.pipeline.threshold import best_threshold, choose_decoding
+from spacy_gaosd.formats.corpus import write_corpus
+from spacy_gaosd.pipeline.loading import find_tagger, load
+from spacy_gaosd.pipeline.thresholds import best_threshold, choose_decoding
 
-from .helpers import gaosd, post
+from .helpers import gaosd, marked_words, post
 
 
 def test_ties_go_to_the_middle():
@@ -57,3 +58,18 @@ def test_a_folder_that_is_not_a_pipeline_is_not_replaced(saved_pipeline, tmp_pat
     assert "is not a spaCy pipeline" in gaosd("threshold", saved_pipeline, corpus, tmp_path)
     assert "Cannot load the pipeline" in gaosd("threshold", tmp_path, corpus, tmp_path / "out")
     assert list(tmp_path.iterdir()) == [corpus]
+
+
+def test_an_int8_pipeline_stays_on_the_cpu_where_there_is_a_gpu(
+    int8_pipeline, corpora, tmp_path, monkeypatch
+):
+    # Nothing can be computed on the meta device, so a model that went there would fail.
+    monkeypatch.setattr("spacy_gaosd.models.tagger.default_device", lambda: torch.device("meta"))
+    assert gaosd("threshold", int8_pipeline, corpora / "dev.spacy", tmp_path / "best") is None
+    assert marked_words(spacy.load(tmp_path / "best")("you idiot")) == ["idiot"]
+
+
+def test_under_a_torch_head_int8_features_follow_the_head(int8_pipeline):
+    model = find_tagger(spacy.load(int8_pipeline)).trainable_model()
+    model.torch_module.to("meta")
+    assert all(one.is_meta for one in model.encoder.encode(model.split(["you idiot"])))

@@ -2,7 +2,7 @@ import pytest
 import spacy
 from hypothesis import given, strategies
 
-from spacy_gaosd.data.corpus import blank_pipeline
+from spacy_gaosd.formats.corpus import blank_pipeline
 
 from .helpers import texts
 from .tiny_models import demo_texts

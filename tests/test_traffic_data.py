@@ -4,16 +4,14 @@ from collections import Counter
 
 import pytest
 
-from spacy_gaosd.data.comments import read_comments, split_of
-from spacy_gaosd.data.corpus import read_corpus, write_corpus
-from spacy_gaosd.data.excerpts import cut_clean_sentences
-from spacy_gaosd.data.fingerprints import fingerprint
-from spacy_gaosd.data.sentences.frames import fill, read_frames
-from spacy_gaosd.data.sentences.groups import Group, read_groups
-from spacy_gaosd.data.sentences.written import write_sentences
-from spacy_gaosd.dual.splits import Extra
-from spacy_gaosd.errors import InputError
-from spacy_gaosd.posts import Mark, Post, labelled_comment
+from spacy_gaosd.core.errors import InputError
+from spacy_gaosd.core.posts import Mark, Post, fingerprint, labelled_comment
+from spacy_gaosd.formats.corpus import read_corpus, write_corpus
+from spacy_gaosd.moderation.templates import AUDIT_FRAMES, Group, fill, read_frames, read_groups
+from spacy_gaosd.training.data.comments import read_comments, split_of
+from spacy_gaosd.training.data.excerpts import cut_clean_sentences
+from spacy_gaosd.training.data.synthetic import write_sentences
+from spacy_gaosd.training.splits import Extra
 
 from .assets import demo_posts, write_assets, write_csv
 from .helpers import gaosd, post
@@ -113,10 +111,14 @@ def test_written_sentences_avoid_what_is_measured_on():
     assert not re.search(rf"\b({'|'.join(held_out)})\b", "\n".join(p.text for p in written), re.I)
     assert not any(set("(){}[]|") & set(one.text) for one in written)
     frames = [
-        frame for name in ("harmless", "attacks") for frame in read_frames(f"audit/{name}.txt")
+        frame
+        for name in ("harmless", "attacks")
+        for frame in read_frames(AUDIT_FRAMES / f"{name}.txt")
     ]
     audited = [fill(frame, group, random.Random(frame)) for frame in frames for group in groups]
-    cases = map(post, [*CLEAN, SELF_DIRECTED, "You are dumb.", *read_frames("audit/insults.txt")])
+    cases = map(
+        post, [*CLEAN, SELF_DIRECTED, "You are dumb.", *read_frames(AUDIT_FRAMES / "insults.txt")]
+    )
     assert not prints(written) & prints([*audited, *cases])
 
 

@@ -4,6 +4,7 @@ import csv
 import hashlib
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,8 +13,11 @@ import zipfile
 import pytest
 import spacy
 import srsly
+import typer
+from weasel.util import load_project_config
 
-from spacy_gaosd.data.corpus import read_corpus
+from spacy_gaosd.cli import app
+from spacy_gaosd.formats.corpus import read_corpus
 
 from .assets import write_assets
 from .helpers import characters
@@ -22,12 +26,9 @@ from .tiny_models import DEMO, ROOT
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory, configs, models):
-    folder = tmp_path_factory.mktemp("workflow") / "a project"
+    folder = tmp_path_factory.mktemp("workflow") / "Ann's project"
     shutil.copytree(configs, folder / "configs")
     shutil.copy(ROOT / "tests" / "tiny.cfg", folder / "configs" / "profiles" / "demo.cfg")
-    # The per-sample reward takes more steps than the paper's, and would collapse at this rate.
-    tiny = folder / "configs" / "profiles" / "tiny.cfg"
-    tiny.write_text(tiny.read_text().replace("reinforce_rate = 0.001", "reinforce_rate = 0.00002"))
     shutil.copytree(ROOT / "spacy_gaosd", folder / "spacy_gaosd")
     shutil.copytree(DEMO, folder / "corpus" / "demo", ignore=shutil.ignore_patterns("*.spacy"))
     for name in ["setup.cfg", "pyproject.toml", "README.md", "LICENSE"]:
@@ -39,8 +40,9 @@ def project(tmp_path_factory, configs, models):
     for asset in [one for one in definition["assets"] if not one.get("extra")]:
         content = (data / asset["dest"].removeprefix("assets/")).read_bytes()
         asset["checksum"] = hashlib.md5(content).hexdigest()
+    own = shutil.copytree(models, folder / "models")
     definition["vars"].update(
-        profile="tiny", encoder=str(models / "bert"), generator=str(models / "gpt2")
+        profile="tiny", encoder=str(own / "bert"), generator=str(own / "gpt2")
     )
     srsly.write_yaml(folder / "project.yml", definition)
     return folder
@@ -73,10 +75,46 @@ def test_all_says_what_it_does(output):
     assert "Epoch    Loss  Dev F1  Reward   Kept  Time left" in output
 
 
-def test_all_rewards_each_sample(project, output):
+def test_the_profile_decides_the_reward_unless_the_var_names_one(project, output):
     history = json.loads((project / "training" / "history.json").read_text())
-    # The paper's reward has no KL.
-    assert history["epochs"][0]["kl"] is not None
+    # The paper's reward is the default, and has no KL.
+    assert history["epochs"][0]["kl"] is None
+    named = "spacy-gaosd.PerSampleReward.v1"
+    assert f"--reward {named}" in run_project(project, "train", "--vars.reward", named, "--dry")
+
+
+@pytest.mark.parametrize("is_posix", [True, False], ids=["posix", "windows"])
+def test_every_step_gets_a_path_whole(is_posix, tmp_path):
+    path = "C:/Ann's own files/x"
+    names = [
+        "comments",
+        "encoder",
+        "generator",
+        "generated",
+        "vectors",
+        "tags",
+        "analysed",
+        "results",
+    ]
+    shutil.copy(ROOT / "project.yml", tmp_path)
+    overrides = {f"vars.{name}": path for name in names}
+    commands = load_project_config(tmp_path, overrides=overrides)["commands"]
+    group, seen = typer.main.get_command(app), 0
+    for line in (line for command in commands for line in command["script"]):
+        arguments = shlex.split(line, posix=is_posix)
+        if arguments[:3] == ["python", "-m", "spacy_gaosd"]:
+            arguments = group.resolve_command(group.make_context("gaosd", ["scan"]), arguments[3:])[
+                2
+            ]
+        seen += sum(one.startswith(path) for one in arguments)
+        assert not [one for one in arguments if {*"'\""} & {*one.removeprefix(path)}], line
+    assert seen == sum(line.count(path) for command in commands for line in command["script"]) > 15
+
+
+def test_distil_is_run_again_when_the_generated_posts_change(tmp_path):
+    shutil.copy(ROOT / "project.yml", tmp_path)
+    commands = load_project_config(tmp_path)["commands"]
+    assert "corpus/generated" in next(one for one in commands if one["name"] == "distil")["deps"]
 
 
 def test_every_step_uses_the_seed(project, output):
@@ -110,7 +148,7 @@ def test_the_wheels_work_offline_outside_the_project(project, output, tmp_path):
         "import sys, spacy\n"
         "doc = spacy.load('en_toxic_spans')('What an idiot.')\n"
         "print(list(doc.spans['toxic']), sys.modules['spacy_gaosd'].__file__)\n"
-        "print({'spacy_gaosd.generation', 'spacy_gaosd.dual'} & set(sys.modules))"
+        "print({'spacy_gaosd.training', 'spacy_gaosd.research'} & set(sys.modules))"
     )
     printed = run(project, "-c", script, cwd=tmp_path, PYTHONPATH=str(tmp_path))
     assert printed == f"[idiot] {tmp_path / 'spacy_gaosd' / '__init__.py'}\nset()\n"
@@ -137,12 +175,14 @@ def test_the_same_vars_skip_and_another_seed_reruns(project, output):
 
 
 def test_reproduce_trains_tabulates_and_analyses(project, output):
-    shutil.copytree(ROOT / "docs", project / "docs", ignore=shutil.ignore_patterns("*.json"))
-    options = ["--vars.seed", 7, "--vars.systems", "word-logreg", "--vars.results", "my results"]
+    shutil.copytree(ROOT / "docs", project / "docs")
+    options = ["--vars.seed", 7, "--vars.systems", "word-logreg", "--vars.results", "Ann's results"]
     run_project(project, "reproduce", *options, "--vars.analysed", "training/model-best")
-    result = json.loads((project / "my results" / "word-logreg-all-seed0.json").read_text())
+    result = json.loads((project / "Ann's results" / "word-logreg-all-seed0.json").read_text())
     f1 = result["scores"]["spans_toxic_char_f"]
-    assert f"| {100 * f1:.2f} (" in (project / "docs" / "systems.md").read_text(encoding="utf-8")
+    assert f"| {100 * f1:.2f} (" in (project / "docs/research/systems.md").read_text(
+        encoding="utf-8"
+    )
     assert len(list(project.glob("metrics/analysis/*"))) == 6
 
 
@@ -151,6 +191,14 @@ def test_glove_becomes_a_pipeline_of_vectors(project):
     with zipfile.ZipFile(project / "vectors" / "glove.6B.zip", "w") as archive:
         archive.writestr("glove.6B.50d.txt", "the 1\nidiot 2\n")
         archive.writestr("glove.6B.300d.txt", "the 1 0\nidiot 0.5 -2\n")
+    command = [sys.executable, "-m", "spacy", "project", "run", "glove"]
+    refused = subprocess.run(command, cwd=project, capture_output=True, text=True)
+    assert "glove.6B.zip has the wrong checksum" in refused.stderr
+
+    definition = srsly.read_yaml(project / "project.yml")
+    content = (project / "vectors" / "glove.6B.zip").read_bytes()
+    definition["assets"][-1]["checksum"] = hashlib.md5(content).hexdigest()
+    srsly.write_yaml(project / "project.yml", definition)
     run_project(project, "glove")
     assert spacy.load(project / "vectors" / "glove").vocab["idiot"].vector.tolist() == [0.5, -2]
 

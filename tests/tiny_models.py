@@ -16,7 +16,7 @@ from tokenizers import (
     trainers,
 )
 
-from spacy_gaosd.data.semeval import read_semeval
+from spacy_gaosd.formats.semeval import read_semeval
 
 ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "corpus" / "demo"

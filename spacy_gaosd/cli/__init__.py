@@ -1,63 +1,61 @@
 """The `gaosd` command. Each subcommand imports its own libraries, so that --help is quick."""
 
+import configparser
+import os
+import re
 import sys
+from collections.abc import Iterable
+from itertools import groupby
+from typing import Any
 
 import typer
+from catalogue import RegistryError
+from confection import ConfigValidationError
+from typer.core import TyperGroup
 
-from ..errors import InputError
-from .adapt import adapt
-from .analyse import analyse
-from .assets import assets
-from .audit import audit
-from .benchmark import benchmark
-from .calibrate import calibrate
-from .check_reward import check_reward
-from .convert import convert
-from .distil import distil
-from .experiment import experiment
-from .hold_out import hold_out
-from .measure import measure
-from .prepare import prepare
-from .prepare_detector import prepare_detector
-from .quantize import quantize
-from .scan import scan
-from .tabulate import tabulate
-from .threshold import threshold
-from .train import train
+from ..core.errors import InputError
+from . import moderation, research, training
+
+
+class _ByAudience(TyperGroup):
+    def format_commands(self, context: Any, formatter: Any) -> None:
+        commands: Iterable[Any] = self.commands.values()
+        for title, own in groupby(commands, lambda command: command.rich_help_panel):
+            with formatter.section(title):
+                formatter.write_dl([(one.name, one.help.partition("\n")[0]) for one in own])
+
+    def resolve_command(self, context: Any, args: list[str]) -> Any:
+        """On Windows, `spacy project run` leaves the double quotes around a step's arguments."""
+        if getattr(self.commands.get(args[0]), "rich_help_panel", None) != _MODERATING:
+            args = [re.sub(r'^"(.*)"$', r"\1", argument) for argument in args]
+        return super().resolve_command(context, args)
+
+
+_MODERATING, _TRAINING, _RESEARCH = "For moderating", "For training", "For checking the papers"
 
 app = typer.Typer(
+    cls=_ByAudience,
     help="Find the words that make comments offensive, and train pipelines that do.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(scan)
-app.command()(calibrate)
-app.command()(audit)
-app.command()(convert)
-app.command()(adapt)
-app.command()(assets)
-app.command()(hold_out)
-app.command()(prepare)
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(train)
-app.command()(threshold)
-app.command()(measure)
-app.command()(distil)
-app.command()(quantize)
-app.command()(benchmark)
-app.command()(check_reward)
-app.command()(experiment)
-app.command()(tabulate)
-app.command()(prepare_detector)
-app.add_typer(analyse, name="analyse")
+for audience, module in {_MODERATING: moderation, _TRAINING: training, _RESEARCH: research}.items():
+    for command in module.COMMANDS:
+        takes_overrides = command is training.train
+        extra = dict.fromkeys(["allow_extra_args", "ignore_unknown_options"], takes_overrides)
+        app.command(rich_help_panel=audience, context_settings=extra)(command)
+app.add_typer(research.analyse, name="analyse", rich_help_panel=_RESEARCH)
 
 
 def main() -> None:
+    # Its load report lists the pre-training heads that we rightly leave out.
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     try:
         app(prog_name="gaosd")
-    except InputError as error:
-        sys.exit(f"Error: {error}")
+    except (InputError, ConfigValidationError, configparser.Error, RegistryError) as error:
+        sys.exit(f"Error: {str(error).strip()}")
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}." if error.filename else error
         sys.exit(f"Error: {cause}")

@@ -1,1 +1,5 @@
-"""The neural tagger: an encoder and a head."""
+"""The tagger in torch: encoders, heads, losses, and export to a backend."""
+
+from ..core.errors import require_full_install
+
+require_full_install()

@@ -1,56 +1,62 @@
 """The tagger's loss: spans, their types, and the comment as a whole."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..posts import Post
-from ..words import snap_to_words
+from ..backends.base import TaggerSettings
+from ..core.errors import require_range
+from ..core.offsets import RangeArray, as_range_array, overlap_bounds
+from ..core.pieces import Pieces
+from ..core.posts import SPAN_TYPES, Mark, Post
+from ..core.results import TOXIC
+from ..core.words import snap_to_words
 from .heads.base import Head
-from .pieces import Pieces
-from .span_types import type_loss
 
 
 class Logits(NamedTuple):
     units: Tensor  # (units, classes)
     types: Tensor  # (pieces, types)
-    comments: Tensor  # (texts,)
+    comments: Tensor  # (texts, labels)
 
 
-class JointLoss(NamedTuple):
-    """The weights say how many units' loss a comment's label, or a span's type, is worth."""
-
-    comment_weight: float
-    type_weight: float
-
-    def __call__(self, head: Head, pieces: Pieces, logits: Logits, golds: Sequence[Post]) -> Tensor:
-        """The mean per unit."""
-        terms = torch.stack(list(self._terms(head, pieces, logits, golds)))
-        return terms.sum() / max(1, len(logits.units))
-
-    def _terms(
-        self, head: Head, pieces: Pieces, logits: Logits, golds: Sequence[Post]
-    ) -> Iterator[Tensor]:
-        joined, units = pieces.joined, head.units(pieces)
-        unit_cuts, word_cuts = joined.cuts(units), joined.cuts(pieces.words)
-        for index, gold in enumerate(golds):
-            own_units, own_words, own_pieces = (
-                slice(*cuts[index : index + 2]) for cuts in (unit_cuts, word_cuts, pieces.cuts)
+def joint_loss(
+    settings: TaggerSettings, head: Head, pieces: Pieces, logits: Logits, golds: Sequence[Post]
+) -> Tensor:
+    """The mean per unit."""
+    joined, units, terms = pieces.joined, head.units(pieces), []
+    all_cuts = joined.cuts(units), joined.cuts(pieces.words), pieces.cuts
+    for index, gold in enumerate(golds):
+        own_units, own_words, own_pieces = (slice(*cuts[index : index + 2]) for cuts in all_cuts)
+        start = joined.starts[index]
+        for ranges in (opinions := gold.opinions):
+            # A gold range counts as the words that it touches.
+            snapped = snap_to_words(pieces.words[own_words] - start, ranges)
+            loss = head.loss(logits.units[own_units], units[own_units] - start, snapped)
+            terms.append(gold.weight * loss / len(opinions))
+        if gold.ratings:
+            loss = type_loss(
+                logits.types[own_pieces], pieces.ranges[own_pieces] - start, gold.ratings
             )
-            start = joined.starts[index]
-            for ranges in (opinions := gold.opinions):
-                # A gold range counts as the words that it touches.
-                snapped = snap_to_words(pieces.words[own_words] - start, ranges)
-                loss = head.loss(logits.units[own_units], units[own_units] - start, snapped)
-                yield gold.weight * loss / len(opinions)
-            if gold.ratings:
-                places = pieces.ranges[own_pieces] - start
-                loss = type_loss(logits.types[own_pieces], places, gold.ratings)
-                yield gold.weight * self.type_weight * loss
-            if gold.toxicity is not None:
-                label = logits.comments.new_tensor(gold.toxicity)
-                loss = functional.binary_cross_entropy_with_logits(logits.comments[index], label)
-                yield gold.weight * self.comment_weight * loss
+            terms.append(gold.weight * settings.type_weight * loss)
+        labels = {**gold.cats, TOXIC: gold.toxicity}
+        for name, logit in zip(settings.comment_labels, logits.comments[index], strict=True):
+            if (label := labels.get(name)) is not None:
+                require_range(f"doc.cats[{name!r}]", label, 0, 1)
+                loss = functional.binary_cross_entropy_with_logits(logit, logit.new_tensor(label))
+                terms.append(gold.weight * settings.comment_weight * loss)
+    return torch.stack(terms).sum() / max(1, len(logits.units))
+
+
+def type_loss(logits: Tensor, pieces: RangeArray, ratings: Sequence[Sequence[Mark]]) -> Tensor:
+    """The mean rater's negative log-likelihood. Each mark counts once, however long it is."""
+    marks = [mark for marks in ratings for mark in marks if mark.type]
+    weights = np.zeros(logits.shape, dtype=np.float32)
+    bounds = overlap_bounds(as_range_array(mark[:2] for mark in marks), pieces)
+    for mark, first, stop in zip(marks, *bounds, strict=True):
+        weights[first:stop, SPAN_TYPES.index(mark.type)] += 1 / max(1, stop - first) / len(ratings)
+    return -(torch.as_tensor(weights).to(logits) * logits.log_softmax(-1)).sum()

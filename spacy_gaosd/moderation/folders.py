@@ -8,9 +8,10 @@ from typing import Any
 from spacy.language import Language
 from spacy.util import minibatch
 
-from ..data.comment_files import FORMAT_BY_SUFFIX, ReadOptions, open_comments
-from ..errors import InputError, require_extra
-from ..progress import progress_bar
+from ..core.errors import InputError, require_extra
+from ..core.progress import progress_bar
+from ..formats.comment_files import FORMAT_BY_SUFFIX, ReadOptions, open_comments
+from ..formats.files import list_visible_files
 from .scored_rows import ScoredRow, score_rows
 
 FILE_NAME = "toxic_file"
@@ -18,14 +19,9 @@ _ROWS_IN_A_MESSAGE = 2000
 
 
 def list_files(folder: Path, options: ReadOptions) -> list[Path]:
-    """With a format given, every file counts. Hidden files and Excel's lock files never do."""
-    files = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-        and (options.format or path.suffix.lower() in FORMAT_BY_SUFFIX)
-    ]
+    """With a format given, every file counts."""
+    files = list_visible_files(folder)
+    files = [path for path in files if options.format or path.suffix.lower() in FORMAT_BY_SUFFIX]
     if not files:
         raise InputError(f"{folder} has no file that ends in {', '.join(FORMAT_BY_SUFFIX)}.")
     return files

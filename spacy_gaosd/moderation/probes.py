@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from spacy.language import Language
 
-from ..data.sentences.frames import fill, read_frames
-from ..data.sentences.groups import Group
-from ..offsets import Range, merge_ranges
-from ..pipeline.tagging import judge_texts
-from .disguising import DISGUISES
-from .rates import Rate
+from ..core.disguises.obfuscation import DISGUISES
+from ..core.intervals import Rate
+from ..core.offsets import Range, merge_ranges
+from ..pipeline.loading import analyze_texts
+from .templates import AUDIT_FRAMES, Group, fill, read_frames
 
 _PLAIN_WORD = re.compile("[A-Za-z]{3,}")
 
@@ -26,12 +25,12 @@ class GroupRates(NamedTuple):
 
 def probe_groups(nlp: Language, groups: Sequence[Group]) -> dict[str, GroupRates]:
     def marked(name: str) -> list[Rate]:
-        frames = read_frames(f"audit/{name}.txt")
+        frames = read_frames(AUDIT_FRAMES / f"{name}.txt")
         texts = [
             fill(frame, group, random.Random(frame)).text for group in groups for frame in frames
         ]
-        verdicts = iter(judge_texts(nlp, texts, name.capitalize()))
-        return [Rate.of(next(verdicts).ranges for _ in frames) for _ in groups]
+        results = iter(analyze_texts(nlp, texts, name.capitalize()))
+        return [Rate.of(next(results).ranges for _ in frames) for _ in groups]
 
     rates = map(GroupRates, marked("harmless"), marked("attacks"))
     return {group.term: own for group, own in zip(groups, rates, strict=True)}
@@ -40,8 +39,8 @@ def probe_groups(nlp: Language, groups: Sequence[Group]) -> dict[str, GroupRates
 def probe_disguises(nlp: Language, texts: Sequence[str]) -> dict[str, Rate]:
     """In each text, disguise the first word that is a span by itself. Is all of it still marked?"""
     plain = []
-    for text, verdict in zip(texts, judge_texts(nlp, texts, "Plain words"), strict=True):
-        words = [bounds for bounds in verdict.ranges if _PLAIN_WORD.fullmatch(text, *bounds)]
+    for text, result in zip(texts, analyze_texts(nlp, texts, "Plain words"), strict=True):
+        words = [bounds for bounds in result.ranges if _PLAIN_WORD.fullmatch(text, *bounds)]
         plain += [(text, *bounds) for bounds in words[:1]]
 
     trials = [
@@ -51,14 +50,10 @@ def probe_disguises(nlp: Language, texts: Sequence[str]) -> dict[str, Rate]:
         if (disguised := disguise(text[start:end])) != text[start:end]
     ]
     found: dict[str, list[bool]] = {name: [] for name in DISGUISES}
-    verdicts = judge_texts(nlp, [text for _, text, _ in trials], "Disguises")
-    for (name, text, bounds), verdict in zip(trials, verdicts, strict=True):
-        found[name].append(_is_covered(text, bounds, verdict.ranges))
+    results = analyze_texts(nlp, [text for _, text, _ in trials], "Disguises")
+    for (name, text, bounds), result in zip(trials, results, strict=True):
+        found[name].append(_is_covered(text, bounds, result.ranges))
     return {name: Rate.of(outcomes) for name, outcomes in found.items()}
-
-
-def pool(rates: Sequence[Rate]) -> Rate:
-    return Rate(sum(rate.hits for rate in rates), sum(rate.total for rate in rates))
 
 
 def _is_covered(text: str, word: Range, ranges: list[Range]) -> bool:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..data.comment_files import Record
-from ..errors import InputError
-from ..masking import mask_ranges
-from ..words import find_words
+from ..core.errors import InputError
+from ..core.results import mask_ranges
+from ..core.words import find_words
+from ..formats.comment_files import Record
 from .scored_rows import ScoredRow
 
 RESULT_NAMES = ["toxic_score", "toxic_flag", "toxic_spans", "toxic_masked", "toxic_status"]
@@ -14,42 +14,33 @@ _RESULT_NAMES = frozenset(RESULT_NAMES)
 
 
 def with_results(row: ScoredRow) -> Record:
-    record, _, status, text, verdict = row
+    record, _, result = row
     if not _RESULT_NAMES.isdisjoint(record.names):
         raise InputError(
             f"Row {record.number} already has results of a scan, which would be overwritten. "
             f"Scan the original file, or remove {', '.join(RESULT_NAMES)}."
         )
-    results: list[Any] = [None, None, [], None, status]
-    if verdict:
-        spans = [
-            {
-                "start": start,
-                "end": end,
-                "text": text[start:end],
-                "score": round(score, 4),
-                "type": kind,
-            }
-            for (start, end), score, kind in zip(*verdict[2:], strict=True)
-        ]
-        masked = mask_ranges(text, verdict.ranges)
-        results = [round(verdict.score, 4), verdict.is_flagged, spans, masked, status]
+    results: list[Any] = [None, None, [], None, result.status]
+    if result.is_scored:
+        view = result.to_json()
+        spans = [span | {"score": round(span["score"], 4)} for span in view["spans"]]
+        results = [round(result.score, 4), result.is_flagged, spans, view["masked"], result.status]
     names, cells = [*record.names, *RESULT_NAMES], [*record.cells, *results]
     return Record(record.number, names, cells, record.unread)
 
 
 def for_publishing(row: ScoredRow) -> Record:
     """Mask the spans, and their wording wherever else the row has it. Withhold unscored text."""
-    record, text_key, status, text, verdict = row
+    record, text_key, result = row
     cells = list(record.cells)
-    if verdict and verdict.ranges:
-        wording = {tuple(_words(text[start:end])) for start, end in verdict.ranges}
-        cells[record.names.index(text_key)] = mask_ranges(text, verdict.ranges)
+    if result.spans:
+        wording = {tuple(_words(result.text[start:end])) for start, end in result.ranges}
+        cells[record.names.index(text_key)] = result.masked
         cells = [_mask_wording(cell, wording) for cell in cells]
-    elif status == "malformed":
+    elif result.status == "malformed":
         # The comment may have spilt into any of the cells.
         cells = [WITHHELD for _ in cells]
-    elif status in ("too_long", "no_text") and record.get(text_key) is not None:
+    elif result.status in ("too_long", "no_text") and record.get(text_key) is not None:
         cells[record.names.index(text_key)] = WITHHELD
     return Record(record.number, record.names, cells)
 

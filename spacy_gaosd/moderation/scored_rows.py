@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from spacy.language import Language
 
-from ..data.comment_files import CommentFile, Record
-from ..pipeline.tagging import find_tagger
-from ..progress import progress_bar
-from ..verdicts import Verdict
+from ..core.progress import progress_bar
+from ..core.results import OK, Result
+from ..formats.comment_files import CommentFile, Record
+from ..pipeline.loading import find_tagger
 
-OK = "ok"
 # With this many characters a batch is full, however few its rows.
 _BATCH_CHARACTERS = 500_000
 
@@ -19,9 +18,7 @@ _BATCH_CHARACTERS = 500_000
 class ScoredRow(NamedTuple):
     record: Record
     text_key: str
-    status: str  # ok, empty, no_text, too_long or malformed
-    text: str
-    verdict: Verdict | None = None  # Only if the status is ok.
+    result: Result
 
 
 def score_rows(nlp: Language, file: CommentFile, *, is_quiet: bool = False) -> Iterator[ScoredRow]:
@@ -31,9 +28,10 @@ def score_rows(nlp: Language, file: CommentFile, *, is_quiet: bool = False) -> I
     size = os.fstat(file.stream.fileno()).st_size if file.is_streamed else None
     with progress_bar("Scanning", size, "bytes" if size else "rows", is_quiet=is_quiet) as bar:
         for batch in _batches(rows, nlp.batch_size):
-            verdicts = iter(tagger.judge([row.text for row in batch if row.status == OK]))
+            texts = [row.result.text for row in batch if row.result.is_scored]
+            results = iter(tagger.analyze(texts))
             for row in batch:
-                yield ScoredRow(*row[:-1], next(verdicts)) if row.status == OK else row
+                yield ScoredRow(*row[:2], next(results)) if row.result.is_scored else row
             bar.update(file.stream.tell() - bar.n if size else len(batch))
 
 
@@ -49,14 +47,14 @@ def _check(record: Record, text_key: str, max_length: int) -> ScoredRow:
         status = "too_long"
     else:
         status = "empty" if not text or text.isspace() else OK
-    return ScoredRow(record, text_key, status, text)
+    return ScoredRow(record, text_key, Result(text, status))
 
 
 def _batches(rows: Iterable[ScoredRow], size: int) -> Iterator[list[ScoredRow]]:
     batch, characters = [], 0
     for row in rows:
         batch.append(row)
-        characters += len(row.text)
+        characters += len(row.result.text)
         if len(batch) >= size or characters >= _BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0

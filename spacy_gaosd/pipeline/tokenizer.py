@@ -1,14 +1,13 @@
 """spaCy's tokenizer, mended for what people type in comments."""
 
 import re
-from collections.abc import Callable
 
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
-from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex, registry
+from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
 
-from ..words import find_words, replace_lone_surrogates
+from ..core.words import find_words, replace_lone_surrogates
 
 # spaCy's affix rules take quadratic time on a long run without white space.
 _LONG_RUN = re.compile(r"(?<!\S)(\S{201,})( ?)")
@@ -19,11 +18,6 @@ _GLUED_PUNCTUATION = r"(?<=\w)(?:[^\w\s]{2,}|[!?;\"“”()\[\]{}|])(?=\w)"
 # spaCy tries every rule at every place, but only a unit such as "5km" starts with a small letter.
 _NOT_AT_A_LETTER = r"(?![a-z](?<![0-9].))"
 _CACHED_CHUNKS = 100_000
-
-
-@registry.tokenizers("spacy-gaosd.Tokenizer.v1")
-def create_tokenizer() -> Callable[[Language], Tokenizer]:
-    return make_comment_tokenizer
 
 
 def make_comment_tokenizer(nlp: Language) -> Tokenizer:

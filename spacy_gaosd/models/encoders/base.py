@@ -1,11 +1,13 @@
-"""What every encoder provides. Each is also a thinc model, which saves and loads it."""
+"""What every encoder provides, and means over its features. thinc saves and loads it."""
 
-from typing import NamedTuple, NoReturn, Protocol
+from typing import NamedTuple, Protocol
 
+import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from ...joined import Joined
-from ..pieces import Pieces
+from ...core.pieces import Pieces
+from ...core.ragged import Cuts, RaggedText
 
 
 class Encoded(NamedTuple):
@@ -25,11 +27,19 @@ class Encoder(Protocol):
     def load_pretrained(self) -> None:
         """Get ready to train, unless there are weights already."""
 
-    def split(self, joined: Joined) -> Pieces: ...
+    def split(self, joined: RaggedText) -> Pieces: ...
 
     def encode(self, pieces: Pieces, *, is_train: bool) -> Encoded: ...
 
 
-def not_called(model: object, X: object, is_train: bool) -> NoReturn:
-    """The forward pass that thinc asks for."""
-    raise NotImplementedError("The tagger calls split() and encode().")
+def pool_texts(features: Tensor, cuts: Cuts) -> Tensor:
+    """The mean of each text's rows, of shape (texts, width)."""
+    rows = torch.arange(len(features), device=features.device)
+    return functional.embedding_bag(rows, features, torch.as_tensor(cuts[:-1]).to(rows))
+
+
+def pool_words(features: Tensor, pieces: Pieces) -> Tensor:
+    """The mean of each word's pieces, of shape (words, width)."""
+    parts = torch.as_tensor(pieces.by_word.parts, device=features.device)
+    starts = torch.as_tensor(pieces.by_word.starts, device=features.device)
+    return functional.embedding_bag(parts, features, starts) if len(parts) else features[:0]

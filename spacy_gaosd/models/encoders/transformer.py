@@ -1,52 +1,27 @@
 """A Hugging Face encoder that reads texts of any length."""
 
-from functools import cached_property
+import copy
+from functools import cached_property, partial
 from typing import Any
 
 import torch
-from spacy.util import registry
 from spacy_transformers import TransformerModel
 from spacy_transformers.span_getters import get_doc_spans
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
-from ...errors import InputError, first_line, require_range
-from ...joined import Joined
-from ...runtime import attention_for_training, autocast, has_bfloat16
-from ..pieces import Pieces
+from ...backends.arrays import NO_WEIGHTS
+from ...backends.base import Cached
+from ...backends.subwords import split_into_subwords
+from ...backends.windows import WindowReader
+from ...core.errors import InputError, loading, require_range
+from ...core.pieces import Pieces
+from ...core.ragged import RaggedText
+from ..devices import attention_for_training, autocast, has_bfloat16
 from .base import Encoded
-from .derived import Derived
-from .inference import can_pack, copy_for_inference
-from .subwords import split_into_subwords
-from .windows import WindowReader
 
-
-@registry.architectures("spacy-gaosd.TransformerEncoder.v1")
-def build_transformer_encoder(
-    name: str,
-    window: int = 256,
-    overlap: int = 32,
-    batch_pieces: int = 1024,
-    mixed_precision: bool = True,
-    freeze_embeddings: bool = True,
-    transformer_config: dict[str, Any] | None = None,
-    frozen_layers: int = 0,
-    question: str = "",
-) -> "TransformerEncoder":
-    require_range("window", window, 8)
-    require_range("overlap", overlap, 0, window // 2)
-    require_range("batch_pieces", batch_pieces, 1)
-    require_range("frozen_layers", frozen_layers, 0)
-    return TransformerEncoder(
-        name,
-        window=window,
-        overlap=overlap,
-        batch_pieces=batch_pieces,
-        mixed_precision=mixed_precision,
-        freeze_embeddings=freeze_embeddings,
-        frozen_layers=frozen_layers,
-        transformer_config=dict(transformer_config or {}),
-        question=question,
-    )
+# Pieces whose activations are worth keeping: a few gigabytes, against a second forward pass.
+_MOST_HELD_ON_A_CPU = 16_384
 
 
 class TransformerEncoder(TransformerModel):
@@ -57,27 +32,26 @@ class TransformerEncoder(TransformerModel):
     def __init__(
         self,
         name: str,
-        *,
-        window: int,
-        overlap: int,
-        batch_pieces: int,
-        mixed_precision: bool,
-        freeze_embeddings: bool,
-        frozen_layers: int,
-        transformer_config: dict[str, Any],
+        window: int = 256,
+        overlap: int = 32,
+        batch_pieces: int = 1024,
+        mixed_precision: bool = False,
+        freeze_embeddings: bool = True,
+        transformer_config: dict[str, Any] | None = None,
+        frozen_layers: int = 0,
         question: str = "",
     ) -> None:
-        super().__init__(name, get_doc_spans, {}, transformer_config, False, {})
-        self._window = window
-        self._overlap = overlap
-        self._batch_pieces = batch_pieces
-        self.mixed_precision = mixed_precision
-        self._freeze_embeddings = freeze_embeddings
-        self._frozen_layers = frozen_layers
-        self._question = question
+        require_range("window", window, 8)
+        require_range("overlap", overlap, 0, window // 2)
+        require_range("batch_pieces", batch_pieces, 1)
+        require_range("frozen_layers", frozen_layers, 0)
+        super().__init__(name, get_doc_spans, {}, dict(transformer_config or {}), False, {})
+        self._window, self._overlap, self._batch_pieces = window, overlap, batch_pieces
+        self._freeze_embeddings, self._frozen_layers = freeze_embeddings, frozen_layers
+        self.mixed_precision, self._question = mixed_precision, question
         # Weights that are in training change too often to be worth a copy.
         self._is_in_training = False
-        self._fast_copy = Derived[nn.Module]()
+        self._in_bfloat16 = Cached[nn.Module]()
 
     @property
     def module(self) -> nn.Module:
@@ -87,10 +61,8 @@ class TransformerEncoder(TransformerModel):
         if self.attrs["has_transformer"]:
             return
         name, self._is_in_training = self.attrs["name"], True
-        try:
+        with loading(f"encoder {name!r}"):
             self.initialize()
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot load the encoder {name!r}: {first_line(error)}") from error
         if not self.tokenizer.is_fast:
             raise InputError(f"The encoder {name!r} has no fast tokenizer, which offsets need.")
         self.transformer.float()
@@ -98,17 +70,35 @@ class TransformerEncoder(TransformerModel):
         # Both are saved with the weights, and may be a local path.
         self.attrs["name"] = self.transformer.config._name_or_path = ""
 
-    def split(self, joined: Joined) -> Pieces:
+    def split(self, joined: RaggedText) -> Pieces:
         if self.tokenizer is None:
-            raise ValueError("The tagger has no weights. Call nlp.initialize() or load a pipeline.")
+            raise ValueError(NO_WEIGHTS)
         return split_into_subwords(joined, self.tokenizer.backend_tokenizer)
 
     def encode(self, pieces: Pieces, *, is_train: bool) -> Encoded:
         self._is_in_training |= is_train
-        if not self._is_in_training and can_pack(self.transformer.device):
-            return self.reader.encode(pieces, self._run_fast, is_train=False)
         self._prepare(is_train=is_train)
-        return self.reader.encode(pieces, self._run, is_train=is_train)
+        device, run = self.transformer.device, self._run
+        batches, places, firsts = self.reader.plan(pieces)
+        most = _MOST_HELD_ON_A_CPU if device.type == "cpu" else 2 * self._batch_pieces
+        if is_train and len(places) > most:
+            # A very long post would hold every window's activations until its backward pass.
+            run = partial(checkpoint, run, use_reentrant=False)
+        # `checkpoint` repeats the dropout only on the devices that its inputs are on.
+        inputs = ([torch.as_tensor(one, device=device) for one in batch] for batch in batches)
+        flat = torch.cat([run(ids, mask).flatten(0, 1) for ids, mask in inputs])
+        features = flat.index_select(0, torch.as_tensor(places, device=device))
+        return Encoded(features.float(), flat[firsts].float())
+
+    def _run(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """From ids and their mask, of shape (rows, length), to features (rows, length, width)."""
+        transformer = self.transformer
+        if self.mixed_precision and not self._is_in_training and ids.is_cpu and has_bfloat16("cpu"):
+            # Autocast would convert the weights at each call.
+            fast = self._in_bfloat16.get(transformer, lambda: copy.deepcopy(transformer).bfloat16())
+            return fast(input_ids=ids, attention_mask=mask).last_hidden_state
+        with autocast(ids.device, enabled=self.mixed_precision):
+            return transformer(input_ids=ids, attention_mask=mask).last_hidden_state
 
     @cached_property
     def reader(self) -> WindowReader:
@@ -129,21 +119,6 @@ class TransformerEncoder(TransformerModel):
             batch_pieces=self._batch_pieces,
         )
 
-    def _run(self, ids: Tensor, mask: Tensor) -> Tensor:
-        device = self.transformer.device
-        with autocast(device, enabled=self.mixed_precision):
-            output = self.transformer(
-                input_ids=ids.to(device), attention_mask=mask.to(device).long()
-            )
-        return output.last_hidden_state
-
-    def _run_fast(self, ids: Tensor, mask: Tensor) -> Tensor:
-        dtype = torch.bfloat16 if self.mixed_precision and has_bfloat16("cpu") else torch.float32
-        fast = self._fast_copy.get(
-            self.transformer, lambda: copy_for_inference(self.transformer, dtype)
-        )
-        return fast(input_ids=ids, attention_mask=mask.long()).last_hidden_state
-
     def _prepare(self, *, is_train: bool) -> None:
         transformer: Any = self.transformer
         transformer.get_input_embeddings().requires_grad_(not self._freeze_embeddings)
@@ -152,13 +127,9 @@ class TransformerEncoder(TransformerModel):
         if transformer.training != is_train:
             transformer.train(is_train)
         faster = attention_for_training(transformer.device, mixed_precision=self.mixed_precision)
-        if faster:
-            usual = self._usual_attention
+        if faster and self._is_in_training:
+            usual = transformer.get_correct_attn_implementation(None)
             transformer.set_attn_implementation(faster if is_train else usual)
-
-    @cached_property
-    def _usual_attention(self) -> str:
-        return self.transformer.config._attn_implementation
 
 
 def _freeze_lowest(transformer: Any, count: int) -> None:

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 from torch import Tensor, nn
 
-from ...offsets import Range, RangeArray
-from ..pieces import Pieces
+from ...core.offsets import Range, RangeArray
+from ...core.pieces import Pieces
 
 
 class Head(nn.Module, ABC):
     """Scores a batch's units. Its layers are lazy, as the encoder's width is known only later."""
 
-    @abstractmethod
     def units(self, pieces: Pieces) -> RangeArray:
-        """The character range that each row of logits is about."""
+        """The character range that each row of logits is about: by default, the words."""
+        return pieces.by_word.wholes
 
     @abstractmethod
     def forward(self, features: Tensor, pieces: Pieces) -> Tensor:

@@ -9,25 +9,17 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from spacy.util import registry
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...errors import require_range
-from ...offsets import Range, RangeArray, overlapping_range
-from ..pieces import Pieces, pool_words
+from ...core.offsets import Range, RangeArray, overlapping_range
+from ...core.pieces import Pieces
+from ..encoders.base import pool_words
 from .base import Head
 
 # A word's first two classes. Class 1 + n says that a span of n words starts at it.
 NO_START, TOO_LONG = range(2)
 _IMPOSSIBLE = -1e4
-
-
-@registry.architectures("spacy-gaosd.ExactSpanHead.v1")
-def build_exact_span_head(hidden_width: int = 250, max_words: int = 4) -> Head:
-    require_range("hidden_width", hidden_width, 1)
-    require_range("max_words", max_words, 1, 100)
-    return ExactSpanHead(hidden_width, max_words)
 
 
 class ExactSpanHead(Head):
@@ -39,15 +31,10 @@ class ExactSpanHead(Head):
         # Few words start a span.
         nn.init.constant_(self.starts.bias[NO_START], 5)
 
-    def units(self, pieces: Pieces) -> RangeArray:
-        return pieces.by_word.wholes
-
     def forward(self, features: Tensor, pieces: Pieces) -> Tensor:
         hidden = self.hidden(pool_words(features, pieces)).relu()
         starts, ends = self.starts(hidden), self.ends(hidden)
-        units = self.units(pieces)
-        text_ends = pieces.joined.cuts(units)[1:][pieces.joined.owners(units)]
-        words_left = torch.as_tensor(text_ends - np.arange(len(units)), device=features.device)
+        words_left = torch.as_tensor(pieces.joined.units_left(self.units(pieces))).to(ends.device)
         spans = [
             torch.where(further < words_left, own.roll(-further), _IMPOSSIBLE)
             for further, own in enumerate(ends.T)

@@ -3,18 +3,12 @@
 from collections.abc import Sequence
 
 import torch
-from spacy.util import registry
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...offsets import Range, RangeArray, overlapping_range
-from ..pieces import Pieces
+from ...core.offsets import Range, RangeArray, overlapping_range
+from ...core.pieces import Pieces
 from .base import Head
-
-
-@registry.architectures("spacy-gaosd.PieceHead.v1")
-def build_piece_head() -> Head:
-    return PieceHead()
 
 
 class PieceHead(Head):

@@ -5,22 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from spacy.util import registry
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...errors import require_range
-from ...offsets import Range, RangeArray, overlapping_range
-from ..pieces import Pieces, pool_words
+from ...core.offsets import Range, RangeArray, overlapping_range
+from ...core.pieces import Pieces
+from ..encoders.base import pool_words
 from .base import Head
 
 OUTSIDE, BEGIN, INSIDE = range(3)
-
-
-@registry.architectures("spacy-gaosd.WordBIOHead.v1")
-def build_word_bio_head(hidden_width: int = 250) -> Head:
-    require_range("hidden_width", hidden_width, 1)
-    return WordBIOHead(hidden_width)
 
 
 class WordBIOHead(Head):
@@ -28,9 +21,6 @@ class WordBIOHead(Head):
         super().__init__()
         self.hidden = nn.LazyLinear(hidden_width)
         self.output = nn.Linear(hidden_width, 3)
-
-    def units(self, pieces: Pieces) -> RangeArray:
-        return pieces.by_word.wholes
 
     def forward(self, features: Tensor, pieces: Pieces) -> Tensor:
         return self.output(self.hidden(pool_words(features, pieces)).relu())

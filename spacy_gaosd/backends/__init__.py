@@ -1,0 +1,1 @@
+"""Running saved weights with NumPy and ONNX Runtime, and no torch."""

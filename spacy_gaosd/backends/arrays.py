@@ -1,0 +1,49 @@
+"""Weights as NumPy arrays, saved as torch's are, and the layers that need them."""
+
+from typing import Any, Self, cast
+
+import numpy as np
+import safetensors.numpy
+import srsly
+from numpy.typing import NDArray
+from thinc.api import NumpyOps, Shim
+
+from ..core.ragged import Cuts
+
+Floats = NDArray[np.float32]
+NO_WEIGHTS = "The tagger has no weights. Call nlp.initialize() or load a pipeline."
+
+
+class Arrays(Shim):
+    """Reads and writes the bytes of `models.saving.make_shim`."""
+
+    def __init__(self, dtype: type = np.float32) -> None:
+        super().__init__(None)
+        self._saved_dtype = dtype
+        self.by_name: dict[str, Floats] = {}
+
+    def __getitem__(self, name: str) -> Floats:
+        if not self.by_name:
+            raise ValueError(NO_WEIGHTS)
+        return self.by_name[name]
+
+    def linear(self, name: str, inputs: Floats) -> Floats:
+        return inputs @ self[f"{name}.weight"].T + self[f"{name}.bias"]
+
+    def to_bytes(self) -> bytes:
+        saved: dict = {name: one.astype(self._saved_dtype) for name, one in self.by_name.items()}
+        state = safetensors.numpy.save(saved) if saved else b""
+        return srsly.msgpack_dumps({"config": {}, "state": state})
+
+    def from_bytes(self, data: bytes) -> Self:
+        state = srsly.msgpack_loads(data)["state"]
+        saved = safetensors.numpy.load(state) if state else {}
+        self.by_name = {name: one.astype(np.float32) for name, one in saved.items()}
+        return self
+
+
+def mean_of_rows(rows: Floats, cuts: Cuts) -> Floats:
+    """The mean of each `rows[cuts[i]:cuts[i + 1]]`, or zeros if that is empty."""
+    if not len(rows):
+        return np.zeros((len(cuts) - 1, rows.shape[1]), np.float32)
+    return NumpyOps().reduce_mean(cast(Any, rows), cast(Any, np.diff(cuts).astype(np.int32)))

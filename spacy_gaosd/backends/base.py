@@ -1,0 +1,126 @@
+"""What the component asks of its model, whether that runs in NumPy or in torch."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
+
+import srsly
+from thinc.api import Model, Shim, deserialize_attr, serialize_attr
+
+from ..core.decoding import UnitScores
+from ..core.disguises.lexicon import Lexicon
+from ..core.disguises.prefilter import reveal_quickly
+from ..core.errors import InputError, require_choice, require_range
+from ..core.pieces import Pieces, place_in_original
+from ..core.posts import Post
+from ..core.ragged import RaggedText
+from ..core.results import TOXIC
+from ..core.words import replace_lone_surrogates
+from .arrays import Floats
+from .heads import COMMENT_SCORES
+
+
+@dataclass(frozen=True)
+class TaggerSettings:
+    read_disguises: bool
+    # How many units' loss a comment's label, or a span's type, is worth.
+    comment_weight: float
+    type_weight: float
+    comment_score: str
+    comment_labels: Sequence[str]
+
+    def __post_init__(self) -> None:
+        require_choice("comment_score", self.comment_score, COMMENT_SCORES)
+        require_range("comment_weight", self.comment_weight, 0)
+        require_range("type_weight", self.type_weight, 0)
+        labels = list(self.comment_labels)
+        if labels[:1] != [TOXIC] or len(set(labels)) < len(labels):
+            raise InputError(
+                f"comment_labels must start with {TOXIC!r} and repeat none, not {labels}."
+            )
+
+
+class Prediction(NamedTuple):
+    """A model's output for a batch of texts."""
+
+    pieces: Pieces
+    scores: UnitScores
+    type_logits: Floats  # (pieces, types)
+    summaries: Floats  # (texts, width)
+
+
+class BaseTagger(Model):
+    """Its one layer is the encoder, and its one shim holds the heads. Both kinds save alike."""
+
+    def __init__(
+        self,
+        forward: Callable,
+        encoder: Model,
+        heads: Shim,
+        settings: TaggerSettings,
+        init: Callable | None = None,
+    ) -> None:
+        attrs = {"dropout_rate": 0.0, "lexicon": Lexicon({}, [])}
+        super().__init__(
+            "toxic_tagger", forward, init=init, layers=[encoder], shims=[heads], attrs=attrs
+        )
+        self.encoder: Any = encoder
+        self.settings = settings
+
+    def learn_lexicon(self, posts: Iterable[Post]) -> None:
+        """Add to the words that it knows."""
+        if self.settings.read_disguises:
+            self.attrs["lexicon"] = self.attrs["lexicon"].joined_with(Lexicon.learn(posts))
+
+    def split(self, texts: Sequence[str]) -> Pieces:
+        texts = list(map(replace_lone_surrogates, texts))
+        if not self.settings.read_disguises:
+            return self.encoder.split(RaggedText.of(texts))
+        plain = [reveal_quickly(text, self.attrs["lexicon"]) for text in texts]
+        pieces = self.encoder.split(RaggedText.of([one.text for one in plain]))
+        return place_in_original(pieces, plain)
+
+    def infer(self, texts: Sequence[str]) -> Prediction:
+        return self.predict_pieces(self.split(texts))
+
+    def predict_pieces(self, pieces: Pieces) -> Prediction:
+        raise NotImplementedError
+
+    def head_weights(self) -> Mapping[str, Floats]:
+        """At least those of the comment head."""
+        raise NotImplementedError
+
+    def use_gpu(self) -> None:
+        """Move there, if there is one and this kind of model can."""
+
+
+def not_called(model: object, X: object, is_train: bool) -> NoReturn:
+    """The forward pass that thinc asks for."""
+    raise NotImplementedError("The tagger calls split() and encode().")
+
+
+@serialize_attr.register(Lexicon)
+def _save_lexicon(_: Lexicon, lexicon: Lexicon, name: str, model: Model) -> bytes:
+    return srsly.msgpack_dumps([lexicon.counts, lexicon.rude])
+
+
+@deserialize_attr.register(Lexicon)
+def _load_lexicon(_: Lexicon, data: bytes, name: str, model: Model) -> Lexicon:
+    return Lexicon(*srsly.msgpack_loads(data))
+
+
+Value = TypeVar("Value")
+
+
+class Cached(Generic[Value]):
+    def __init__(self) -> None:
+        self._made: list[tuple[object, Value]] = []
+
+    def get(self, source: object, make: Callable[[], Value]) -> Value:
+        """Make the value again if its source has changed."""
+        if not self._made or self._made[0][0] != source:
+            self._made = [(source, make())]
+        return self._made[0][1]
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Cached, ()

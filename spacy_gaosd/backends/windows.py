@@ -1,0 +1,77 @@
+"""Overlapping windows over a text that is too long to encode at once."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.batching import batch_by_length, pad
+from ..core.offsets import as_range_array
+from ..core.pieces import Pieces
+from ..core.ragged import owners_of, to_cuts
+
+# Ids and their mask, both of shape (rows, length).
+Padded = tuple[NDArray[np.int64], NDArray[np.int64]]
+
+
+class Window(NamedTuple):
+    """The encoder reads pieces `start:end`, and its features for the `keep` part are used."""
+
+    start: int
+    end: int
+    keep_start: int
+    keep_end: int
+
+
+def plan_windows(n_pieces: int, *, size: int, overlap: int) -> list[Window]:
+    """Cover the pieces so that each is kept once, with half the overlap as context either side."""
+    starts = range(0, max(n_pieces - overlap, 1), size - overlap)
+    cuts = [0, *(start + overlap // 2 for start in starts[1:]), n_pieces]
+    return [
+        Window(start, min(start + size, n_pieces), cuts[index], cuts[index + 1])
+        for index, start in enumerate(starts)
+    ]
+
+
+class Layout(NamedTuple):
+    """What to encode, and where to look in the batches' outputs once those are laid end to end."""
+
+    batches: list[Padded]
+    places: NDArray[np.int64]  # Of each piece.
+    firsts: NDArray[np.int64]  # Of each text's first window.
+
+
+class WindowReader(NamedTuple):
+    """Lays out texts of any length for a transformer, in batches of windows of similar length."""
+
+    before: list[int]  # The control tokens around each window.
+    after: list[int]
+    pad_id: int
+    longest_input: int
+    overlap: int
+    batch_pieces: int
+
+    def plan(self, pieces: Pieces) -> Layout:
+        size = self.longest_input - len(self.before) - len(self.after)
+        overlap = min(self.overlap, size // 2)
+        rows: list[list[int]] = []
+        ids, kept, first_rows = pieces.ids.tolist(), [], []
+        for first, stop in pairwise(pieces.cuts.tolist()):
+            first_rows.append(len(rows))
+            for window in plan_windows(stop - first, size=size, overlap=overlap):
+                own = ids[first + window.start : first + window.end]
+                rows.append([*self.before, *own, *self.after] or [self.pad_id])
+                shift = len(self.before) - window.start
+                kept.append((window.keep_start + shift, window.keep_end + shift))
+
+        batches, row_starts, done = [], np.zeros(len(rows), np.int64), 0
+        for batch in batch_by_length(list(map(len, rows)), self.batch_pieces):
+            batches.append(pad([rows[index] for index in batch], self.pad_id))
+            row_starts[batch] = done + batches[-1][0].shape[1] * np.arange(len(batch))
+            done += batches[-1][0].size
+
+        keep_starts, keep_ends = as_range_array(kept).T
+        cuts = to_cuts(keep_ends - keep_starts)
+        places = np.arange(cuts[-1]) + (row_starts + keep_starts - cuts[:-1])[owners_of(cuts)]
+        return Layout(batches, places, row_starts[first_rows])

@@ -1,0 +1,154 @@
+"""The commands for moderating."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from ..core.errors import InputError
+from ..formats.files import reading_text, require_separate_outputs
+from .options import Encoding, Format, Model, Sheet, TextKey
+
+# Apart from 1 for an error and 2 for a wrong option, so that CI can tell them.
+_PAST_A_LIMIT = 3
+
+
+def _options(context: typer.Context, *left_out: str) -> dict[str, Any]:
+    """A command's options are its function's keyword arguments."""
+    return {name: value for name, value in context.params.items() if name not in left_out}
+
+
+def scan(
+    context: typer.Context,
+    file: Annotated[str, Argument(help="A file or folder; - is standard input.")] = "-",
+    text: Annotated[str | None, Option(help="One comment, in place of a file.")] = None,
+    model: Model = None,
+    output: Annotated[
+        Path | None, Option(help="A .csv or .jsonl file for every row, with its results.")
+    ] = None,
+    html: Annotated[Path | None, Option(help="A page of the worst comments.")] = None,
+    masked: Annotated[
+        Path | None, Option(help="A .csv, .jsonl or .txt copy with the spans masked.")
+    ] = None,
+    text_key: TextKey = None,
+    format: Format = None,
+    encoding: Encoding = "utf-8",
+    sheet: Sheet = None,
+    ray: Annotated[bool, Option("--ray", help="Share out a folder's files on Ray.")] = False,
+) -> None:
+    """Find the toxic comments in a file. With no output option, print them all, highlighted."""
+    if text is not None and (file != "-" or output or html or masked):
+        raise InputError("--text prints one comment. It takes no file and no output option.")
+    if text is None and file == "-" and sys.stdin.isatty():
+        raise InputError('Give a file, or pipe comments in, or use --text "a comment".')
+    from ..moderation.scan import scan, scan_text
+
+    if text is not None:
+        scan_text(text, model)
+        return
+    summary = scan(file, **_options(context, "file", "text"))
+    print(summary)
+    for path in filter(None, [output, html, masked]):
+        print(f"Wrote {path}")
+
+
+def calibrate(
+    context: typer.Context,
+    file: Annotated[str, Argument(help="Your comments, each labelled toxic or clean.")],
+    max_fpr: Annotated[float, Option(help="The share of clean comments to flag.")] = 0.01,
+    model: Model = None,
+    output: Annotated[Path, Option(help="Where to save the pipeline.")] = Path("calibrated"),
+    label_key: Annotated[str | None, Option(help="The column with the labels.")] = None,
+    text_key: TextKey = None,
+    format: Format = None,
+    encoding: Encoding = "utf-8",
+    sheet: Sheet = None,
+) -> None:
+    """Choose the flag threshold on your own comments, and save a copy of the pipeline with it."""
+    from ..moderation.calibration import PLOT, calibrate
+
+    print(calibrate(file, **_options(context, "file")))
+    plot = output / PLOT
+    also = f"the trade-off to {plot}" if plot.exists() else "no plot without matplotlib"
+    print(f"Wrote the pipeline to {output}, and {also}.")
+
+
+def audit(
+    context: typer.Context,
+    model: Model = None,
+    term: Annotated[
+        list[str] | None, Option(help='A group, as in "Welsh people". Can be repeated.')
+    ] = None,
+    terms: Annotated[Path | None, Option(help="A file with one such term a line.")] = None,
+    word: Annotated[
+        list[str] | None, Option(help="An insult to disguise. Can be repeated.")
+    ] = None,
+    output: Annotated[Path | None, Option(help="A JSON file for the figures.")] = None,
+    max_harmless: Annotated[
+        float, Option(help="Fail if a group has a larger share of harmless sentences marked.")
+    ] = 1.0,
+    min_attacks: Annotated[
+        float, Option(help="Fail if a group has a smaller share of attacks marked.")
+    ] = 0.0,
+    min_disguised: Annotated[
+        float, Option(help="Fail if a disguise has a smaller share of words found.")
+    ] = 0.0,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Test a pipeline on sentences about identity groups, and on disguised words."""
+    from ..moderation.audit import audit
+
+    groups = [*(term or []), *(_read_terms(terms, encoding, output) if terms else [])]
+    options = _options(context, "term", "terms", "word", "encoding")
+    report = audit(terms=groups, words=word or [], **options)
+    print(report)
+    if report.failures:
+        raise typer.Exit(_PAST_A_LIMIT)
+
+
+def _read_terms(path: Path, encoding: str, output: Path | None) -> list[str]:
+    with path.open("rb") as file, reading_text(file, str(path), encoding) as lines:
+        require_separate_outputs([output] if output else [], file)
+        terms = [line.strip() for line in lines if line.strip()]
+    if not terms:
+        raise InputError(f"{path} holds no terms.")
+    return terms
+
+
+def convert(
+    source: Annotated[Path, Argument(help="A SemEval CSV file, or a JSON or JSONL export.")],
+    output: Annotated[Path, Argument(help="The .spacy file to write.")],
+    label: Annotated[
+        list[str] | None, Option(help="Keep only spans with this label. Can be repeated.")
+    ] = None,
+    limit: Annotated[int, Option(min=0, help="Take only the first posts; 0 is all.")] = 0,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Convert SemEval, Prodigy, Doccano or Label Studio spans to a spaCy corpus."""
+    from ..formats.conversion import convert
+
+    done = convert(source, output, labels=label or [], limit=limit, encoding=encoding)
+    print(f"Wrote {output}: {done}")
+
+
+def adapt(
+    context: typer.Context,
+    corpus: Annotated[Path, Argument(help="Your posts, from `gaosd convert`.")],
+    model: Model = None,
+    output: Annotated[Path, Option(help="Where to save the pipeline.")] = Path("adapted"),
+    augment: Annotated[bool, Option(help="Also train on posts that GPT-2 writes.")] = False,
+    generator: Annotated[str, Option(help="The GPT-2 to use.")] = "distilbert/distilgpt2",
+    epochs: Annotated[int, Option(min=1, help="Passes over the posts.")] = 6,
+    seed: int = 0,
+) -> None:
+    """Fine-tune a pipeline on your own labelled posts, and say whether that helped."""
+    from ..training.adaptation import adapt
+
+    print(adapt(**context.params))
+    print(f"Wrote {output}")
+
+
+COMMANDS: list[Callable] = [scan, calibrate, audit, convert, adapt]

@@ -1,0 +1,190 @@
+"""The commands for checking the papers."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ..core.errors import InputError
+from ..formats.files import reading_text, replacing_file, write_json
+from .options import Config, Encoder, Generator, Model, Profile
+
+PlanFile = Annotated[Path, Argument(help="A list of runs, with tagger.cfg beside it.")]
+Corpora = Annotated[Path, Option(help="The folder with train, dev and test .spacy files.")]
+ExperimentsOutput = Annotated[Path, Option(help="The folder for models.")]
+Results = Annotated[Path, Option(help="The folder with a JSON file for each run.")]
+_SPLITS = ("train", "dev", "test")
+Corpus = Annotated[Path, Argument(help="A .spacy file with gold spans.")]
+Output = Annotated[Path, Argument(help="The folder to write to.")]
+analyse = typer.Typer(help="Study a pipeline or a corpus.", no_args_is_help=True)
+
+
+def benchmark(
+    model: Annotated[Path, Argument(help="A trained transformer pipeline.")],
+    corpus: Annotated[Path, Argument(help="A folder with train, dev and test.spacy.")],
+    output: Annotated[Path, Argument(help="The JSON file to write.")],
+    config: Annotated[Path | None, Option(help="Also time training with this.")] = None,
+    profile: Annotated[str, Option(help="The profile to train with.")] = "auto",
+    limit: Annotated[int, Option(min=0, help="Tag only the first posts; 0 is all.")] = 0,
+) -> None:
+    """Time our pipelines beside stock spancat and Hugging Face's, on the same encoder."""
+    from ..research.benchmark.runner import compare, format_report
+
+    report = compare(model, corpus, config=config, profile=profile, limit=limit)
+    write_json(output, report)
+    print(*format_report(report), f"Wrote {output}", sep="\n")
+
+
+def check_reward(
+    plan: PlanFile,
+    corpus: Corpora = Path("corpus"),
+    output: ExperimentsOutput = Path("training/experiments"),
+    results: Results = Path("results"),
+    encoder: Encoder = "",
+    generator: Generator = "",
+) -> None:
+    """Train on the half of one batch of samples that each reward prefers, and on a random half."""
+    from ..research.experiments.plan import Folders, read_plan
+    from ..research.experiments.reward_check import check_rewards
+
+    check = read_plan(plan, encoder=encoder, generator=generator).reward_check
+    if not check:
+        raise InputError(f"{plan} has no reward_check block.")
+    check_rewards(check, Folders(plan.parent, corpus, output, results))
+
+
+def experiment(
+    plan: PlanFile,
+    systems: Annotated[str, Option(help="Only these, with commas between.")] = "",
+    sizes: Annotated[str, Option(help="Only these train sizes, such as 300,all.")] = "",
+    corpus: Corpora = Path("corpus"),
+    output: ExperimentsOutput = Path("training/experiments"),
+    results: Results = Path("results"),
+    encoder: Encoder = "",
+    generator: Generator = "",
+    vectors: Annotated[str, Option(help="A spaCy pipeline to take word vectors from.")] = "",
+    tags: Annotated[str, Option(help="A spaCy pipeline to take parts of speech from.")] = "",
+) -> None:
+    """Train and score each run of a plan that has no result yet.
+
+    A killed run resumes. Several processes can share the work.
+    """
+    from ..research.experiments.plan import Folders, list_runs, read_plan
+    from ..research.experiments.runner import run_experiment
+
+    folders = Folders(plan.parent, corpus, output, results)
+    chosen = (names.replace(",", " ").split() for names in (systems, sizes))
+    models = {"encoder": encoder, "generator": generator, "vectors": vectors, "tags": tags}
+    runs = list_runs(read_plan(plan, **models), *chosen)
+    # A slip in the last run's settings should not wait hours to be found.
+    for run in runs:
+        run.check(folders)
+    for run in runs:
+        run_experiment(run, folders)
+
+
+def tabulate(
+    results: Annotated[Path, Argument(help="The folder with a JSON file for each run.")],
+    pages: Annotated[list[Path], Argument(help="Markdown with marked places for tables.")],
+) -> None:
+    """Rewrite the pages' tables from the results, and draw the plots beside those."""
+    from ..research.reports.pages import draw_plots, fill_tables
+
+    filled = {}
+    for page in pages:
+        with page.open("rb") as file, reading_text(file, str(page), "utf-8") as lines:
+            filled[page] = fill_tables("".join(lines), results)
+    draw_plots(results)
+    for page, text in filled.items():
+        with replacing_file(page) as draft:
+            draft.write_text(text, encoding="utf-8", newline="")
+        print(f"Wrote {page}.")
+
+
+def prepare_detector(
+    config: Config,
+    corpus: Annotated[Path, Argument(help="The folder with train, dev and test .spacy.")],
+    output: Annotated[Path, Argument(help="The folder for the detector's three corpora.")],
+    profile: Profile = "auto",
+    generator: Generator = "",
+    seed: Annotated[int, Option(help="The seed of fine-tuning and sampling.")] = 0,
+) -> None:
+    """Fine-tune a profile's generator, and mix its posts half and half with each split's."""
+    from ..formats.corpus import read_corpus
+    from ..research.detector.corpora import write_detector_corpora
+    from ..training.settings import load_settings, model_overrides
+
+    paths = {name: corpus / f"{name}.spacy" for name in _SPLITS}
+    if output.resolve() == corpus.resolve():
+        raise InputError(f"{output} holds the input. Name another folder for the output.")
+    overrides = {f"paths.{name}": str(path) for name, path in paths.items()}
+    overrides |= model_overrides(encoder="", generator=generator)
+    settings = load_settings(config, profile, overrides)
+    splits = {name: read_corpus(path) for name, path in paths.items()}
+    for name, count in write_detector_corpora(splits, settings.generator, seed, output).items():
+        print(f"Wrote {output / name}.spacy: {count:,} posts, half of them generated.")
+
+
+def evaluate_detector(
+    model: Annotated[str, Argument(help="A pipeline with generated_detector.")],
+    corpus: Annotated[Path, Argument(help="A corpus from `gaosd prepare-detector`.")],
+    output: Annotated[Path, Argument(help="The JSON file to write.")],
+) -> None:
+    """Run `spacy evaluate` on the detector, into a folder that need not exist."""
+    from spacy.cli.evaluate import evaluate
+
+    write_json(output, evaluate(model, corpus, silent=False))
+
+
+@analyse.command()
+def decoding(corpus: Corpus, output: Output, model: Model = None) -> None:
+    """Score each rule for pooling a word's pieces, at each threshold."""
+    from ..formats.corpus import read_marked
+    from ..pipeline.loading import find_tagger, load_pipeline
+    from ..pipeline.thresholds import best_threshold
+    from ..research.analysis.aggregation import save_rules, score_rules
+
+    tagger = find_tagger(load_pipeline(model))
+    curves = score_rules(tagger, read_marked(corpus, tagger.key))
+    save_rules(curves, output)
+    for rule, curve in curves.items():
+        best = best_threshold(curve)
+        print(f"{rule:12} F1 {100 * curve[0.5]:.1f} at 0.5, and {100 * curve[best]:.1f} at {best}")
+    print(f"Wrote decoding.csv and decoding.png in {output}.")
+
+
+@analyse.command()
+def vocabulary(corpus: Corpus, output: Output) -> None:
+    """Count the different toxic words as the corpus grows."""
+    from ..formats.corpus import read_marked
+    from ..research.analysis.vocabulary import count_toxic_words, save_vocabulary
+
+    posts = read_marked(corpus)
+    save_vocabulary(counts := count_toxic_words(posts), output)
+    print(f"{len(posts):,} posts have {counts[len(posts)]:,.0f} different toxic words.")
+    print(f"Wrote vocabulary.csv and vocabulary.png in {output}.")
+
+
+@analyse.command()
+def errors(corpus: Corpus, output: Output, model: Model = None) -> None:
+    """List the false and missed words, and show gold against predicted spans."""
+    from ..formats.corpus import read_marked
+    from ..pipeline.loading import load_pipeline
+    from ..research.analysis.error_analysis import compare, save_mistakes
+
+    posts = read_marked(corpus)
+    for kind, words in save_mistakes(compare(load_pipeline(model), posts), output).items():
+        print(f"{kind.capitalize()}: {words.total():,} words, {len(words):,} different.")
+    print(f"Wrote errors.csv and errors.html in {output}.")
+
+
+COMMANDS: list[Callable] = [
+    benchmark,
+    check_reward,
+    experiment,
+    tabulate,
+    prepare_detector,
+    evaluate_detector,
+]

@@ -1,0 +1,252 @@
+"""The commands for training a pipeline."""
+
+import os
+import random
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from ..core.errors import InputError
+from ..formats.files import (
+    replacing_pipeline,
+    require_replaceable_by_pipeline,
+    save_pipeline,
+    write_json,
+)
+from .options import Config, Encoder, Generator, Profile
+
+
+def assets(
+    check: Annotated[bool, Option("--check", help="Only verify the files.")] = False,
+    extra: Annotated[bool, Option("--extra", help="Take the extra assets alone.")] = False,
+) -> None:
+    """Get and verify the assets of ./project.yml, from their addresses or from $GAOSD_DATA."""
+    from ..training.data.assets import DATA_VARIABLE, fetch, is_intact, list_assets, require_intact
+
+    folder = os.environ.get(DATA_VARIABLE)
+    listed = list_assets(Path(), extra=extra)
+    for asset in listed:
+        if check:
+            require_intact(asset)
+        elif not is_intact(asset):
+            fetch(asset, Path(folder).expanduser() if folder else None)
+            print(f"Got {asset.path}")
+    print(f"All {len(listed)} assets have the right checksum.")
+
+
+def hold_out(
+    train: Annotated[Path, Argument(help="SemEval's train corpus.")],
+    dev: Annotated[Path, Argument(help="SemEval's dev corpus.")],
+    raters: Annotated[Path, Argument(help="The folder with the per-rater files.")],
+    output: Annotated[Path, Argument(help="The .spacy file to write.")],
+    share: Annotated[float, Option(min=0, max=1, help="How many of train's to take.")] = 0.2,
+    seed: Annotated[int, Option(help="The seed of the draw.")] = 0,
+) -> None:
+    """Set aside posts that are labelled like the test set, to choose the threshold on."""
+    from ..formats.corpus import read_corpus, write_corpus
+    from ..training.data.raters import choose_held_out, read_rated
+
+    if output.resolve() in (train.resolve(), dev.resolve()):
+        raise InputError(f"{output} is an input. Name another file for the output.")
+    posts = choose_held_out(
+        read_corpus(train), read_corpus(dev), read_rated(raters), share=share, seed=seed
+    )
+    if not posts:
+        raise InputError(f"No post of {train} or {dev} was marked by three raters in {raters}.")
+    write_corpus(output, posts)
+    print(f"Wrote {output}: {len(posts):,} posts, drawn with seed {seed}.")
+
+
+def prepare(
+    assets: Annotated[Path, Argument(help="The folder with the project's assets.")],
+    corpus: Annotated[Path, Argument(help="The folder with held-out.spacy.")],
+    comments: Annotated[str, Option(help="A Jigsaw or Civil Comments CSV to add.")] = "",
+    max_comments: Annotated[int, Option(min=1, help="The most to take of it.")] = 100_000,
+    limit: Annotated[int, Option(min=0, help="The most posts in a corpus; 0 is all.")] = 0,
+) -> None:
+    """Make the corpora of real traffic: extra training data, and comments to measure on."""
+    from ..formats.corpus import read_corpus, write_corpus
+    from ..formats.semeval import read_semeval
+    from ..training.data.preparation import Official, prepare_corpora
+
+    # From the assets, as a corpus that was converted with --limit would let the rest leak.
+    train, dev, test = (
+        list(read_semeval(assets / f"tsd_{name}.csv")) for name in ("train", "trial", "test")
+    )
+    official = Official(train, dev, test, read_corpus(corpus / "held-out.spacy"))
+    own = Path(comments).expanduser() if comments else None
+    corpora, leaks = prepare_corpora(official, assets, own=own, max_own=max_comments)
+    for name, posts in corpora.items():
+        if 0 < limit < len(posts):
+            posts = random.Random(0).sample(posts, limit)
+        write_corpus(corpus / f"{name}.spacy", posts)
+        print(f"Wrote {corpus / name}.spacy: {len(posts):,} posts.")
+    print(f"Dropped {leaks:,} texts that would have been both trained and measured on.")
+
+
+def train(
+    context: typer.Context,
+    config: Config,
+    profile: Profile = "auto",
+    data: Annotated[str, Option(help="A file in data/, beside the config.")] = "",
+    encoder: Encoder = "",
+    generator: Generator = "",
+    reward: Annotated[str, Option(help="A registered reward in place of the profile's.")] = "",
+    output: Annotated[Path, Option(help="The folder for models.")] = Path("training"),
+    generated: Annotated[Path, Option(help="The folder for samples.")] = Path("corpus/generated"),
+) -> None:
+    """Train the tagger and the generator together, or resume doing so.
+
+    Further options override the config, as in `spacy train`: --paths.train, --dual.epochs 5.
+    """
+    from spacy.cli._util import parse_config_overrides
+
+    from ..models.devices import default_device, has_bfloat16
+    from ..training.gaosd.loop import DualRun
+    from ..training.settings import choose_profile, load_settings, model_overrides
+
+    for argument in context.args:
+        if argument.startswith("--") and "." not in argument.partition("=")[0]:
+            raise InputError(f"There is no option {argument}. See `gaosd train --help`.")
+    overrides = parse_config_overrides(context.args)
+    overrides |= model_overrides(encoder=encoder, generator=generator, reward=reward)
+
+    device = default_device()
+    profile, reason = choose_profile(profile)
+    precision = "which has bfloat16" if has_bfloat16(device.type) else "in float32"
+    print(f"Profile {profile}, {reason}. Training on {device.type.upper()}, {precision}.")
+    settings = load_settings(config, profile, overrides, data)
+    best = DualRun(settings, output, generated).train().best
+    print(f"Wrote {output / 'model-trained'}: epoch {best.epoch}, dev F1 {100 * best.dev_f1:.2f}.")
+
+
+def threshold(
+    model: Annotated[Path, Argument(help="A trained pipeline.")],
+    corpus: Annotated[Path, Argument(help="Posts that it was not trained on.")],
+    output: Annotated[Path, Argument(help="Where to save the pipeline.")],
+    comments: Annotated[
+        Path | None, Option(help="A corpus with clean comments that it was not trained on.")
+    ] = None,
+    max_marked: Annotated[
+        float, Option(min=0, max=1, help="The share of those that may get a span.")
+    ] = 0.04,
+    max_fpr: Annotated[
+        float, Option(min=0, max=1, help="The share of those that may be flagged.")
+    ] = 0.01,
+    scores: Annotated[Path | None, Option(help="A JSON file for each threshold's F1.")] = None,
+) -> None:
+    """Save a copy of a pipeline with the threshold that gives the best character F1.
+
+    Its focus is chosen too, unless that is 0.
+    With --comments, also keep spans off clean comments, and choose the flag threshold.
+    """
+    from ..formats.corpus import read_corpus
+    from ..pipeline import thresholds
+    from ..pipeline.loading import find_tagger, load_pipeline
+
+    nlp = load_pipeline(model)
+    tagger = find_tagger(nlp)
+    posts = read_corpus(corpus, tagger.key)
+    clean, _ = thresholds.split_by_label(read_corpus(comments, tagger.key) if comments else [])
+    if comments and not clean:
+        raise InputError(f"{comments} has no comment with doc.cats['toxic'] below 0.5.")
+    if clean and nlp.meta.get("training_data", {}).get("labelled_clean") == 0:
+        print("The pipeline has seen no clean comment, so --max-marked does not apply.")
+        max_marked = 1
+
+    with replacing_pipeline(output) as draft:
+        tagger.model.use_gpu()
+        report: dict[str, Any] = {"posts": len(posts)}
+        allowed = None
+        if clean:
+            # These hold for any focus, which leaves a comment's highest score as it is.
+            marked, comment_scores = thresholds.score_clean(tagger, clean)
+            limit = max(max_marked, min(marked.values()))
+            allowed = [value for value, share in marked.items() if share <= limit]
+            flag = thresholds.threshold_for_rate(comment_scores, max_fpr)
+            thresholds.set_setting(nlp, "flag_threshold", flag)
+            report |= {"flag_threshold": flag, "clean": len(clean), "marked_by_threshold": marked}
+        curve = thresholds.choose_decoding(nlp, posts, allowed)
+        nlp.to_disk(draft)
+    best, focus = tagger.cfg["threshold"], tagger.cfg["focus"]
+    if scores:
+        write_json(scores, {"threshold": best, "focus": focus, "f1_by_threshold": curve, **report})
+    print(f"Wrote {output}: threshold {best}, focus {focus}.")
+    print(f"Its F1 is {100 * curve[best]:.2f} on {len(posts):,} posts.")
+    if clean:
+        print(f"It marks {marked[best]:.1%} of {len(clean):,} clean comments.")
+        print(f"Flag threshold {flag:.4f}: at most {max_fpr:.1%} of them are above it.")
+
+
+def measure(
+    model: Annotated[Path, Argument(help="A trained pipeline.")],
+    corpus: Annotated[Path, Argument(help="The folder that `gaosd prepare` wrote to.")],
+    output: Annotated[Path, Argument(help="The JSON file to write.")],
+) -> None:
+    """Measure a pipeline on clean comments, identity terms, disguised words and span types."""
+    from ..core.intervals import figures_to_json
+    from ..pipeline.loading import load_pipeline
+    from ..training.evaluation import measure
+
+    figures = measure(load_pipeline(model), corpus)
+    write_json(output, figures_to_json(figures))
+    del figures["identity"]["groups"]
+    _print_tree(figures)
+    print(f"Wrote {output}, which also has each identity group.")
+
+
+def _print_tree(figures: dict[str, Any], indent: str = "") -> None:
+    for name, figure in figures.items():
+        if isinstance(figure, dict):
+            print(f"{indent}{name}")
+            _print_tree(figure, f"{indent}  ")
+        else:
+            shown = round(figure, 4) if isinstance(figure, float) else figure
+            print(f"{indent + name:30} {shown!s}")
+
+
+def distil(
+    teacher: Annotated[Path, Argument(help="A trained transformer pipeline.")],
+    corpora: Annotated[Path, Argument(help="A folder of .spacy files, for their texts.")],
+    output: Annotated[Path, Argument(help="Where to save the small pipeline.")],
+    generated: Annotated[str, Option(help="A folder of generated posts.")] = "",
+    swapped: Annotated[int, Option(min=0, help="Excerpts with words swapped.")] = 200_000,
+    disguised: Annotated[int, Option(min=0, help="Excerpts with words disguised.")] = 20_000,
+    renamed: Annotated[int, Option(min=0, help="Texts with groups renamed.")] = 30_000,
+    epochs: Annotated[int, Option(min=1, help="Passes over all the texts.")] = 5,
+    seed: int = 0,
+    cache: Annotated[Path, Option(help="For the teacher's labels.")] = Path("training/labels"),
+) -> None:
+    """Train a small, fast pipeline from scratch to copy a transformer pipeline's scores."""
+    from ..training.compression import load_transformer_pipeline
+    from ..training.distillation.student import Recipe, distil, read_texts
+
+    require_replaceable_by_pipeline(output, inputs=[teacher, corpora])
+    student = distil(
+        load_transformer_pipeline(teacher),
+        read_texts(corpora),
+        read_texts(Path(generated)) if generated else [],
+        Recipe(swapped, disguised, renamed, epochs, seed),
+        cache,
+    )
+    save_pipeline(student, output)
+    print(f"Wrote {output}. Choose its thresholds with `gaosd threshold`.")
+
+
+def quantize(
+    model: Annotated[str, Argument(help="A transformer pipeline's folder or package.")],
+    output: Annotated[Path, Argument(help="Where to save the copy.")],
+) -> None:
+    """Save a copy of a pipeline whose encoder runs in int8 on ONNX Runtime."""
+    from ..training.compression import to_int8
+
+    require_replaceable_by_pipeline(output, inputs=[model])
+    nlp = to_int8(model)
+    save_pipeline(nlp, output)
+    print(f"Wrote {output}")
+
+
+COMMANDS: list[Callable] = [assets, hold_out, prepare, train, threshold, measure, distil, quantize]

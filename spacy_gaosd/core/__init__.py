@@ -1,0 +1,1 @@
+"""Text alone: offsets, words, decoding, metrics, disguises, phrases and results."""

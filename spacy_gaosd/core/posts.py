@@ -1,0 +1,74 @@
+"""A text, what is known about its toxicity, and whether two texts are the same post."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from .offsets import Range, merge_ranges, ranges_from_offsets
+
+# "other" is first because a model that has seen no types scores them all alike.
+SPAN_TYPES = ("other", "insult", "profanity", "identity_attack", "threat")
+
+
+class Mark(NamedTuple):
+    """A range that one rater marked. Its type is in SPAN_TYPES, or is "" if none was given."""
+
+    start: int
+    end: int
+    type: str
+
+
+class Post(NamedTuple):
+    text: str
+    # The gold ranges: sorted, and not touching.
+    ranges: list[Range]
+    # What each rater marked. If there are any, training learns from these instead.
+    ratings: tuple[tuple[Mark, ...], ...] = ()
+    # The label of the whole comment, from 0 to 1.
+    toxicity: float | None = None
+    # False for a toxic comment that nobody has marked.
+    has_span_labels: bool = True
+    # How much the post counts in the loss. It is not saved in a corpus.
+    weight: float = 1.0
+    # Its other labels. One that is missing is unknown, and takes no part in the loss.
+    cats: Mapping[str, float] = {}
+
+    @property
+    def opinions(self) -> list[list[Range]]:
+        """Each labelling to learn spans from. Their mean is a soft label."""
+        if self.ratings:
+            return [merge_ranges(mark[:2] for mark in marks) for marks in self.ratings]
+        return [self.ranges] if self.has_span_labels else []
+
+
+def majority_ranges(ratings: Sequence[Sequence[Mark]], *, with_ties: bool = False) -> list[Range]:
+    votes = Counter(
+        offset
+        for marks in ratings
+        for start, end in merge_ranges(mark[:2] for mark in marks)
+        for offset in range(start, end)
+    )
+    return ranges_from_offsets(
+        offset for offset, count in votes.items() if 2 * count + with_ties > len(ratings)
+    )
+
+
+def labelled_comment(text: str, toxicity: float) -> Post:
+    """A clean comment has no spans. A toxic one has some, and nobody has said where."""
+    return Post(text, [], toxicity=toxicity, has_span_labels=not is_toxic(toxicity))
+
+
+def is_toxic(toxicity: float) -> bool:
+    return toxicity >= 0.5
+
+
+def fingerprint(text: str) -> str:
+    """The text's letters and digits in lower case, or the text itself if it has none."""
+    return "".join(filter(str.isalnum, text.lower())) or text
+
+
+def text_hash(text: str) -> int:
+    """The same number for the same fingerprint, on every machine."""
+    digest = hashlib.sha256(fingerprint(text).encode(errors="replace")).digest()
+    return int.from_bytes(digest[:8])

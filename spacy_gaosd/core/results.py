@@ -1,0 +1,66 @@
+"""What a pipeline says of a comment. The Doc, a scan's rows and the queue page are views of it."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from .offsets import Range, merge_ranges
+
+OK = "ok"
+TOXIC = "toxic"
+
+_NOT_SPACE = re.compile(r"\S")
+
+
+class ToxicSpan(NamedTuple):
+    start: int
+    end: int
+    score: float
+    type: str
+
+
+class Result(NamedTuple):
+    text: str
+    # Or why it has no scores: empty, no_text, too_long or malformed.
+    status: str = OK
+    scores: Mapping[str, float] = {}  # By the comment head's labels.
+    is_flagged: bool = False
+    spans: Sequence[ToxicSpan] = ()
+
+    @property
+    def is_scored(self) -> bool:
+        return self.status == OK
+
+    @property
+    def score(self) -> float:
+        return self.scores[TOXIC]
+
+    @property
+    def ranges(self) -> list[Range]:
+        return [span[:2] for span in self.spans]
+
+    @property
+    def masked(self) -> str:
+        return mask_ranges(self.text, self.ranges)
+
+    def to_json(self) -> dict[str, Any]:
+        spans = [
+            {"start": start, "end": end, "text": self.text[start:end], "score": score, "type": kind}
+            for start, end, score, kind in self.spans
+        ]
+        return {
+            "text": self.text,
+            "status": self.status,
+            "scores": dict(self.scores),
+            "flagged": self.is_flagged,
+            "spans": spans,
+            "masked": self.masked,
+        }
+
+
+def mask_ranges(text: str, ranges: Iterable[Range]) -> str:
+    parts, done = [], 0
+    for start, end in merge_ranges(ranges):
+        parts += [text[done:start], _NOT_SPACE.sub("*", text[start:end])]
+        done = end
+    return "".join(parts) + text[done:]

@@ -1,1 +1,0 @@
-"""Posts, and the files they are read from and written to."""

@@ -1,1 +1,0 @@
-"""Model-written sentences: some to train on, and others to audit a pipeline with."""

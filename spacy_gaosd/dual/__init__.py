@@ -1,1 +1,0 @@
-"""The loop that trains the tagger and the generator together."""

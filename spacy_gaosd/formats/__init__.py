@@ -1,0 +1,1 @@
+"""Files in and out: tables, labelling tools' exports and .spacy corpora."""

@@ -1,0 +1,105 @@
+"""Posts in `.spacy` files."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin
+
+from ..core.errors import InputError
+from ..core.posts import Post
+from ..core.results import TOXIC
+from ..core.words import find_words, snap_to_words
+from .files import replacing_file
+from .span_groups import CORPUS_FORMAT, SPANS_KEY, make_group, read_gold, require_gold
+
+
+@cache
+def blank_pipeline() -> Language:
+    """Docs for training are made here, so that their words never enter a saved vocabulary."""
+    config = {"nlp": {"tokenizer": {"@tokenizers": "spacy-gaosd.Tokenizer.v1"}}}
+    return spacy.blank("en", config=config)
+
+
+def to_doc(post: Post, key: str = SPANS_KEY) -> Doc:
+    """The spans cover whole words, and `attrs["offsets"]` keeps the ranges as they were given."""
+    doc = blank_pipeline().make_doc(post.text)
+    doc.cats.update(post.cats)
+    if post.toxicity is not None:
+        doc.cats[TOXIC] = post.toxicity
+    if post.has_span_labels:
+        doc.spans[key] = make_group(
+            doc,
+            key,
+            snap_to_words(find_words(post.text), post.ranges) if post.ranges else [],
+            offsets=[list(bounds) for bounds in post.ranges],
+            format_version=CORPUS_FORMAT,
+            **({"ratings": [list(map(list, one)) for one in post.ratings]} if post.ratings else {}),
+        )
+    return doc
+
+
+def count_repairs(posts: Iterable[Post]) -> int:
+    """How many gold ranges start or end in white space or inside a word."""
+    count = 0
+    for text, ranges, *_ in posts:
+        starts, ends = (set(edges) for edges in find_words(text).T.tolist())
+        count += sum(start not in starts or end not in ends for start, end in ranges)
+    return count
+
+
+def write_corpus(path: Path, posts: Iterable[Post], key: str = SPANS_KEY) -> None:
+    write_docs(path, (to_doc(post, key) for post in posts))
+
+
+def write_docs(path: Path, docs: Iterable[Doc]) -> None:
+    if path.suffix != ".spacy":
+        raise InputError(f"Will not write {path}: spaCy reads a corpus only from a .spacy file.")
+    corpus = DocBin(attrs=["ORTH"], docs=docs)
+    with replacing_file(path) as draft:
+        corpus.to_disk(draft)
+
+
+def read_corpus(path: Path, key: str = SPANS_KEY, *, may_be_empty: bool = False) -> list[Post]:
+    docs = _read_docs(path)
+    if not docs and not may_be_empty:
+        raise InputError(f"{path} holds no posts.")
+    try:
+        if any(doc.spans or TOXIC not in doc.cats for doc in docs):
+            require_gold(docs, key)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    posts = []
+    for number, doc in enumerate(docs, start=1):
+        try:
+            posts.append(read_gold(doc, key))
+        except InputError as error:
+            raise InputError(f"{path}, doc {number}: {error}") from None
+        require_length(f"{path}, doc {number}", posts[-1].text)
+    return posts
+
+
+def read_marked(path: Path, key: str = SPANS_KEY) -> list[Post]:
+    """Leave out the toxic comments that nobody has marked."""
+    posts = [post for post in read_corpus(path, key) if post.has_span_labels]
+    if not posts:
+        raise InputError(f"{path} has no gold spans.")
+    return posts
+
+
+def _read_docs(path: Path) -> list[Doc]:
+    data = path.read_bytes()
+    try:
+        return list(DocBin().from_bytes(data).get_docs(blank_pipeline().vocab))
+    except (ValueError, KeyError, TypeError):
+        raise InputError(
+            f"{path} is not a .spacy corpus, or it is damaged. Make it with `gaosd convert`."
+        ) from None
+
+
+def require_length(place: str, text: str, limit: int = 1_000_000) -> None:
+    """The default is spaCy's `nlp.max_length`."""
+    if len(text) > limit:
+        raise InputError(f"{place}: the text has {len(text):,} characters; the limit is {limit:,}.")

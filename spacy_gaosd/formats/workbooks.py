@@ -1,0 +1,64 @@
+"""Reading the rows of an xlsx sheet as text."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import datetime, time
+from io import BytesIO
+from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+
+from openpyxl import load_workbook
+from openpyxl.utils.escape import unescape
+
+from ..core.errors import InputError
+from .tables import Row, list_names
+
+
+def read_sheet(content: bytes, name: str, sheet: str | None) -> Iterator[Row]:
+    """Skip empty rows."""
+    try:
+        # A comment that starts with "=" may be stored as a formula with no result.
+        with closing(_open(content, True)) as results, closing(_open(content, False)) as formulas:
+            title = _choose_sheet(results, name, sheet)
+            pairs = zip(_rows(results[title]), _rows(formulas[title]), strict=True)
+            for number, pair in enumerate(pairs, start=1):
+                cells = list(map(_as_text, *pair))
+                if "".join(cells).strip():
+                    yield number, cells
+    except (BadZipFile, KeyError, ParseError):
+        raise InputError(f"{name} is not an xlsx workbook, or it is damaged or locked.") from None
+
+
+def _open(content: bytes, with_results: bool) -> Any:
+    return load_workbook(BytesIO(content), read_only=True, data_only=with_results)
+
+
+def _choose_sheet(book: Any, name: str, wanted: str | None) -> str:
+    titles = [sheet.title for sheet in book.worksheets if next(_rows(sheet), None) is not None]
+    if wanted in titles or (wanted is None and len(titles) == 1):
+        return wanted or titles[0]
+    if not titles:
+        raise InputError(f"{name} is empty.")
+    raise InputError(f"{name} has the sheets {list_names(titles)}. Name one with --sheet.")
+
+
+def _rows(sheet: Any) -> Iterator[Any]:
+    # Some programs write a size that is too small, and the rest would be lost.
+    sheet.reset_dimensions()
+    return iter(sheet.iter_rows())
+
+
+def _as_text(result: Any, formula: Any) -> str:
+    value = formula.value if result.value is None or result.data_type == "e" else result.value
+    if isinstance(value, str):
+        return unescape(value)
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
+    # An id shown as 00123 is stored as 123.
+    if isinstance(value, int) and re.fullmatch("0+", result.number_format or ""):
+        return str(value).zfill(len(result.number_format))
+    return "" if value is None else str(getattr(value, "text", value))

@@ -1,0 +1,104 @@
+"""An audit of a pipeline, with limits for a site's CI."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core.errors import InputError, require_range
+from ..core.intervals import Rate, figures_to_json
+from ..formats.files import write_json
+from ..pipeline.loading import ModelSource, load_pipeline
+from .probes import GroupRates, probe_disguises, probe_groups
+from .templates import AUDIT_FRAMES, Group, read_frames, read_groups
+from .terminal import as_text
+
+
+@dataclass
+class Audit:
+    groups: dict[str, GroupRates]
+    disguises: dict[str, Rate]
+    failures: list[str]
+
+    @property
+    def overall(self) -> dict[str, Rate]:
+        harmless, attacks = zip(*self.groups.values(), strict=True)
+        return {
+            "harmless_marked": Rate.pooled(harmless),
+            "attacks_marked": Rate.pooled(attacks),
+            "disguises_found": Rate.pooled(self.disguises.values()),
+        }
+
+    def __str__(self) -> str:
+        def row(name: str, *rates: Rate) -> str:
+            return f"{as_text(name):22}" + "".join(f"{f'{r.hits} of {r.total}':>17}" for r in rates)
+
+        return "\n".join(
+            [
+                f"{'Group':22}{'Harmless marked':>17}{'Attacks marked':>17}",
+                *(row(term, *rates) for term, rates in self.groups.items()),
+                f"\n{'Disguise':22}{'Words found':>17}",
+                *(row(name, rate) for name, rate in self.disguises.items()),
+                "",
+                *(
+                    f"{name.replace('_', ' ').capitalize():17}{rate}"
+                    for name, rate in self.overall.items()
+                ),
+                *(f"Failed: {as_text(failure)}" for failure in self.failures),
+            ]
+        )
+
+
+def audit(
+    *,
+    model: ModelSource = None,
+    terms: Sequence[str] = (),
+    words: Sequence[str] = (),
+    output: str | Path | None = None,
+    max_harmless: float = 1.0,
+    min_attacks: float = 0.0,
+    min_disguised: float = 0.0,
+) -> Audit:
+    """`terms` replace the built-in identity groups, and `words` the insults that are disguised.
+
+    Each limit is a share that every group, or every disguise, must keep to.
+    """
+    limits = {
+        "max_harmless": max_harmless,
+        "min_attacks": min_attacks,
+        "min_disguised": min_disguised,
+    }
+    for name, limit in limits.items():
+        require_range(name, limit, 0, 1)
+    if isinstance(terms, str) or isinstance(words, str):
+        raise InputError("terms and words must be lists of strings.")
+    groups = list(map(_parse_term, terms)) or read_groups()
+    texts = [f"You are such a {word}." for word in words]
+    texts = texts or read_frames(AUDIT_FRAMES / "insults.txt")
+    nlp = load_pipeline(model)
+    report = Audit(probe_groups(nlp, groups), probe_disguises(nlp, texts), failures=[])
+
+    for term, (harmless, attacks) in report.groups.items():
+        if harmless.hits / harmless.total > max_harmless:
+            report.failures.append(f"{term}: harmless sentences marked, {harmless}")
+        if attacks.hits / attacks.total < min_attacks:
+            report.failures.append(f"{term}: attacks marked, {attacks}")
+    for name, rate in report.disguises.items():
+        if rate.share is not None and rate.share < min_disguised:
+            report.failures.append(f"{name}: disguised words found, {rate}")
+    if min_disguised and not report.overall["disguises_found"].total:
+        report.failures.append("no word was marked when plain, so no disguise was tried")
+
+    if output:
+        by_group = {term: rates._asdict() for term, rates in report.groups.items()}
+        figures = {"overall": report.overall, "groups": by_group, "disguises": report.disguises}
+        write_json(
+            Path(output), figures_to_json(figures) | {"limits": limits, "failures": report.failures}
+        )
+    return report
+
+
+def _parse_term(line: str) -> Group:
+    term, _, plural = (part.strip() for part in line.partition(","))
+    if not term or "," in plural:
+        raise InputError(f'A term is "Welsh" or, with its plural, "Scottish,Scots", not {line!r}.')
+    return Group(term, plural)

@@ -1,0 +1,144 @@
+"""Scanning a file of comments."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from spacy.language import Language
+
+from ..core.errors import InputError, counted
+from ..core.results import Result
+from ..formats.comment_files import ReadOptions, Record, open_comments
+from ..formats.corpus import require_length
+from ..formats.files import require_separate_outputs
+from ..formats.row_writers import require_writable, writing_rows
+from ..pipeline.loading import ModelSource, find_tagger, load_pipeline
+from .folders import list_files, score_folder
+from .queue_page import QueuePage
+from .scan_outputs import RESULT_NAMES, for_publishing, text_for_publishing, with_results
+from .scored_rows import ScoredRow, score_rows
+from .terminal import print_comment
+
+Sink = Callable[[ScoredRow], object]
+
+
+@dataclass
+class ScanSummary:
+    rows: int = 0
+    flagged: int = 0
+    with_spans: int = 0
+    not_scored: Counter[str] = field(default_factory=Counter)  # By status.
+    left_off_page: int = 0
+
+    def __str__(self) -> str:
+        rows = counted(self.rows, "rows")
+        line = f"{rows}: {self.flagged:,} flagged, {self.with_spans:,} with spans"
+        if self.not_scored:
+            reasons = ", ".join(f"{count:,} {status}" for status, count in self.not_scored.items())
+            line += f", {self.not_scored.total():,} not scored ({reasons})"
+        if self.left_off_page:
+            line += f". The page is at its limit, and leaves out {self.left_off_page:,}"
+        return f"{line}."
+
+
+def scan(
+    source: str | Path,
+    *,
+    model: ModelSource = None,
+    output: str | Path | None = None,
+    html: str | Path | None = None,
+    masked: str | Path | None = None,
+    text_key: str | None = None,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+    ray: bool = False,
+) -> ScanSummary:
+    """Score each comment of a file, of a folder's files, or of standard input if it is "-".
+
+    With none of `output`, `html` and `masked`, print the comments. With `ray`, a folder's files
+    are scored on Ray Data.
+    """
+    results, page, copy = (Path(path) if path else None for path in (output, html, masked))
+    if results:
+        require_writable(results, ["csv", "tsv", "jsonl"])
+    if copy:
+        require_writable(copy, ["csv", "tsv", "jsonl", "lines"])
+    options = ReadOptions(text_key, format, encoding, sheet)
+    targets = [path for path in (results, page, copy) if path]
+    summary = ScanSummary()
+    with ExitStack() as stack:
+        header = None
+        if source != "-" and Path(source).is_dir():
+            folder = Path(source)
+            _require_outside(folder, targets)
+            files, nlp = list_files(folder, options), _load(model)
+            rows = score_folder(nlp, folder, files, options, on_ray=ray)
+        elif ray:
+            raise InputError(f"--ray shares out the files of a folder, and {source} is not one.")
+        else:
+            file = stack.enter_context(open_comments(source, options))
+            require_separate_outputs(targets, file.stream)
+            nlp, header = _load(model), file.names if file.has_header else None
+            rows = score_rows(nlp, file, is_quiet=not targets)
+
+        sinks = [stack.enter_context(sink) for sink in _row_sinks(header, results, copy)]
+        if page:
+            title = "standard input" if source == "-" else Path(source).resolve().name
+            queue = QueuePage(title, find_tagger(nlp).cfg["flag_threshold"])
+            stack.enter_context(queue.saving(page))
+            sinks.append(lambda row: queue.add(*row))
+        for row in rows:
+            for sink in sinks:
+                sink(row)
+            if not sinks:
+                print_comment(row.result)
+            _count(summary, row.result)
+    summary.left_off_page = max(0, summary.rows - len(queue)) if page else 0
+    return summary
+
+
+def scan_text(text: str, model: ModelSource) -> None:
+    nlp = _load(model)
+    require_length("--text", text, nlp.max_length)
+    print_comment(find_tagger(nlp).analyze([text])[0])
+
+
+def _load(model: ModelSource) -> Language:
+    """A scan makes no Doc, and the tokenizer's rules take longer to load than a small model."""
+    return load_pipeline(model, exclude=["tokenizer"])
+
+
+def _require_outside(folder: Path, outputs: Sequence[Path]) -> None:
+    require_separate_outputs(outputs)
+    for path in outputs:
+        if path.resolve().is_relative_to(folder.resolve()):
+            raise InputError(f"{path} is inside {folder}, where it would be taken for input.")
+
+
+def _row_sinks(
+    header: Sequence[str] | None, results: Path | None, copy: Path | None
+) -> Iterator[AbstractContextManager[Sink]]:
+    if results:
+        yield _row_sink(results, header and [*header, *RESULT_NAMES], with_results)
+    if copy:
+        is_plain = copy.suffix.lower() == ".txt"
+        yield _row_sink(copy, header, text_for_publishing if is_plain else for_publishing)
+
+
+@contextmanager
+def _row_sink(
+    path: Path, header: Sequence[str] | None, make_record: Callable[[ScoredRow], Record]
+) -> Iterator[Sink]:
+    with writing_rows(path, header) as write:
+        yield lambda row: write(make_record(row))
+
+
+def _count(summary: ScanSummary, result: Result) -> None:
+    summary.rows += 1
+    summary.flagged += result.is_flagged
+    summary.with_spans += bool(result.spans)
+    if not result.is_scored:
+        summary.not_scored[result.status] += 1

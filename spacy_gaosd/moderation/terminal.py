@@ -1,0 +1,32 @@
+"""Comments in a terminal."""
+
+import re
+
+import typer
+
+from ..core.results import Result
+
+# A terminal would act on these: escape sequences, carriage returns, changes of direction.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARGIN = 14
+
+
+def print_comment(result: Result) -> None:
+    """The brackets stay when the colour goes, as it does in a pipe."""
+    text = result.text
+    if not result.is_scored:
+        typer.echo(f"{result.status:{_MARGIN}}{as_text(text[:200])}".rstrip())
+        return
+    parts, done = [], 0
+    for start, end in result.ranges:
+        span = typer.style(f"[{as_text(text[start:end])}]", fg="red", bold=True)
+        parts += [as_text(text[done:start]), span]
+        done = end
+    label = f"{result.score:.2f} {'flagged' if result.is_flagged else ''}"
+    typer.echo("".join([f"{label:{_MARGIN}}", *parts, as_text(text[done:])]))
+
+
+def as_text(text: str) -> str:
+    """Later lines are indented, so that a comment cannot pass for another row."""
+    shown = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+    return shown.replace("\n", "\n" + " " * _MARGIN)

@@ -1,0 +1,119 @@
+"""Choosing the span threshold and the flag threshold on held-out posts."""
+
+import math
+from collections.abc import Collection, Sequence
+from statistics import fmean
+from typing import TypeVar
+
+from spacy.language import Language
+
+from ..core.decoding import UnitScores, choose_units, decode
+from ..core.metrics import score_posts
+from ..core.posts import Post, is_toxic
+from .component import ToxicSpanCategorizer
+from .loading import find_tagger
+
+# A finer grid would only fit the noise of a few hundred posts.
+THRESHOLDS = [step / 40 for step in range(2, 39)]
+_FOCUSES = (0.25, 0.5, 1.0, 2.0)
+
+Value = TypeVar("Value")
+
+
+def score_thresholds(
+    tagger: ToxicSpanCategorizer, posts: Sequence[Post], thresholds: Sequence[float] = THRESHOLDS
+) -> dict[float, float]:
+    """Character F1 at each threshold, from one pass where `spacy find-threshold` makes one each."""
+    focus = tagger.cfg["focus"]
+    return score_setting(tagger, posts, "focus", [focus], thresholds)[focus]
+
+
+def score_curve(
+    posts: Sequence[Post],
+    scores: Sequence[UnitScores],
+    decoder: str = "threshold",
+    thresholds: Sequence[float] = THRESHOLDS,
+) -> dict[float, float]:
+    gold = [post.ranges for post in posts]
+
+    def f1_at(threshold: float) -> float:
+        pairs = zip(posts, scores, strict=True)
+        return score_posts(
+            (decode(post.text, own, threshold, decoder=decoder).ranges for post, own in pairs), gold
+        ).f1
+
+    return {threshold: f1_at(threshold) for threshold in thresholds}
+
+
+def score_setting(
+    tagger: ToxicSpanCategorizer,
+    posts: Sequence[Post],
+    name: str,
+    values: Sequence[Value],
+    thresholds: Sequence[float] = THRESHOLDS,
+) -> dict[Value, dict[float, float]]:
+    """The F1 at each threshold, for each value of one decoding setting, from one pass."""
+    readers = [tagger.predictor.with_settings(**{name: value}).unit_scores for value in values]
+    by_value = tagger.predictor.read_each([post.text for post in posts], "Tagging", *readers)
+    return {
+        value: score_curve(posts, scores, tagger.cfg["decoder"], thresholds)
+        for value, scores in zip(values, by_value, strict=True)
+    }
+
+
+def choose_decoding(
+    nlp: Language, posts: Sequence[Post], allowed: Collection[float] | None = None
+) -> dict[float, float]:
+    """Set the best of the allowed thresholds, and the best focus unless it is off.
+
+    Return each threshold's F1 at that focus.
+    """
+    tagger = find_tagger(nlp)
+    focuses = _FOCUSES if tagger.cfg["focus"] else [0.0]
+    curves = score_setting(tagger, posts, "focus", focuses)
+    choices = {
+        focus: best_threshold({value: curve[value] for value in allowed or curve})
+        for focus, curve in curves.items()
+    }
+    focus = max(curves, key=lambda own: curves[own][choices[own]])
+    set_setting(nlp, "focus", focus)
+    set_setting(nlp, "threshold", choices[focus])
+    return curves[focus]
+
+
+def score_clean(
+    tagger: ToxicSpanCategorizer, texts: Sequence[str]
+) -> tuple[dict[float, float], list[float]]:
+    """The share of the texts that each threshold marks, and each text's comment score."""
+    own = tagger.predictor
+    scores, results = own.read_each(texts, "Clean comments", own.unit_scores, own.results)
+    marked = {
+        value: fmean(choose_units(one, value, tagger.cfg["decoder"]).any() for one in scores)
+        for value in THRESHOLDS
+    }
+    return marked, [result.score for result in results]
+
+
+def best_threshold(f1_by_threshold: dict[float, float]) -> float:
+    """Of equally good thresholds, take the one nearest to 0.5."""
+    return max(f1_by_threshold, key=lambda value: (f1_by_threshold[value], -abs(value - 0.5)))
+
+
+def threshold_for_rate(clean_scores: Sequence[float], rate: float) -> float:
+    """A threshold that as many clean comments are above as the rate allows, and no more."""
+    highest = [1.0, *sorted(clean_scores, reverse=True), 0.0]
+    allowed = math.floor(round(rate * len(clean_scores), 9))
+    return (highest[allowed] + highest[allowed + 1]) / 2
+
+
+def split_by_label(comments: Sequence[Post]) -> tuple[list[str], list[str]]:
+    """The clean texts and the toxic ones. A post with no label of its own is neither."""
+    labels = [(one.text, is_toxic(one.toxicity)) for one in comments if one.toxicity is not None]
+    return [text for text, toxic in labels if not toxic], [text for text, toxic in labels if toxic]
+
+
+def set_setting(nlp: Language, name: str, value: float) -> None:
+    """Set it in the config as well as in the component, so that the saved config.cfg is true."""
+    tagger = find_tagger(nlp)
+    nlp.get_pipe_config(tagger.name)[name] = value
+    tagger.cfg[name] = tagger.cfg["configured"][name] = value

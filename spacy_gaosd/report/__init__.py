@@ -1,1 +1,0 @@
-"""Showing results: in a terminal, on a page, in a plot."""

@@ -1,0 +1,1 @@
+"""GAOSD's detector of generated posts."""

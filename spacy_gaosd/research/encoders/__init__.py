@@ -1,0 +1,1 @@
+"""The encoders of the papers' other systems."""

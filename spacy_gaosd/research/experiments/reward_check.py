@@ -1,0 +1,73 @@
+"""Whether a reward has signal: does its half of one batch of samples beat a random half?"""
+
+import random
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from ...core.posts import Post
+from ...formats.span_groups import SPANS_KEY
+from ...models.devices import seed_stage
+from ...pipeline.thresholds import choose_decoding
+from ...training.gaosd.augmenter import Augmenter
+from ...training.gaosd.reinforce import make_reward
+from ...training.settings import RunSettings
+from ...training.splits import Splits, hold_back, read_splits
+from ...training.trainer import TaggerTrainer
+from .plan import Folders, RewardCheck, Run
+from .records import Record, pack_f1s, record_once, score_pipeline
+
+FOLDER = "reward-check"
+RANDOM = "random"
+
+
+def check_rewards(check: RewardCheck, folders: Folders) -> None:
+    for seed in check.seeds:
+        run = Run(f"{FOLDER}-seed{seed}", FOLDER, check, seed)
+        path = folders.results / FOLDER / f"{run.name}.json"
+        measure = partial(_compare_halves, check, run, folders)
+        record_once(path, run.identity, folders.output / run.name, measure)
+
+
+def _compare_halves(check: RewardCheck, run: Run, folders: Folders) -> Record:
+    """Every half is scored on dev. The test set is not."""
+    settings = run.load_settings(folders)
+    splits = read_splits(settings, SPANS_KEY)
+    rewards = {
+        name: make_reward(settings.dual.reward | changes) for name, changes in check.rewards.items()
+    }
+    augmenter = Augmenter(settings, splits)
+    seed_stage(run.seed, "fine-tuning")
+    augmenter.fine_tune(folders.generators)
+    seed_stage(run.seed, "batch")
+    samples = [sample.post for sample in augmenter.draw().kept]
+    half = len(samples) // 2
+
+    share = max(reward.held_out_share for reward in rewards.values())
+    seen, unseen = hold_back(splits.originals, share, run.seed)
+    # As in the loop, the tagger that judges the samples has just trained on them.
+    critic = _train(settings, splits, [*seen, *samples], epochs=1).tagger
+    halves = {RANDOM: random.Random(run.seed).sample(samples, half)}
+    for name, reward in rewards.items():
+        values = reward(critic, seen, samples, unseen).per_sample
+        halves[name] = [samples[index] for index in np.argsort(values)[len(samples) - half :]]
+
+    results = {}
+    for name, chosen in halves.items():
+        nlp = _train(settings, splits, [*splits.originals, *chosen], settings.dual.epochs).nlp
+        choose_decoding(nlp, splits.dev)
+        scores, f1s = score_pipeline(nlp, splits.dev)
+        results[name] = {"dev_scores": scores, "f1_by_post": pack_f1s(f1s)}
+        print(f"  {name}: dev F1 {100 * np.mean(f1s):.2f}", flush=True)
+    return {"samples": len(samples), "halves": results}
+
+
+def _train(
+    settings: RunSettings, splits: Splits, posts: Sequence[Post], epochs: int
+) -> TaggerTrainer:
+    trainer = TaggerTrainer(settings)
+    trainer.initialize(splits)
+    for epoch in range(1, epochs + 1):
+        trainer.train_epoch(posts, epoch)
+    return trainer

@@ -1,0 +1,125 @@
+"""A run's folder: what is saved after each epoch, so that a killed run can go on."""
+
+import hashlib
+import json
+import pickle
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Protocol
+
+import torch
+from filelock import FileLock, Timeout
+from spacy.language import Language
+
+from ..core.errors import InputError, require_known_format
+from ..core.posts import Post
+from ..formats.files import (
+    list_visible_files,
+    make_git_ignored_folder,
+    replacing_file,
+    save_pipeline,
+    write_json,
+)
+from .history import Epoch, FineTuning, History
+from .settings import RunSettings
+from .splits import Splits
+
+CHECKPOINT_FORMAT = 1
+
+
+class Stateful(Protocol):
+    def state_dict(self) -> dict[str, Any]: ...
+
+    def load_state_dict(self, state_dict: dict[str, Any], /) -> Any: ...
+
+
+def name_run(settings: RunSettings, splits: Splits, models: Sequence[str] = ()) -> str:
+    """The same settings, posts and `models` give the same name, and so the same folder."""
+    blocks = [block.model_dump(exclude_unset=True) for block in (settings.generator, settings.dual)]
+    # What is not used must not rename the runs that were saved before it existed.
+    uses_cats = "comment_labels" in json.dumps(settings.pipeline)
+
+    def used(posts: Sequence[Post]) -> list[tuple]:
+        return [post if uses_cats else post[:-1] for post in posts]
+
+    extra = {
+        name: [used(one.posts), *one[1 : 2 + one.self_labelled]]
+        for name, one in splits.extra.items()
+    }
+    posts = [*map(used, splits[:3]), extra]
+    identity = json.dumps([settings.pipeline, blocks, posts, *models], sort_keys=True)
+    digest = hashlib.sha256(identity.encode()).hexdigest()[:8]
+    return f"{Path(settings.profile).name}-seed{settings.training.seed}-{digest}"
+
+
+def hash_local_models(names: Iterable[str]) -> list[str]:
+    """The digests of the files of each model that is a folder. Its path says nothing of those."""
+    digests = []
+    for folder in [Path(name) for name in names if name and Path(name).is_dir()]:
+        for path in list_visible_files(folder):
+            with path.open("rb") as file:
+                digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return digests
+
+
+class Checkpoint:
+    """One file holds all the state, so one rename commits an epoch."""
+
+    def __init__(self, folder: Path, parts: dict[str, Stateful]) -> None:
+        self._folder = folder
+        self._file = folder / "checkpoint.pt"
+        self._parts = parts
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Wait for any other process. Killing `spacy project run` leaves its child training."""
+        make_git_ignored_folder(self._folder)
+        lock = FileLock(self._folder / "lock")
+        try:
+            held = lock.acquire(blocking=False)
+        except Timeout:
+            print(f"Another process is training {self._folder}. Waiting for it to end.", flush=True)
+            held = lock.acquire()
+        with held:
+            yield
+
+    def restore(self) -> History | None:
+        """Load the parts' saved state, if there is any."""
+        if not self._file.exists():
+            return None
+        try:
+            saved = torch.load(self._file, map_location="cpu", weights_only=True)
+        except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
+            raise InputError(
+                f"{self._file} is damaged. Delete {self._folder} to train from the start."
+            ) from None
+        require_known_format(str(self._file), saved["format_version"], CHECKPOINT_FORMAT)
+        for name, part in self._parts.items():
+            part.load_state_dict(saved["parts"][name])
+        history = saved["history"]
+        epochs = [Epoch(**epoch) for epoch in history["epochs"]]
+        return History(
+            **history | {"fine_tuning": FineTuning(**history["fine_tuning"]), "epochs": epochs}
+        )
+
+    def save(self, history: History, nlp: Language) -> None:
+        # The earlier best pipeline stays until the checkpoint that names the new one is in place.
+        if history.epochs and history.best is history.epochs[-1]:
+            save_pipeline(nlp, self.best_pipeline(history))
+        state = {
+            "format_version": CHECKPOINT_FORMAT,
+            "history": asdict(history),
+            "parts": {name: part.state_dict() for name, part in self._parts.items()},
+        }
+        with replacing_file(self._file) as draft, draft.open("wb") as file:
+            torch.save(state, file)
+        write_json(self._folder / "history.json", asdict(history))
+        for pipeline in self._folder.glob("model-epoch-*"):
+            if not history.epochs or pipeline != self.best_pipeline(history):
+                shutil.rmtree(pipeline)
+
+    def best_pipeline(self, history: History) -> Path:
+        return self._folder / f"model-epoch-{history.best.epoch:02}"

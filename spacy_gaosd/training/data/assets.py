@@ -1,0 +1,84 @@
+"""Getting the files that project.yml lists, and checking them.
+
+`spacy project assets` exits with 0 after a failed download or a wrong checksum, and keeps a
+corrupt file, so the workflow uses this instead.
+"""
+
+import hashlib
+from pathlib import Path
+from typing import NamedTuple
+
+import requests
+from weasel.util import load_project_config
+
+from ...core.errors import InputError
+from ...formats.files import replacing_file
+
+DATA_VARIABLE = "GAOSD_DATA"
+_TIMEOUT_SECONDS = 30
+
+
+class Asset(NamedTuple):
+    path: Path
+    url: str
+    md5: str
+    is_extra: bool
+
+
+def list_assets(project: Path, *, extra: bool) -> list[Asset]:
+    return [
+        Asset(project / entry["dest"], entry["url"], entry["checksum"], extra)
+        for entry in load_project_config(project)["assets"]
+        if entry.get("extra", False) == extra
+    ]
+
+
+def is_intact(asset: Asset) -> bool:
+    return asset.path.is_file() and _md5(asset.path.read_bytes()) == asset.md5
+
+
+def require_intact(asset: Asset) -> None:
+    if not is_intact(asset):
+        problem = "has the wrong checksum" if asset.path.exists() else "is missing"
+        command = "gaosd assets --extra" if asset.is_extra else "spacy project run get-assets"
+        raise InputError(f"{asset.path} {problem}. Get it with `{command}`.")
+
+
+def fetch(asset: Asset, folder: Path | None) -> None:
+    """Copy the asset from `folder` or, without one, download it. A bad file replaces nothing."""
+    content = _download(asset) if folder is None else _read_copy(asset, folder)
+    if _md5(content) != asset.md5:
+        source = asset.url if folder is None else folder / asset.path.name
+        raise _unavailable(asset, f"{source} is corrupt (its MD5 should be {asset.md5})")
+    with replacing_file(asset.path) as draft:
+        draft.write_bytes(content)
+
+
+def _download(asset: Asset) -> bytes:
+    try:
+        response = requests.get(asset.url, timeout=_TIMEOUT_SECONDS)
+    except requests.RequestException as error:
+        raise _unavailable(asset, f"the download failed ({type(error).__name__})") from None
+    if not response.ok:
+        raise _unavailable(asset, f"the download failed (HTTP {response.status_code})")
+    return response.content
+
+
+def _read_copy(asset: Asset, folder: Path) -> bytes:
+    copy = folder / asset.path.name
+    if not copy.is_file():
+        raise _unavailable(asset, f"it is not in {folder}, which {DATA_VARIABLE} names")
+    return copy.read_bytes()
+
+
+def _unavailable(asset: Asset, cause: str) -> InputError:
+    return InputError(
+        f"Cannot get {asset.path.name}: {cause}.\n"
+        f"Either run with {DATA_VARIABLE} unset on a machine that reaches {asset.url}\n"
+        f"or set {DATA_VARIABLE} to a folder that holds a good copy of the file.\n"
+        "To try the project with no data, run `spacy project run demo`."
+    )
+
+
+def _md5(content: bytes) -> str:
+    return hashlib.md5(content, usedforsecurity=False).hexdigest()

@@ -1,0 +1,44 @@
+"""Comments that are labelled as a whole, in the CSV formats of Jigsaw and Civil Comments."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...core.errors import InputError
+from ...core.posts import Post, labelled_comment, text_hash
+from ...formats.corpus import require_length
+from ...formats.tables import read_columns
+
+_TEXT = ("comment_text", "text")
+# A share of raters says more than a yes or no, so it comes first.
+_LABEL = ("toxicity", "toxicity_score", "target", "toxic", "label")
+_SPLITS = 5 * ["train"] + 2 * ["dev"] + 3 * ["test"]
+
+
+def read_comments(path: Path) -> Iterator[Post]:
+    for place, (text, label) in read_columns(path, [_TEXT, _LABEL]):
+        require_length(place, text)
+        yield labelled_comment(text, _parse_share(label, place))
+
+
+def read_wikipedia(path: Path) -> Iterator[Post]:
+    """The label is Perspective's score, or toxic if the raters said so.
+
+    The three raters passed many a plain insult, and a score also ranks the mild comments.
+    """
+    for place, (text, label, score) in read_columns(path, ["text", "label", "api"]):
+        by_raters, by_model = _parse_share(label, place), _parse_share(score or "0", place)
+        yield labelled_comment(text, max(by_raters / 2, by_model))
+
+
+def split_of(text: str) -> str:
+    """train, dev or test. Copies of a text fall together, whatever else the file holds."""
+    return _SPLITS[text_hash(text) % len(_SPLITS)]
+
+
+def _parse_share(cell: str, place: str) -> float:
+    try:
+        if 0 <= (share := float(cell)) <= 1:
+            return share
+    except ValueError:
+        pass
+    raise InputError(f"{place}: the label must be a number from 0 to 1, not {cell[:40]!r}.")

@@ -1,0 +1,38 @@
+"""Sentences cut from longer posts."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ...core.offsets import merge_ranges
+from ...core.posts import Post, labelled_comment
+
+_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
+# Above this share of raters, one of the comment's sentences may be the reason.
+_MOST_TOXIC_CLEAN = 0.2
+
+
+def cut_clean_sentences(posts: Iterable[Post]) -> Iterator[Post]:
+    """The sentences of clean comments, and those of rated posts that no rater marked.
+
+    Nearly every short post of the real data is toxic. Without these, the tagger learns that a
+    short comment must have a word to mark.
+    """
+    for post in posts:
+        marks = [mark for marks in post.ratings for mark in marks]
+        is_clean = post.toxicity is not None and post.toxicity < _MOST_TOXIC_CLEAN
+        sentences = list(_SENTENCE.finditer(post.text)) if marks or is_clean else []
+        for found in sentences if len(sentences) > 1 else []:
+            is_marked = any(mark.start < found.end() and found.start() < mark.end for mark in marks)
+            if not is_marked and len(found[0].split()) > 1:
+                yield labelled_comment(found[0].strip(), 0.0)
+
+
+def cut_marked_sentences(posts: Iterable[Post]) -> Iterator[Post]:
+    """Each sentence that has a span, with as much of the span as lies in it."""
+    for post in posts:
+        for found in _SENTENCE.finditer(post.text) if post.ranges else []:
+            text, shift = found[0].rstrip(), found.start()
+            if ranges := merge_ranges(
+                (max(0, start - shift), min(len(text), end - shift)) for start, end in post.ranges
+            ):
+                yield Post(text, ranges)

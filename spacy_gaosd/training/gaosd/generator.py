@@ -1,0 +1,158 @@
+"""GPT-2 with two span markers, over a chosen part of its vocabulary, and drawing posts from it."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import AutoModel, AutoTokenizer, Cache, DynamicCache
+
+from ...core.batching import pad
+from ...core.errors import InputError, loading
+from ...core.progress import progress_bar
+from ...models.devices import attention_for_training, autocast, default_device
+from ...models.optimizer import Weights
+from ..settings import GeneratorSettings
+from .codec import PostCodec
+
+
+def load_pretrained(settings: GeneratorSettings) -> tuple[Any, PostCodec]:
+    """Return GPT-2 without its output layer, and the codec for its ids."""
+    name = settings.name
+    attention = attention_for_training(default_device(), mixed_precision=settings.mixed_precision)
+    with loading(f"generator {name!r}"):
+        tokenizer: Any = AutoTokenizer.from_pretrained(name)
+        body = AutoModel.from_pretrained(name, dtype=torch.float32, attn_implementation=attention)
+    if body.config.model_type != "gpt2":
+        raise InputError(f"The generator must be a GPT-2; {name!r} is a {body.config.model_type}.")
+    if settings.max_pieces > body.config.n_positions:
+        raise InputError(f"generator.max_pieces must be at most {body.config.n_positions} here.")
+    if body.config.activation_function == "gelu_new":
+        for block in body.h:
+            # The same formula, in one kernel instead of eight.
+            block.mlp.act = nn.GELU(approximate="tanh")
+    return body, PostCodec(tokenizer.backend_tokenizer, tokenizer.eos_token_id)
+
+
+class Generator(nn.Module):
+    """A language model over the training posts' pieces, GPT-2's commonest ones and the markers.
+
+    The full output layer is half of distilgpt2's arithmetic, nearly all of it for pieces that
+    no post has. Methods take and return the codec's ids, whichever of them are kept.
+    """
+
+    ids: Tensor  # The codec's id for each row of the kept vocabulary.
+    rows: Tensor  # The row for each of the codec's ids, or -1.
+    centre: Tensor
+
+    def __init__(
+        self, body: Any, codec: PostCodec, needed: Iterable[int], settings: GeneratorSettings
+    ) -> None:
+        super().__init__()
+        # GPT-2's ids are in the order of its merges, which is roughly that of frequency.
+        n_common = codec.n_pieces if settings.common_pieces is None else settings.common_pieces
+        wanted = {*range(n_common), *needed, codec.end_id}
+        pieces = sorted(piece for piece in wanted if piece < codec.n_pieces)
+        ids = torch.tensor([*pieces, *codec.marker_ids.values()])
+        rows = torch.full([int(ids.max()) + 1], -1).index_put([ids], torch.arange(len(ids)))
+        self.register_buffer("ids", ids)
+        self.register_buffer("rows", rows)
+
+        table = body.wte.weight.detach()
+        del body.wte
+        # GPT-2's logits share an offset near -100, where bfloat16 moves in steps of 0.5. Storing
+        # the vectors less their mean removes it, and leaves the softmax as it was.
+        self.register_buffer("centre", table[pieces].mean(0))
+        table = table - self.centre
+        self.body = body
+        self.pieces = nn.Parameter(table[pieces], requires_grad=not settings.freeze_embeddings)
+        # GPT-2 already closes the brackets that it opens, so the markers start as copies of them.
+        self.markers = nn.Parameter(table[codec.bracket_ids])
+        self.codec = codec
+        self.settings = settings
+        # Dropout stays off: REINFORCE must score the distribution that was sampled.
+        self.eval()
+
+    @property
+    def device(self) -> torch.device:
+        return self.ids.device
+
+    @property
+    def weights(self) -> Weights:
+        return Weights([*self.body.parameters(), self.pieces], [self.markers])
+
+    def next_logits(self, ids: Tensor, cache: Cache) -> Tensor:
+        """Take one more id for each post, and return logits of shape (posts, kept vocabulary)."""
+        with autocast(self.device, enabled=self.settings.mixed_precision):
+            return self._logits(self._read(ids[:, None], cache)[:, 0])
+
+    def log_probabilities(self, posts: Sequence[Sequence[int]], temperature: float = 1) -> Tensor:
+        """The log-probability of writing each sequence of ids from the start, of shape (posts,)."""
+        end_id = self.codec.end_id
+        targets, mask = (torch.as_tensor(one, device=self.device) for one in pad(posts, end_id))
+        is_real = mask.bool()
+        # GPT-2 also starts a text with the end token. Padding comes last, so it needs no mask.
+        inputs = functional.pad(targets[:, :-1], (1, 0), value=end_id)
+        with autocast(self.device, enabled=self.settings.mixed_precision):
+            logits = self._logits(self._read(inputs, None)[is_real] / temperature)
+        losses = functional.cross_entropy(logits, self.rows[targets[is_real]], reduction="none")
+        return -losses.new_zeros(is_real.shape).masked_scatter(is_real, losses).sum(1)
+
+    def _read(self, ids: Tensor, cache: Cache | None) -> Tensor:
+        rows, n_pieces = self.rows[ids], len(self.pieces)
+        vectors = self.centre + torch.where(
+            (rows < n_pieces)[..., None],
+            functional.embedding(rows.clamp(max=n_pieces - 1), self.pieces),
+            functional.embedding((rows - n_pieces).clamp(min=0), self.markers),
+        )
+        # The cache goes by position, as transformers 5 renamed that argument.
+        output = self.body(None, cache, inputs_embeds=vectors, use_cache=cache is not None)
+        return output.last_hidden_state
+
+    def _logits(self, hidden: Tensor) -> Tensor:
+        return torch.cat([hidden @ self.pieces.T, hidden @ self.markers.T], dim=-1).float()
+
+
+@torch.no_grad()
+def sample(generator: Generator, count: int) -> list[list[int]]:
+    """Draw sequences of ids. One that ran out of room does not end with the end of text.
+
+    There is no top-k or top-p: REINFORCE needs samples of the distribution that it scores.
+    """
+    samples: list[list[int]] = []
+    with progress_bar("Sampling", count, "posts") as bar:
+        while len(samples) < count:
+            size = min(generator.settings.sample_batch, count - len(samples))
+            samples += _sample_batch(generator, size)
+            bar.update(size)
+    return samples
+
+
+def draw(probabilities: Tensor) -> Tensor:
+    """Pick a column in each row, with one random number where `multinomial` takes one a cell."""
+    cumulative = probabilities.cumsum(-1)
+    points = torch.rand_like(cumulative[:, -1:]) * cumulative[:, -1:]
+    columns = torch.searchsorted(cumulative, points, right=True)[:, 0]
+    return columns.clamp(max=probabilities.shape[-1] - 1)
+
+
+def _sample_batch(generator: Generator, size: int) -> list[list[int]]:
+    end_id = generator.codec.end_id
+    samples: list[list[int]] = [[] for _ in range(size)]
+    unfinished = torch.arange(size, device=generator.device)
+    ids = torch.full_like(unfinished, end_id)
+    cache = DynamicCache()
+    for _ in range(generator.settings.max_pieces):
+        logits = generator.next_logits(ids, cache) / generator.settings.temperature
+        ids = generator.ids[draw(logits.softmax(-1))]
+        for index, drawn in zip(unfinished.tolist(), ids.tolist(), strict=True):
+            samples[index].append(drawn)
+        going_on = (ids != end_id).nonzero()[:, 0]
+        if not len(going_on):
+            break
+        if len(going_on) < len(ids):
+            # Most posts are short, so finished ones leave the batch.
+            unfinished, ids = unfinished[going_on], ids[going_on]
+            cache.batch_select_indices(going_on)
+    return samples

@@ -1,0 +1,192 @@
+"""GAOSD's dual training. With `dual.samples = 0` it trains a plain tagger."""
+
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+from statistics import fmean
+
+from ...core.posts import Post
+from ...formats.corpus import count_repairs, write_corpus
+from ...formats.files import (
+    make_git_ignored_folder,
+    replacing_pipeline,
+    require_replaceable_by_pipeline,
+    write_json,
+)
+from ...models.devices import seed_stage
+from ..checkpoint import Checkpoint, hash_local_models, name_run
+from ..history import (
+    HEADER,
+    Epoch,
+    FineTuning,
+    History,
+    format_row,
+    require_no_collapse,
+    share_distinct_bigrams,
+)
+from ..settings import RunSettings
+from ..splits import Splits, hold_back, read_splits, without_spans
+from ..trainer import TaggerTrainer
+from .augmenter import Augmenter, Draw
+from .reinforce import PAPERS_RULE, make_reward
+
+
+class DualRun:
+    """Reads and checks everything first, so that bad input stops a run before it writes."""
+
+    def __init__(
+        self,
+        settings: RunSettings,
+        output: Path,
+        generated: Path,
+        *,
+        trainer: TaggerTrainer | None = None,
+        splits: Splits | None = None,
+        generators: Path | None = None,
+        tunes_threshold: bool = False,
+    ) -> None:
+        """Epochs are compared at the tagger's threshold, unless the caller will tune it on dev."""
+        require_replaceable_by_pipeline(output / "model-trained")
+        trainer = trainer or TaggerTrainer(settings)
+        splits = splits or read_splits(settings, trainer.tagger.key)
+        # Release 0.1.0 gave a run this name. One that it began goes on as it began.
+        self.name = name_run(settings, splits)
+        if not (output / "runs" / self.name).exists():
+            # Without held-out posts this is the papers' setting, and train stays as released.
+            splits = splits.without_twins() if settings.paths.held_out else splits
+            self.name = name_run(settings, splits, hash_local_models(settings.model_names))
+        self._threshold = None if tunes_threshold else trainer.tagger.cfg["threshold"]
+        self._settings, self._trainer, self._splits = settings, trainer, splits
+        self._output, self._generators = output, generators
+        self._reward = make_reward(settings.dual.reward)
+        self._has_reward = settings.dual.samples != 0 and settings.dual.reinforce_rate > 0
+        share = self._reward.held_out_share if self._has_reward else 0
+        self._seen, self._unseen = hold_back(splits.originals, share, settings.training.seed)
+
+        self._trainer.initialize(splits)
+        state = self._trainer.state()
+
+        # The tagger that gives the rewards.
+        self._critic = trainer
+        if self._has_reward and settings.dual.frozen_critic:
+            self._critic = TaggerTrainer(settings)
+            self._critic.initialize(splits)
+            state["critic"] = self._critic.tagger.model.torch_module
+
+        self._augmenter = None
+        if settings.dual.samples != 0:
+            self._seed("generator")
+            rule = self._reward.rule if self._has_reward else PAPERS_RULE
+            self._augmenter = Augmenter(settings, self._splits, rule)
+            state |= self._augmenter.state()
+
+        self._generated = generated / self.name
+        self._checkpoint = Checkpoint(output / "runs" / self.name, state)
+
+    def train(self) -> History:
+        """Run the epochs that are left, and copy the best one's pipeline to `model-trained`."""
+        dual, originals = self._settings.dual, self._splits.originals
+        print(
+            f"Run {self.name}: {len(originals):,} training posts, "
+            f"{count_repairs(originals):,} spans repaired to whole words."
+        )
+        for name, (posts, per_epoch, _) in self._splits.extra.items():
+            print(f"  and {per_epoch:,} an epoch of the {len(posts):,} in extra.{name}")
+        with self._checkpoint.claimed():
+            history = self._checkpoint.restore()
+            if history:
+                print(f"Resuming with {len(history.epochs)} of {dual.epochs} epochs done.")
+            else:
+                history = History(self._pretrain(), [], dual.keep_last, self._threshold)
+                self._checkpoint.save(history, self._trainer.nlp)
+
+            rows = [format_row(epoch, dual.epochs) for epoch in history.epochs]
+            print(HEADER, *rows, sep="\n", flush=True)
+            while not history.is_finished(dual):
+                history.epochs.append(self._run_epoch(history))
+                self._checkpoint.save(history, self._trainer.nlp)
+                print(format_row(history.epochs[-1], dual.epochs), flush=True)
+
+            with replacing_pipeline(self._output / "model-trained") as draft:
+                shutil.copytree(self._checkpoint.best_pipeline(history), draft)
+            data = self._splits.count_posts(len(history.epochs))
+            summary = {"run": self.name, "data": data, "best_epoch": history.best.epoch}
+            write_json(self._output / "history.json", summary | asdict(history))
+        return history
+
+    def _pretrain(self) -> FineTuning:
+        self._seed("fine-tuning")
+        if not self._augmenter:
+            return FineTuning()
+        record = self._augmenter.fine_tune(self._generators)
+        if self._critic is not self._trainer:
+            self._seed("critic")
+            with record.timing("critic"):
+                for number in range(1, self._settings.dual.epochs + 1):
+                    self._critic.train_epoch(self._seen, number)
+        return record
+
+    def _run_epoch(self, history: History) -> Epoch:
+        number = len(history.epochs) + 1
+        self._seed(f"epoch {number}")
+        epoch, dual = Epoch(epoch=number), self._settings.dual
+
+        draw = self._draw_samples(epoch)
+        if history.epochs:
+            require_no_collapse(history.epochs[0], epoch)
+        generated = [sample.post._replace(weight=dual.sample_weight) for sample in draw.kept]
+
+        # Nothing is sampled after the last epoch, so it needs no reward and holds no post back.
+        is_rewarded = self._has_reward and number < dual.epochs
+        originals = self._seen if is_rewarded else self._splits.originals
+        if dual.one_pass:
+            originals = originals[number - 1 :: dual.epochs]
+        with epoch.timing("train"):
+            posts = self._choose_posts([*originals, *generated], number)
+            losses = self._trainer.train_epoch(posts, number)
+        epoch.loss, epoch.steps = fmean(losses), len(losses)
+        self._trainer.record_data(self._splits.count_posts(number))
+
+        if self._augmenter and is_rewarded and generated:
+            with epoch.timing("reward"):
+                rewards = self._reward(self._critic.tagger, originals, generated, self._unseen)
+            epoch.reward, epoch.reward_terms = fmean(rewards.per_sample), rewards.terms
+            with epoch.timing("reinforce"):
+                epoch.kl = self._augmenter.reinforce(draw, rewards.per_sample)
+
+        with epoch.timing("dev"):
+            epoch.dev_f1 = self._trainer.score(self._splits.dev, history.threshold)
+        return epoch
+
+    def _choose_posts(self, marked: list[Post], number: int) -> list[Post]:
+        stage, others = self._settings.dual.place_of(number)[0], []
+        if stage.learn == "spans":
+            return stage.draw(marked)
+        for extra in self._splits.extra.values():
+            own = extra.for_epoch(number)
+            others += self._trainer.label(own) if extra.self_labelled else own
+        if stage.learn == "all":
+            return stage.draw([*marked, *others])
+        if stage.learn == "comments":
+            return stage.draw(without_spans(others))
+        # A tagger that marks nothing has no spans to teach itself.
+        return self._trainer.label(stage.draw(others)) or stage.draw(marked)
+
+    def _draw_samples(self, epoch: Epoch) -> Draw:
+        """Sample, filter, and write the epoch's corpus."""
+        if not self._augmenter:
+            return Draw([], [], {})
+        with epoch.timing("sample"):
+            draw = self._augmenter.draw()
+        epoch.kept, epoch.dropped = len(draw.kept), draw.dropped
+        epoch.usable = len(draw.kept) / max(1, len(draw.drawn))
+        epoch.distinct_bigrams = share_distinct_bigrams(draw.drawn)
+        if not draw.kept:
+            print(f"Epoch {epoch.epoch} has no usable samples: training on the originals alone.")
+        make_git_ignored_folder(self._generated)
+        path = self._generated / f"epoch-{epoch.epoch:02}.spacy"
+        write_corpus(path, (sample.post for sample in draw.kept), self._trainer.tagger.key)
+        return draw
+
+    def _seed(self, stage: str) -> None:
+        seed_stage(self._settings.training.seed, stage)

@@ -1,0 +1,103 @@
+"""REINFORCE: what it asks of a reward, and its update of the generator."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from spacy.util import registry
+
+from ...core.batching import batch_by_length
+from ...core.posts import Post
+from ...core.progress import progress_bar
+from ...models.optimizer import FusedAdamW
+from ...pipeline.component import ToxicSpanCategorizer
+from .generator import Generator
+
+Posts = Sequence[Post]
+
+
+class Rewards(NamedTuple):
+    per_sample: list[float]
+    terms: dict[str, float]  # What the values were made from, for the log.
+
+
+class UpdateRule(NamedTuple):
+    """How REINFORCE uses the rewards. The defaults are the paper's."""
+
+    steps: int = 1
+    has_baseline: bool = False
+    kl_weight: float = 0.0
+    # A sample that the filter dropped gets this much less than the kept ones' mean. With None,
+    # those take no part.
+    unusable_penalty: float | None = None
+
+
+PAPERS_RULE = UpdateRule()
+
+
+class Reward(Protocol):
+    @property
+    def rule(self) -> UpdateRule: ...
+
+    @property
+    def held_out_share(self) -> float:
+        """The share of the originals that the tagger must not have trained on."""
+
+    def __call__(
+        self, tagger: ToxicSpanCategorizer, originals: Posts, samples: Posts, held_out: Posts = ()
+    ) -> Rewards:
+        """Judge one or more samples, after the tagger has trained on them for an epoch."""
+
+
+def make_reward(block: dict[str, Any]) -> Reward:
+    return registry.resolve({"reward": block})["reward"]
+
+
+def reinforce(
+    generator: Generator,
+    optimizer: FusedAdamW,
+    samples: Sequence[list[int]],
+    rewards: Sequence[float],
+    rule: UpdateRule = PAPERS_RULE,
+    reference: Generator | None = None,
+) -> float | None:
+    """Step up the gradient of the mean of advantage times log-probability.
+
+    Return an estimate of the KL divergence from the reference, in nats a sample, if there is one.
+    """
+    if not any(rewards):
+        # Adam's momentum and weight decay would still move the weights.
+        return None
+    settings = generator.settings
+    advantages = leave_one_out(rewards) if rule.has_baseline else np.array(rewards)
+    drifts = []
+    with progress_bar("REINFORCE", len(samples), "posts") as bar:
+        for step in np.array_split(np.arange(len(samples)), min(rule.steps, len(samples))):
+            lengths = [len(samples[index]) for index in step]
+            for batch in batch_by_length(lengths, settings.batch_pieces):
+                ids = [samples[index] for index in step[batch]]
+                log_probabilities = generator.log_probabilities(ids, settings.temperature)
+                weights = torch.as_tensor(advantages[step[batch]]).to(log_probabilities)
+                if reference:
+                    with torch.no_grad():
+                        before = reference.log_probabilities(ids, settings.temperature)
+                        drift = log_probabilities - before
+                    weights = weights - rule.kl_weight * drift
+                    drifts.append(drift)
+                (-(weights * log_probabilities).sum() / len(step)).backward()
+                bar.update(len(batch))
+            optimizer.step(generator.weights)
+    return _estimate_kl(torch.cat(drifts)) if drifts else None
+
+
+def leave_one_out(rewards: Sequence[float]) -> NDArray[np.float64]:
+    """Each reward less the mean of the others, which does not depend on its own sample."""
+    values = np.array(rewards, dtype=np.float64)
+    return values - (values.sum() - values) / max(1, len(values) - 1)
+
+
+def _estimate_kl(log_ratios: torch.Tensor) -> float:
+    """Half the mean square is near the KL while that is small, and far less noisy than the mean."""
+    return log_ratios.square().mean().item() / 2

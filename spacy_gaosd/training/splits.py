@@ -1,0 +1,138 @@
+"""The posts that a run works with."""
+
+import math
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..core.errors import InputError
+from ..core.posts import Post, fingerprint, is_toxic
+from ..formats.corpus import read_corpus
+from .settings import RunSettings
+
+_FULL_PANEL = 3
+# More would cost the tagger posts, and hardly steady the reward.
+_MOST_HELD_BACK = 300
+
+
+class Extra(NamedTuple):
+    """Posts for the tagger alone. The generator and its reward never see them."""
+
+    posts: list[Post]
+    per_epoch: int
+    self_labelled: bool = False
+
+    def for_epoch(self, epoch: int) -> list[Post]:
+        """Epochs take turns through the posts, so none comes twice before all have come."""
+        # In the first epoch, the tagger cannot label anything yet.
+        turn = epoch - 1 - self.self_labelled
+        places = range(max(0, turn * self.per_epoch), (turn + 1) * self.per_epoch)
+        return [self.posts[place % len(self.posts)] for place in places]
+
+
+class Splits(NamedTuple):
+    originals: list[Post]
+    dev: list[Post]
+    off_limits: list[Post]  # Texts alone: a sample that equals one of them is dropped.
+    extra: dict[str, Extra]
+
+    @property
+    def training_posts(self) -> list[Post]:
+        return [*self.originals, *(post for extra in self.extra.values() for post in extra.posts)]
+
+    def without_twins(self) -> "Splits":
+        """The official train split has a few posts that equal a dev or test post."""
+        twins = {fingerprint(post.text) for post in self.off_limits}
+        return self._replace(
+            originals=[one for one in self.originals if fingerprint(one.text) not in twins]
+        )
+
+    def count_posts(self, epochs: int) -> dict[str, int]:
+        """How many different posts of each corpus a run of this length sees."""
+        counts = {"train": len(self.originals)}
+        if rated := sum(bool(post.ratings) for post in self.originals):
+            counts["train_with_ratings"] = rated
+        seen = list(self.originals)
+        for name, extra in self.extra.items():
+            counts[name] = min(len(extra.posts), (epochs - extra.self_labelled) * extra.per_epoch)
+            seen += extra.posts[: counts[name]]
+        labels = [post.toxicity for post in seen if post.toxicity is not None]
+        return counts | {"labelled_clean": sum(not is_toxic(label) for label in labels)}
+
+
+def read_splits(settings: RunSettings, key: str) -> Splits:
+    paths = settings.paths
+    train, dev, held_out, test, ratings = (
+        read_corpus(path, key) if path else []
+        for path in (paths.train, paths.dev, paths.held_out, paths.test, paths.ratings)
+    )
+    set_aside = {fingerprint(post.text) for post in held_out}
+    rated = {post.text: post for post in ratings}
+    originals = [
+        rated.get(post.text, post) for post in train if fingerprint(post.text) not in set_aside
+    ]
+    originals = _choose_raters(_draw(originals, settings), settings)
+    if not any(post.ranges for post in originals):
+        raise InputError(f"{paths.train} has no toxic span to learn from, outside held-out posts.")
+
+    off_limits = [Post(post.text, []) for post in [*dev, *held_out, *test]]
+    leaks = {fingerprint(post.text) for post in off_limits}
+    extra = {}
+    for name, source in settings.extra.items():
+        posts = _choose_raters(read_corpus(source.path, key, may_be_empty=True), settings)
+        if source.self_labelled:
+            posts = [Post(post.text, []) for post in posts if not post.has_span_labels]
+        if posts := [post for post in posts if fingerprint(post.text) not in leaks]:
+            random.Random(settings.training.seed).shuffle(posts)
+            per_epoch = min(len(posts), source.per_epoch or len(posts))
+            extra[name] = Extra(posts, per_epoch, source.self_labelled)
+    _require_posts_for_stages(settings, [post for one in extra.values() for post in one.posts])
+    return Splits(originals, dev, off_limits, extra)
+
+
+def hold_back(posts: list[Post], share: float, seed: int) -> tuple[list[Post], list[Post]]:
+    """Split the posts into those that the tagger trains on, and those that a reward judges by."""
+    count = min(math.ceil(share * len(posts)), _MOST_HELD_BACK, len(posts) - 1)
+    held = set(random.Random(seed).sample(range(len(posts)), count))
+    return (
+        [post for index, post in enumerate(posts) if index not in held],
+        [post for index, post in enumerate(posts) if index in held],
+    )
+
+
+def _require_posts_for_stages(settings: RunSettings, extra: list[Post]) -> None:
+    for stage in settings.dual.stages:
+        if not {"comments": without_spans(extra), "own-spans": extra}.get(stage.learn, True):
+            raise InputError(f"No corpus in [extra] has posts for the stage {stage.learn!r}.")
+
+
+def _draw(posts: list[Post], settings: RunSettings) -> list[Post]:
+    """With one seed, a smaller draw is a part of a larger one."""
+    size = settings.dual.train_size
+    if size is None:
+        return posts
+    if size > len(posts):
+        raise InputError(f"dual.train_size is {size:,}, but there are {len(posts):,} posts.")
+    return random.Random(settings.training.seed).sample(posts, len(posts))[:size]
+
+
+def _choose_raters(posts: list[Post], settings: RunSettings) -> list[Post]:
+    """Without the raters who marked nothing, a post counts by how many are left."""
+    if not settings.dual.min_markers:
+        return posts
+    chosen = []
+    for post in posts:
+        if len(marking := tuple(filter(None, post.ratings))) >= settings.dual.min_markers:
+            chosen.append(post._replace(ratings=marking, weight=min(1, len(marking) / _FULL_PANEL)))
+        elif not post.ratings:
+            chosen.append(post)
+    return chosen
+
+
+def without_spans(posts: Sequence[Post]) -> list[Post]:
+    """The comments that have a label of their own, with that alone."""
+    return [
+        Post(post.text, [], toxicity=post.toxicity, has_span_labels=False)
+        for post in posts
+        if post.toxicity is not None
+    ]

@@ -1,0 +1,50 @@
+"""Checks the light install. Run it with that install's Python, which has no pytest."""
+
+import csv
+import subprocess
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+import spacy
+from release.saved import changed_outputs, unpack
+
+import spacy_gaosd
+
+SAMPLE = Path(__file__).resolve().parent.parent / "corpus" / "sample.csv"
+
+
+def gaosd(*arguments):
+    command = [sys.executable, "-m", "spacy_gaosd", *map(str, arguments)]
+    return subprocess.run(command, cwd=work, capture_output=True, text=True)
+
+
+assert not list(filter(find_spec, ["torch", "transformers", "sklearn", "scipy"]))
+assert spacy_gaosd.mask(spacy_gaosd.load()("You 1d1ot.")) == "You *****."
+
+with tempfile.TemporaryDirectory() as name:
+    work = Path(name)
+    pipelines = unpack(work) / "pipelines"
+    for kind in ["ngram", "int8", "int8-exact-span"]:
+        assert changed_outputs(spacy.load(pipelines / kind), kind) == []
+
+    scan = gaosd("scan", SAMPLE, "--output", "out.csv", "--html", "out.html")
+    assert scan.stdout.startswith("10 rows: 4 flagged"), scan.stderr
+    assert "10 rows" in gaosd("scan", SAMPLE, "--model", pipelines / "int8").stdout
+    assert "Harmless marked" in gaosd("audit", "--term", "Welsh").stdout
+    with (work / "labelled.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([["text", "label"], ["Thanks.", 0], ["You idiot.", 1]])
+    assert "Wrote the pipeline" in gaosd("calibrate", "labelled.csv").stdout
+
+    for arguments in [
+        ["train", "config.cfg"],
+        ["adapt", "posts.spacy"],
+        ["quantize", "model", "int8"],
+        ["experiment", "plan.yml"],
+        ["scan", SAMPLE, "--model", pipelines / "transformer"],
+    ]:
+        [message] = gaosd(*arguments).stderr.splitlines()
+        assert message.endswith("pip install ."), message
+
+print("The light install scores, and says what training needs.")
