@@ -22,6 +22,11 @@ def pytest_addoption(parser):
     parser.addoption("--pipeline", help="Also run the tests of behaviour on this pipeline.")
 
 
+def pytest_collection_modifyitems(items):
+    """The workflows take longest. Started last, they would leave the other workers idle."""
+    items.sort(key=lambda item: item.path.name != "test_workflow.py")
+
+
 def pytest_generate_tests(metafunc):
     real = ["ready-made", *(["given"] if metafunc.config.getoption("pipeline") else [])]
     every = ["bert-bio", "roberta-piece", "exact-span", "int8", *real]

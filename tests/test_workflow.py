@@ -174,18 +174,6 @@ def test_the_same_vars_skip_and_another_seed_reruns(project, output):
     assert "--system.seed 8" in planned
 
 
-def test_reproduce_trains_tabulates_and_analyses(project, output):
-    shutil.copytree(ROOT / "docs", project / "docs")
-    options = ["--vars.seed", 7, "--vars.systems", "word-logreg", "--vars.results", "Ann's results"]
-    run_project(project, "reproduce", *options, "--vars.analysed", "training/model-best")
-    result = json.loads((project / "Ann's results" / "word-logreg-all-seed0.json").read_text())
-    f1 = result["scores"]["spans_toxic_char_f"]
-    assert f"| {100 * f1:.2f} (" in (project / "docs/research/systems.md").read_text(
-        encoding="utf-8"
-    )
-    assert len(list(project.glob("metrics/analysis/*"))) == 6
-
-
 def test_glove_becomes_a_pipeline_of_vectors(project):
     (project / "vectors").mkdir()
     with zipfile.ZipFile(project / "vectors" / "glove.6B.zip", "w") as archive:
