@@ -86,9 +86,10 @@ class Lexicon:
 
     @cached_property
     def _by_skeleton(self) -> dict[str, list[str]]:
-        index = defaultdict(list)
-        for word in self._likeliest_first:
-            index[_skeleton(word)].append(word)
+        # All in one call, as each process pays for this at its first odd word.
+        index, skeletons = defaultdict(list), _skeleton(self._all_lines).split()
+        for word, skeleton in zip(self._likeliest_first, skeletons, strict=True):
+            index[skeleton].append(word)
         return dict(index)
 
     @cached_property
@@ -113,4 +114,4 @@ def _run_pattern(letters: str, run: str) -> str:
 
 def _skeleton(spelling: str) -> str:
     """What all spellings of a word have in common."""
-    return "".join(letter for letter, _ in groupby(spelling.lower().translate(_SKELETON)))
+    return re.sub(r"(.)(?=\1)", "", spelling.lower().translate(_SKELETON))
