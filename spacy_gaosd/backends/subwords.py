@@ -5,7 +5,7 @@ from itertools import chain
 import numpy as np
 from tokenizers import Tokenizer
 
-from ..core.offsets import as_range_array, move_ranges
+from ..core.offsets import as_range_array, move_ranges, ragged_arange
 from ..core.pieces import Pieces
 from ..core.ragged import RaggedText, owners_of, to_cuts
 from ..core.words import find_chunks, find_words
@@ -37,7 +37,7 @@ def split_into_subwords(joined: RaggedText, tokenizer: Tokenizer) -> Pieces:
     offsets = as_range_array(chain.from_iterable(one.offsets for one in encodings))
 
     # Where each character of `spaced` starts and ends in `text`. The spaces have no width there.
-    ends = np.arange(len(spaced)) + np.repeat(chunks[:, 0] - spaces[:-1], widths)
+    ends = ragged_arange(chunks[:, 0], widths)
     starts = np.append(ends - 1, len(text) - 1)
     starts[spaces[:-1]] += 1
     ranges = move_ranges(offsets + firsts[owners_of(cuts), None], starts, ends)

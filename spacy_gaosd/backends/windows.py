@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.batching import batch_by_length, pad
-from ..core.offsets import as_range_array
+from ..core.offsets import as_range_array, ragged_arange
 from ..core.pieces import Pieces
-from ..core.ragged import owners_of, to_cuts
 
 # Ids and their mask, both of shape (rows, length).
 Padded = tuple[NDArray[np.int64], NDArray[np.int64]]
@@ -72,6 +71,5 @@ class WindowReader(NamedTuple):
             done += batches[-1][0].size
 
         keep_starts, keep_ends = as_range_array(kept).T
-        cuts = to_cuts(keep_ends - keep_starts)
-        places = np.arange(cuts[-1]) + (row_starts + keep_starts - cuts[:-1])[owners_of(cuts)]
+        places = ragged_arange(row_starts + keep_starts, keep_ends - keep_starts)
         return Layout(batches, places, row_starts[first_rows])

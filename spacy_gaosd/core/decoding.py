@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .offsets import Range, RangeArray, find_overlaps, overlap_bounds, trim
+from .offsets import Range, RangeArray, find_overlaps, overlap_bounds, ragged_arange, trim
 from .posts import SPAN_TYPES
 from .ragged import owners_of, to_cuts
 
@@ -130,9 +130,7 @@ def decode(
 def choose_types(logits: NDArray[np.float32], pieces: RangeArray, ranges: RangeArray) -> list[str]:
     """For each range, the type with the most probability over its pieces."""
     first, stop = overlap_bounds(ranges, pieces)
-    cuts = to_cuts(stop - first)
-    owners = owners_of(cuts)
-    inside = np.arange(len(owners)) + (first - cuts[:-1])[owners]
+    owners, inside = owners_of(to_cuts(stop - first)), ragged_arange(first, stop - first)
     totals = np.zeros((len(ranges), len(SPAN_TYPES)))
     np.add.at(totals, owners, softmax(logits[inside]))
     return [SPAN_TYPES[index] for index in totals.argmax(1)]

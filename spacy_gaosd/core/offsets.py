@@ -49,6 +49,11 @@ def as_range_array(ranges: Iterable[Range]) -> RangeArray:
     return np.fromiter(chain.from_iterable(ranges), np.int64).reshape(-1, 2)
 
 
+def ragged_arange(firsts: NDArray[np.int64], counts: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Each `arange(firsts[i], firsts[i] + counts[i])`, end to end."""
+    return np.arange(counts.sum()) + np.repeat(firsts - (np.cumsum(counts) - counts), counts)
+
+
 def overlap_bounds(
     wholes: RangeArray, parts: RangeArray
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -62,9 +67,7 @@ def find_overlaps(wholes: RangeArray, parts: RangeArray) -> Overlaps:
     first, stop = overlap_bounds(wholes, parts)
     found = stop > first
     counts = (stop - first)[found]
-    starts = np.cumsum(counts) - counts
-    indices = np.arange(counts.sum()) + np.repeat(first[found] - starts, counts)
-    return Overlaps(wholes[found], indices, starts)
+    return Overlaps(wholes[found], ragged_arange(first[found], counts), np.cumsum(counts) - counts)
 
 
 def overlapping_range(units: RangeArray, ranges: Iterable[Range]) -> NDArray[np.int64]:
