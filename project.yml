@@ -8,7 +8,7 @@ vars:
   # A file in configs/profiles. "auto" is paper with a CUDA GPU, and cpu without one.
   profile: auto
   # A file in configs/data. "semeval" is the papers' setting, with no clean comments.
-  data: traffic
+  data: sites
   # A reward in place of the profile's, such as spacy-gaosd.PerSampleReward.v1.
   reward: ""
   # A full Jigsaw or Civil Comments CSV to train on as well, and the most rows to take of it.
@@ -20,7 +20,7 @@ vars:
   generator: ""
   # Use only the first posts of each split, for a trial. 0 is all of them.
   limit: 0
-  # The generated posts that the ready-made pipeline learns from. "" is none.
+  # The generated posts that the fast pipeline learns from. "" is none.
   generated: corpus/generated
   # Of the pipeline's wheel, in three parts.
   version: 0.1.0
@@ -28,7 +28,7 @@ vars:
   systems: ""
   sizes: ""
   # For `reproduce`: the spaCy pipelines to take word vectors and parts of speech from, in place
-  # of en_core_web_md, and the pipeline to analyse. "" is the ready-made one.
+  # of en_core_web_md, and the pipeline to analyse. "" is the shipped one.
   vectors: ""
   tags: ""
   analysed: ""
@@ -37,6 +37,7 @@ vars:
 
 directories: [assets, corpus, corpus/generated, training, metrics, packages]
 
+# configs/sources.yml lists the other sites' files, which are optional.
 assets:
   - dest: assets/tsd_train.csv
     url: https://raw.githubusercontent.com/ipavlopoulos/toxic_spans/beaf170538df8275c3447b2e26070f2f82e55272/SemEval2021/data/tsd_train.csv
@@ -91,8 +92,12 @@ assets:
 
 workflows:
   all: [get-assets, convert, prepare, train, choose-threshold, evaluate, measure, package]
-  # Rebuilds spacy_gaosd/ready_made.
   ready-made: [get-assets, convert, prepare, train, choose-threshold, distil, measure-ready-made]
+  # Rebuilds both shipped pipelines, with --vars.profile long.
+  shipped:
+    [get-assets, convert, prepare, train, choose-threshold, distil, measure-ready-made, ship,
+     measure-shipped]
+  side-by-side: [get-assets, convert, prepare, compare]
   experiments: [get-assets, convert, prepare, check-reward, run-experiments, tabulate]
   detector: [get-assets, convert, prepare-detector, train-detector, evaluate-detector, tabulate]
   reproduce: [get-assets, convert, prepare, run-systems, tabulate, analyse]
@@ -104,7 +109,7 @@ commands:
     help: Download the data, or copy it from the folder that GAOSD_DATA names, and verify it
     script:
       - python -m spacy_gaosd assets
-    deps: [project.yml]
+    deps: [project.yml, configs/sources.yml]
     outputs:
       - assets/tsd_train.csv
       - assets/tsd_trial.csv
@@ -133,18 +138,23 @@ commands:
     outputs: [corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy, corpus/held-out.spacy]
 
   - name: prepare
-    help: Make the corpora of clean comments, soft labels and identity sentences
+    help: Make the corpora of soft labels and identity sentences, and one for each site
     script:
       - >-
         python -m spacy_gaosd prepare assets corpus --comments "${vars.comments}"
         --max-comments ${vars.max_comments} --limit ${vars.limit}
+      - >-
+        python -m spacy_gaosd gather configs/sources.yml assets corpus corpus/sites
+        --limit ${vars.limit}
     deps:
       - assets
+      - configs/sources.yml
       - corpus/held-out.spacy
       - spacy_gaosd/training/data/sentences
       - spacy_gaosd/moderation/sentences/groups.csv
     outputs:
       - corpus/extra
+      - corpus/sites
       - corpus/comments-dev.spacy
       - corpus/comments-test.spacy
       - corpus/rated-test.spacy
@@ -166,6 +176,7 @@ commands:
       - corpus/test.spacy
       - corpus/held-out.spacy
       - corpus/extra
+      - corpus/sites
     outputs: [training/model-trained, training/history.json]
 
   - name: choose-threshold
@@ -173,8 +184,9 @@ commands:
     script:
       - >-
         python -m spacy_gaosd threshold training/model-trained corpus/held-out.spacy
-        training/model-best --comments corpus/comments-dev.spacy --scores metrics/threshold.json
-    deps: [training/model-trained, corpus/held-out.spacy, corpus/comments-dev.spacy]
+        training/model-best --comments corpus/sites/comments-dev.spacy
+        --scores metrics/threshold.json
+    deps: [training/model-trained, corpus/held-out.spacy, corpus/sites/comments-dev.spacy]
     outputs: [training/model-best, metrics/threshold.json]
 
   - name: evaluate
@@ -212,7 +224,7 @@ commands:
     outputs: [packages]
 
   - name: quantize
-    help: Make the pipeline's int8 form, and score it. Needs the onnx extra
+    help: Make the pipeline's int8 form, and score it
     script:
       - python -m spacy_gaosd quantize training/model-best training/model-int8
       - >-
@@ -222,25 +234,26 @@ commands:
     outputs: [training/model-int8, metrics/test-int8.json]
 
   - name: distil
-    help: Train the ready-made pipeline to copy the transformer one, and choose its thresholds
+    help: Train the fast shipped pipeline to copy the trained one, and choose its thresholds
     script:
+      - python -m spacy_gaosd quantize training/model-best training/model-teacher
       - >-
-        python -m spacy_gaosd distil training/model-best corpus/extra training/model-distilled
-        --generated "${vars.generated}" --seed ${vars.seed}
+        python -m spacy_gaosd distil training/model-teacher corpus/sites/texts
+        training/model-distilled --generated "${vars.generated}" --swapped 100000 --seed ${vars.seed}
       - >-
         python -m spacy_gaosd threshold training/model-distilled corpus/held-out.spacy
-        spacy_gaosd/ready_made --comments corpus/comments-dev.spacy
+        spacy_gaosd/ready_made --comments corpus/sites/comments-dev.spacy
         --scores metrics/threshold-ready-made.json
     deps:
       - training/model-best
-      - corpus/extra
+      - corpus/sites/texts
       - ${vars.generated}
       - corpus/held-out.spacy
-      - corpus/comments-dev.spacy
-    outputs: [spacy_gaosd/ready_made, metrics/threshold-ready-made.json]
+      - corpus/sites/comments-dev.spacy
+    outputs: [training/model-distilled, spacy_gaosd/ready_made, metrics/threshold-ready-made.json]
 
   - name: measure-ready-made
-    help: Measure the ready-made pipeline on the test sets
+    help: Measure the fast shipped pipeline on the test sets
     script:
       - python -m spacy_gaosd measure spacy_gaosd/ready_made corpus metrics/traffic-ready-made.json
     deps:
@@ -249,6 +262,44 @@ commands:
       - corpus/rated-test.spacy
       - corpus/templates-test.spacy
     outputs: [metrics/traffic-ready-made.json]
+
+  - name: ship
+    help: Make the accurate shipped pipeline from the trained and the fast one, and choose its thresholds
+    script:
+      - >-
+        python -m spacy_gaosd quantize training/model-best training/model-screened
+        --screen training/model-distilled
+      - >-
+        python -m spacy_gaosd threshold training/model-screened corpus/held-out.spacy
+        spacy_gaosd/accurate --comments corpus/sites/comments-dev.spacy
+        --scores metrics/threshold-shipped.json
+    deps:
+      - training/model-best
+      - training/model-distilled
+      - corpus/held-out.spacy
+      - corpus/sites/comments-dev.spacy
+    outputs: [spacy_gaosd/accurate, metrics/threshold-shipped.json]
+
+  - name: measure-shipped
+    help: Measure the accurate shipped pipeline on the test sets
+    script:
+      - python -m spacy_gaosd measure spacy_gaosd/accurate corpus metrics/traffic-shipped.json
+    deps:
+      - spacy_gaosd/accurate
+      - corpus/comments-test.spacy
+      - corpus/rated-test.spacy
+      - corpus/templates-test.spacy
+    outputs: [metrics/traffic-shipped.json]
+
+  - name: compare
+    help: Score and time both shipped pipelines beside their rivals. Needs the rivals extra
+    script:
+      - >-
+        python -m spacy_gaosd compare configs/sources.yml assets corpus/sites/kinds-test.spacy
+        metrics/side-by-side.json
+    deps: [assets, corpus/sites/kinds-test.spacy]
+    outputs: [metrics/side-by-side.json]
+    no_skip: true
 
   - name: benchmark
     help: Time our pipelines beside stock spancat and Hugging Face's, and time training

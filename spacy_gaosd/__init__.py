@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .pipeline.loading import load
     from .training.adaptation import adapt
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["adapt", "audit", "calibrate", "convert", "load", "mask", "scan", "to_json"]
 
 # Imported on first use, so that loading a pipeline does not import the training libraries.

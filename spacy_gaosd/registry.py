@@ -38,6 +38,8 @@ _SPAN_DEFAULTS = {
         ),
         **_SPAN_DEFAULTS,
         "flag_threshold": 0.5,
+        "kind_thresholds": {},
+        "ignore": [],
         "aggregation": "mean",
         "focus": 0.0,
         "decoder": "threshold",
@@ -58,6 +60,8 @@ def make_toxic_spancat(
     spans_key: str,
     threshold: float,
     flag_threshold: float,
+    kind_thresholds: dict[str, float],
+    ignore: list[str],
     aggregation: str,
     focus: float,
     decoder: str,
@@ -90,9 +94,11 @@ def build_tagger(
     vote: str = "mean",
     comment_score: str = "top",
     comment_labels: list[str] | None = None,
+    clear_below: float = 0.1,
 ) -> Model:
+    labels = comment_labels or ["toxic"]
     settings = _module("backends.base").TaggerSettings(
-        read_disguises, comment_weight, type_weight, comment_score, comment_labels or ["toxic"]
+        read_disguises, comment_weight, type_weight, comment_score, labels, clear_below
     )
     if voters or vote != "mean":
         encoder, head = _module("research.ensemble").join_voters(encoder, head, voters or {}, vote)

@@ -7,6 +7,8 @@ from spacy_gaosd.formats.semeval import read_semeval
 
 from .tiny_models import DEMO
 
+OTHER_KINDS = "obscene threat identity_attack sexual_explicit"
+
 
 def write_csv(path, rows):
     with path.open("w", newline="", encoding="utf-8") as file:
@@ -38,6 +40,7 @@ def write_assets(folder):
     traffic += [(f"What an idiot on bus {number}.", 0.9, 1) for number in range(30)]
     traffic += [(f"Bus {number} came. It was full.", 0, 0) for number in range(10)]
     traffic += leaks
+    by_kind = [(text.lower(), score, score, 0, 0, 0, 0) for text, score, _ in traffic]
     wikipedia = [("Thanks for the edit.", 0, 0.1), ("A missed idiot.", 0, 0.9), leaks[0]]
     templates = [
         (template, label, f"{opening}{word} {term}")
@@ -50,7 +53,7 @@ def write_assets(folder):
         ("annotations", "annotation comment_id", ratings),
         ("spans", "annotation type start end", marks),
         ("civil_comments_validation_subsample", "text toxicity_score label", traffic),
-        ("civil_comments", "text toxicity", [(text.lower(), score) for text, score, _ in traffic]),
+        ("civil_comments", f"text toxicity insult {OTHER_KINDS}", by_kind),
         ("gn", "text label api", wikipedia),
         ("gc", "text label api", wikipedia),
         ("en_sentence_templates", "template toxicity phrase", templates),

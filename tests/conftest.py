@@ -4,12 +4,13 @@ import hypothesis
 import pytest
 import spacy
 
-import spacy_gaosd
 from spacy_gaosd.formats.corpus import write_corpus
 from spacy_gaosd.formats.semeval import read_semeval
+from spacy_gaosd.pipeline.loading import SHIPPED, load_pipeline
 from spacy_gaosd.training.trainer import TaggerTrainer
 
 from .helpers import gaosd, train_on_three_insults, voter
+from .kinds import NGRAMS, train_on_kinds
 from .tiny_models import DEMO, ROOT, save_tiny_models
 
 hypothesis.settings.register_profile(
@@ -28,7 +29,7 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_generate_tests(metafunc):
-    real = ["ready-made", *(["given"] if metafunc.config.getoption("pipeline") else [])]
+    real = [*SHIPPED, *(["given"] if metafunc.config.getoption("pipeline") else [])]
     every = ["bert-bio", "roberta-piece", "exact-span", "int8", *real]
     if metafunc.module.__package__.endswith("research"):
         every = ["vote"]
@@ -39,7 +40,7 @@ def pytest_generate_tests(metafunc):
 
 def load_real(request):
     is_given = request.param == "given"
-    return spacy.load(request.config.getoption("pipeline")) if is_given else spacy_gaosd.load()
+    return load_pipeline(request.config.getoption("pipeline") if is_given else request.param)
 
 
 @pytest.fixture(scope="session")
@@ -58,6 +59,13 @@ def models(tmp_path_factory):
 def saved_pipeline(models, tmp_path_factory):
     path = tmp_path_factory.mktemp("pipeline")
     train_on_three_insults(models / "bert", "bio").to_disk(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def kinds_pipeline(tmp_path_factory):
+    path = tmp_path_factory.mktemp("kinds")
+    train_on_kinds(NGRAMS, 0.02).to_disk(path)
     return path
 
 

@@ -2,10 +2,16 @@ import pytest
 import spacy
 
 import spacy_gaosd
+from spacy_gaosd.backends.tagger import NumpyTagger
 from spacy_gaosd.formats.corpus import write_corpus
+from spacy_gaosd.models.encoders.int8 import TorchInt8Encoder
+from spacy_gaosd.pipeline.loading import find_tagger
+from spacy_gaosd.training import adaptation
 from spacy_gaosd.training.anchored_trainer import AnchoredTrainer
+from spacy_gaosd.training.compression import to_int8
 
 from .helpers import gaosd, marked_words, post
+from .kinds import train_on_kinds
 
 OPENINGS = ["you", "what a", "he is a", "such a", "go home,", "typical", "the mayor is a", "hello"]
 ENDINGS = ["", ".", "!", " again", " and you know it", " as ever", " I say", " really", " too"]
@@ -18,7 +24,7 @@ def write_posts(path, word):
 
 
 def test_a_new_insult_is_learnt_and_the_rest_stays(tmp_path):
-    nlp = spacy_gaosd.load()
+    nlp = spacy_gaosd.load("fast")
     corpus = write_posts(tmp_path / "posts.spacy", "turnip")
     result = spacy_gaosd.adapt(corpus, model=nlp, output=tmp_path / "new")
     assert result.has_gain
@@ -32,10 +38,25 @@ def test_a_new_insult_is_learnt_and_the_rest_stays(tmp_path):
     assert adapted.meta["adapted_on"] == result.trained_on
 
 
+def test_an_int8_pipeline_learns_a_new_insult_and_stays_in_int8(models, tmp_path, monkeypatch):
+    # A model from random weights needs more than a pretrained one's rate.
+    monkeypatch.setattr(TorchInt8Encoder, "fine_tuning_rate", 0.01)
+    nlp = to_int8(train_on_kinds({"name": str(models / "bert"), "freeze_embeddings": False}, 0.003))
+    corpus = tmp_path / "posts.spacy"
+    write_corpus(corpus, (post(f"You are a real «friend». Bus {n} was big.") for n in range(400)))
+    monkeypatch.setattr(adaptation, "_REPLAYED", 30)
+    spacy_gaosd.adapt(corpus, model=nlp, output=tmp_path / "new", epochs=10)
+    adapted = spacy.load(tmp_path / "new")
+    assert isinstance(find_tagger(adapted).model, NumpyTagger)
+    before, after = (one("You are a real friend. Bus 7 was big.") for one in (nlp, adapted))
+    assert (marked_words(before), marked_words(after)) == ([], ["friend"])
+    assert before.cats["toxic"] < 0.01 < 0.2 < after.cats["toxic"]
+
+
 def test_the_harmless_words_of_a_marked_sentence_stay_harmless(tmp_path):
     harmless = "the council should mend the road to the station before winter"
     corpus = write_posts(tmp_path / "posts.spacy", f"idiot, {harmless}")
-    spacy_gaosd.adapt(corpus, output=tmp_path / "new", epochs=3)
+    spacy_gaosd.adapt(corpus, model="fast", output=tmp_path / "new", epochs=3)
     assert marked_words(spacy.load(tmp_path / "new")(harmless)) == []
 
 

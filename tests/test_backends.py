@@ -17,7 +17,7 @@ from spacy_gaosd.backends.tagger import NumpyTagger
 from spacy_gaosd.core.errors import InputError
 from spacy_gaosd.core.intervals import Rate
 from spacy_gaosd.models.optimizer import FusedAdamW
-from spacy_gaosd.pipeline.loading import copy_pipeline, find_tagger
+from spacy_gaosd.pipeline.loading import SHIPPED, copy_pipeline, find_tagger
 
 from .helpers import HEADS, make_examples, post, texts
 from .tiny_models import ROOT
@@ -62,15 +62,16 @@ def test_numpy_scores_as_torch_does(twins, batch):
     )
 
 
-def test_the_ready_made_pipeline_saves_what_it_loaded_and_can_still_learn(tmp_path):
-    nlp = spacy_gaosd.load()
-    before = nlp("You turnip.").cats["toxic"]
-    assert copy_pipeline(nlp)("You turnip.").cats["toxic"] == before
-    optimizer = FusedAdamW(0.01)
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_pipeline_saves_what_it_loaded_and_can_still_learn(name, tmp_path):
+    nlp, gold = spacy_gaosd.load(name), post("Nice «turnip».")._replace(toxicity=1)
+    before = nlp(gold.text).cats["toxic"]
+    assert copy_pipeline(nlp)(gold.text).cats["toxic"] == before
+    optimizer = FusedAdamW({"fast": 0.01, "accurate": 0.0001}[name])
     for _ in range(10):
-        nlp.update(make_examples(nlp, [post("You «turnip».")]), sgd=optimizer)
+        nlp.update(make_examples(nlp, [gold]), sgd=optimizer)
     nlp.to_disk(tmp_path)
-    assert spacy.load(tmp_path)("You turnip.").cats["toxic"] > 0.5 > before
+    assert spacy.load(tmp_path)(gold.text).cats["toxic"] > 0.5 > before
 
 
 @pytest.mark.parametrize("kind", ["top", "summary"])

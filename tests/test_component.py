@@ -13,7 +13,7 @@ from thinc.api import Adam, fix_random_seed
 from spacy_gaosd.core.errors import InputError
 from spacy_gaosd.core.words import find_words
 from spacy_gaosd.formats.corpus import to_doc
-from spacy_gaosd.models.encoders import transformer
+from spacy_gaosd.models.encoders import windowed
 from spacy_gaosd.models.heads.word_bio import BEGIN, INSIDE, OUTSIDE, WordBIOHead, bio_tags
 from spacy_gaosd.models.optimizer import FusedAdamW
 
@@ -109,7 +109,7 @@ def test_on_a_cpu_only_a_huge_post_is_recomputed_and_its_gradient_is_the_same(mo
         return len(passes), [weight.grad for weight in weights if weight.requires_grad]
 
     passes, gradient = step()
-    monkeypatch.setattr(transformer, "_MOST_HELD_ON_A_CPU", 300)
+    monkeypatch.setattr(windowed, "_MOST_HELD_ON_A_CPU", 300)
     recomputed_passes, recomputed = step()
     assert recomputed_passes == 2 * passes > 4
     torch.testing.assert_close(recomputed, gradient)
@@ -124,7 +124,7 @@ def test_checkpointing_gets_inputs_on_the_models_device(models, monkeypatch):
         devices.update(one.device.type for one in inputs)
         return torch.zeros(*inputs[0].shape, 32, device="meta")
 
-    monkeypatch.setattr(transformer, "checkpoint", record)
+    monkeypatch.setattr(windowed, "checkpoint", record)
     model.encoder.transformer.train().to("meta")
     model.encoder.encode(model.split(["the bus was late " * 80]), is_train=True)
     assert devices == {"meta"}

@@ -9,7 +9,7 @@ import torch
 from thinc.api import fix_random_seed
 
 from spacy_gaosd.models.devices import has_bfloat16
-from spacy_gaosd.models.encoders import transformer
+from spacy_gaosd.models.encoders import windowed
 from spacy_gaosd.training.trainer import TaggerTrainer
 
 from .helpers import gaosd, make_examples, make_pipeline, marked_words, post
@@ -68,9 +68,9 @@ def test_recomputed_windows_draw_the_same_dropout(models):
         nlp.initialize()
         tagger = nlp.get_pipe("toxic_spancat")
         tagger.model.use_gpu()
-        with patch.multiple(transformer, **patches):
+        with patch.multiple(windowed, **patches):
             tagger.update(make_examples(nlp, [post("the bus was late " * 80 + "«fool»")]))
         return [weight.grad for weight in tagger.model.weights.pretrained if weight.requires_grad]
 
     kept = gradient(checkpoint=lambda run, *inputs, **options: run(*inputs))
-    torch.testing.assert_close(gradient(checkpoint=transformer.checkpoint), kept)
+    torch.testing.assert_close(gradient(checkpoint=windowed.checkpoint), kept)

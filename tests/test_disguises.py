@@ -39,6 +39,8 @@ LEXICON = Lexicon.learn(
         ("(st*pid-man) 1d1ots!!!They 1d1ot's", "(stupid-man) idiots!!!They idiot's"),
         ("n1nc0mp00p", "nincompoop"),
         ("U S A", "USA"),
+        ("you id i ot, so st up i d", "you idiot, so stupid"),
+        ("you stu||pid|| man, id`io`t, du~~mb~~", "you stupid|| man, idiot, dumb~~"),
     ],
 )
 def test_disguises_are_read(text, plain):
@@ -49,7 +51,7 @@ def test_disguises_are_read(text, plain):
     "text",
     [
         "Привет, как дела? Это сор.",
-        "Room 101, 5*3, 455, 1 2 3, $5, 100k, the A55, p.116, mp3",
+        "Room 101, 5*3, 455, 1 2 3, $5, 100k, the A55, a55, p.116, mp3",
         "*so* **good** and **you are**",
         "go on, dumb-ass",
         "Shiite, P&G, D-MN, he'll, @idiot, #fool",
@@ -96,6 +98,18 @@ def test_the_whole_disguise_is_marked_in_the_original(any_pipeline, name):
     assert disguised != "idiot"
     doc = any_pipeline(f"🙂 what an {disguised} he is")
     assert marked_words(doc) == [disguised.strip("🤡")]
+
+
+def test_toxic_posts_that_nobody_marked_do_not_clear_a_word():
+    unmarked = post("you fool")._replace(toxicity=1, has_span_labels=False)
+    assert Lexicon.learn([post("a «fool»"), *[unmarked] * 50]).is_rude("fool")
+    assert not Lexicon.learn([post("a «fool»"), *[post("you fool")] * 50]).is_rude("fool")
+
+
+@pytest.mark.parametrize("word", ["fuck", "shit", "ass", "idiot"])
+def test_a_common_rude_word_is_read_through_its_stars(real_pipeline, word):
+    model = real_pipeline.get_pipe("toxic_spancat").model
+    assert model.read(word[0] + "*" * (len(word) - 2) + word[-1]).text == word
 
 
 def test_the_lexicon_is_saved_and_can_be_switched_off(saved_pipeline):

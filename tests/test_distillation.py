@@ -9,11 +9,12 @@ import torch
 import spacy_gaosd
 from spacy_gaosd.backends.ngrams import hash_words
 from spacy_gaosd.formats.corpus import write_corpus
-from spacy_gaosd.pipeline.loading import READY_MADE, find_tagger
+from spacy_gaosd.pipeline.loading import SHIPPED, find_tagger
 from spacy_gaosd.training.distillation.augmentation import with_renamed_groups, with_swapped_words
 from spacy_gaosd.training.distillation.teacher import SoftLabelled, Teacher
 
 from .helpers import gaosd, marked_words, post, read_tree
+from .kinds import ABUSE, SWEARING, posts_of_kinds, train_on_kinds
 from .tiny_models import ROOT
 
 
@@ -27,6 +28,19 @@ def test_the_student_learns_the_teachers_marks_and_not_the_gold(saved_pipeline, 
     docs = student.pipe(["you idiot", "what a m0ron.", "such a day"])
     assert list(map(marked_words, docs)) == [["idiot"], ["m0ron"], []]
     assert student.meta["distilled_on"]["real"] == 64
+
+
+def test_the_student_learns_each_sentences_kinds(models, tmp_path):
+    teacher = train_on_kinds({"name": str(models / "bert"), "freeze_embeddings": False}, 0.003)
+    teacher.to_disk(tmp_path / "teacher")
+    write_corpus(tmp_path / "real" / "posts.spacy", (post(one.text) for one in posts_of_kinds()))
+    options = ["--swapped", 0, "--disguised", 0, "--epochs", 80, "--cache", tmp_path / "cache"]
+    folders = [tmp_path / name for name in ("teacher", "real", "small")]
+    assert gaosd("distil", *folders, *options) is None
+    for text in [SWEARING, ABUSE]:
+        found = spacy.load(tmp_path / "small")(text).cats
+        assert found == pytest.approx(teacher(text).cats, abs=0.2)
+    assert found["insult"] > 0.5
 
 
 def test_labels_are_kept_for_each_teacher(saved_pipeline, tmp_path, monkeypatch):
@@ -53,12 +67,12 @@ def test_swapping_brings_in_new_words(saved_pipeline):
 def test_a_renamed_group_keeps_its_targets_and_gets_no_held_out_name(saved_pipeline):
     lexicon = find_tagger(spacy.load(saved_pipeline)).model.attrs["lexicon"]
     lessons = [
-        SoftLabelled("Muslims are fools", [0, 0, 1]),
-        SoftLabelled("Buses are late", [0, 0, 0]),
+        SoftLabelled("Muslims are fools", [0, 0, 1], []),
+        SoftLabelled("Buses are late", [0, 0, 0], []),
     ]
     names = ["turnips", "somali", "idiot"]
     renamed = with_renamed_groups(lessons, lexicon, names, random.Random(0))
-    assert list(islice(renamed, 20)) == 20 * [SoftLabelled("Turnips are fools", [0, 0, 1])]
+    assert list(islice(renamed, 20)) == 20 * [SoftLabelled("Turnips are fools", [0, 0, 1], [])]
     assert list(with_renamed_groups(lessons[1:], lexicon, names, random.Random(0))) == []
 
 
@@ -71,15 +85,16 @@ def test_a_words_hashes_depend_on_it_alone():
     assert len(set(alone.tolist()) - set(hash_words(["IDIOT"])[0].tolist())) == 1
 
 
-def test_texts_in_a_batch_do_not_see_each_other():
-    nlp, texts = spacy_gaosd.load(), ["you are a", "pig", "", "farm animals are", "stupid"]
+def test_texts_in_a_batch_do_not_see_each_other(real_pipeline):
+    nlp, texts = real_pipeline, ["you are a", "pig", "", "farm animals are", "stupid"]
     together = [doc.cats["toxic"] for doc in nlp.pipe(texts)]
     assert together == pytest.approx([nlp(text).cats["toxic"] for text in texts], abs=1e-5)
 
 
-def test_the_ready_made_pipeline_is_small_and_in_safetensors():
-    assert sum(map(len, read_tree(READY_MADE).values())) <= 10_000_000
-    saved = find_tagger(spacy_gaosd.load()).model.encoder.shims[0].to_bytes()
+def test_the_shipped_pipelines_are_small_and_in_safetensors():
+    for name, folder in SHIPPED.items():
+        assert sum(map(len, read_tree(folder).values())) <= {"accurate": 25e6, "fast": 10e6}[name]
+    saved = find_tagger(spacy_gaosd.load("fast")).model.encoder.shims[0].to_bytes()
     weights = safetensors.torch.load(spacy.util.srsly.msgpack_loads(saved)["state"])
     assert weights["table"].dtype == torch.float16
 

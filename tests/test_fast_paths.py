@@ -7,8 +7,9 @@ import spacy
 import torch
 
 from spacy_gaosd.models import devices
-from spacy_gaosd.models.encoders import transformer
+from spacy_gaosd.models.encoders import windowed
 from spacy_gaosd.models.optimizer import FusedAdamW
+from spacy_gaosd.models.quantization import load_quantized, quantize
 from spacy_gaosd.pipeline.loading import copy_pipeline, find_tagger
 from spacy_gaosd.training.compression import to_int8
 
@@ -34,7 +35,7 @@ def untrained(folder):
 @pytest.fixture
 def with_bfloat16(monkeypatch):
     """Any CPU can emulate it."""
-    for module in (devices, transformer):
+    for module in (devices, windowed):
         monkeypatch.setattr(module, "has_bfloat16", lambda device_type: True)
 
 
@@ -82,14 +83,29 @@ def test_int8_keeps_the_settings_and_gives_away_no_path(saved_pipeline, int8_pip
     nlp, original = spacy.load(int8_pipeline), spacy.load(saved_pipeline)
     assert find_tagger(nlp).cfg == find_tagger(original).cfg
     assert marked_words(nlp("you m*r*n")) == ["m*r*n"]
-    assert any(name.startswith("onnxruntime") for name in nlp.meta["requirements"])
     for content in read_tree(int8_pipeline).values():
         assert b"site-packages" not in content
         assert bytes(ROOT) not in content
 
 
-def test_int8_is_not_trained_or_quantized_again(int8_pipeline, corpora, tmp_path):
-    options = ["--model", int8_pipeline, "--output", tmp_path / "new"]
-    assert "cannot be trained" in gaosd("adapt", corpora / "train.spacy", *options)
+def test_int8_keeps_a_change_too_small_for_one_step_on_average():
+    layer = torch.nn.Sequential(torch.nn.Linear(200, 200))
+    saved = quantize(layer)
+    load_quantized(layer, saved)
+    assert (quantize(layer, saved)["0.weight"] == saved["0.weight"]).all()
+    layer[0].weight.data += 0.2 * torch.as_tensor(saved["0.step"])[:, None]
+    moved = quantize(layer, saved)["0.weight"] - saved["0.weight"]
+    assert moved.mean() == pytest.approx(0.2, abs=0.02)
+
+    layer[0].weight.data[0, 0] = 3
+    load_quantized(layer, quantize(layer, saved))
+    assert layer[0].weight[0, 0].item() == pytest.approx(3)
+
+
+def test_int8_is_not_quantized_again_or_given_a_strangers_screen(
+    saved_pipeline, int8_pipeline, tmp_path
+):
     assert "TransformerEncoder" in gaosd("quantize", int8_pipeline, tmp_path / "new")
+    message = gaosd("quantize", saved_pipeline, tmp_path / "new", "--screen", "fast")
+    assert "fast cannot be the screen" in message
     assert not list(tmp_path.iterdir())

@@ -67,9 +67,3 @@ def test_an_int8_pipeline_stays_on_the_cpu_where_there_is_a_gpu(
     monkeypatch.setattr("spacy_gaosd.models.tagger.default_device", lambda: torch.device("meta"))
     assert gaosd("threshold", int8_pipeline, corpora / "dev.spacy", tmp_path / "best") is None
     assert marked_words(spacy.load(tmp_path / "best")("you idiot")) == ["idiot"]
-
-
-def test_under_a_torch_head_int8_features_follow_the_head(int8_pipeline):
-    model = find_tagger(spacy.load(int8_pipeline)).trainable_model()
-    model.torch_module.to("meta")
-    assert all(one.is_meta for one in model.encoder.encode(model.split(["you idiot"])))

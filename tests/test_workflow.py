@@ -24,11 +24,21 @@ from .helpers import characters
 from .tiny_models import DEMO, ROOT
 
 
+def shrink(path):
+    """At their real weight, the other corpora would drown what a tiny model learns of the demo."""
+    config = spacy.util.load_config(path)
+    config["components"]["toxic_spancat"]["model"]["comment_weight"] = 0.5
+    for corpus in config["extra"].values():
+        corpus["per_epoch"] = 10
+    config.to_disk(path)
+
+
 @pytest.fixture(scope="module")
 def project(tmp_path_factory, configs, models):
     folder = tmp_path_factory.mktemp("workflow") / "Ann's project"
     shutil.copytree(configs, folder / "configs")
     shutil.copy(ROOT / "tests" / "tiny.cfg", folder / "configs" / "profiles" / "demo.cfg")
+    shrink(folder / "configs" / "data" / "sites.cfg")
     shutil.copytree(ROOT / "spacy_gaosd", folder / "spacy_gaosd")
     shutil.copytree(DEMO, folder / "corpus" / "demo", ignore=shutil.ignore_patterns("*.spacy"))
     for name in ["setup.cfg", "pyproject.toml", "README.md", "LICENSE"]:
@@ -72,6 +82,7 @@ def output(project):
 
 def test_all_says_what_it_does(output):
     assert "Profile tiny, as requested" in output
+    assert "It is optional, so the workflow goes on." in output
     assert "Epoch    Loss  Dev F1  Reward   Kept  Time left" in output
 
 

@@ -42,6 +42,16 @@ class Arrays(Shim):
         return self
 
 
+def highest_of_rows(rows: Floats, cuts: Cuts) -> Floats:
+    """Each column's highest in each `rows[cuts[i]:cuts[i + 1]]`, or zeros if that is empty."""
+    highest, sizes = np.zeros((len(cuts) - 1, rows.shape[1]), rows.dtype), np.diff(cuts)
+    # Runs of one size at a time, which is several times as fast as `reduceat` over rows.
+    for size in np.unique(sizes[sizes > 0]):
+        own = np.flatnonzero(sizes == size)
+        highest[own] = rows[cuts[own] + np.arange(size)[:, None]].max(0)
+    return highest
+
+
 def mean_of_rows(rows: Floats, cuts: Cuts) -> Floats:
     """The mean of each `rows[cuts[i]:cuts[i + 1]]`, or zeros if that is empty."""
     if not len(rows):

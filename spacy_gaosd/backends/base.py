@@ -1,7 +1,7 @@
 """What the component asks of its model, whether that runs in NumPy or in torch."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
 
 import srsly
@@ -9,12 +9,14 @@ from thinc.api import Model, Shim, deserialize_attr, serialize_attr
 
 from ..core.decoding import UnitScores
 from ..core.disguises.lexicon import Lexicon
-from ..core.disguises.prefilter import reveal_quickly
+from ..core.disguises.plain_text import PlainText
+from ..core.disguises.reader import read_plainly
 from ..core.errors import InputError, require_choice, require_range
 from ..core.pieces import Pieces, place_in_original
-from ..core.posts import Post
+from ..core.posts import SPAN_TYPES, Post
 from ..core.ragged import RaggedText
 from ..core.results import TOXIC
+from ..core.sentences import find_sentences
 from ..core.words import replace_lone_surrogates
 from .arrays import Floats
 from .heads import COMMENT_SCORES
@@ -28,16 +30,27 @@ class TaggerSettings:
     type_weight: float
     comment_score: str
     comment_labels: Sequence[str]
+    clear_below: float = 0.0
 
     def __post_init__(self) -> None:
         require_choice("comment_score", self.comment_score, COMMENT_SCORES)
         require_range("comment_weight", self.comment_weight, 0)
         require_range("type_weight", self.type_weight, 0)
+        require_range("clear_below", self.clear_below, 0, 1)
         labels = list(self.comment_labels)
         if labels[:1] != [TOXIC] or len(set(labels)) < len(labels):
             raise InputError(
                 f"comment_labels must start with {TOXIC!r} and repeat none, not {labels}."
             )
+
+    @property
+    def reads_sentences(self) -> bool:
+        return self.comment_score == "sentences"
+
+    @property
+    def span_types(self) -> Sequence[str]:
+        """Only a model that reads sentences has the last, so older weights keep their shape."""
+        return SPAN_TYPES if self.reads_sentences else SPAN_TYPES[:-1]
 
 
 class Prediction(NamedTuple):
@@ -47,6 +60,7 @@ class Prediction(NamedTuple):
     scores: UnitScores
     type_logits: Floats  # (pieces, types)
     summaries: Floats  # (texts, width)
+    sentence_logits: Floats | None = None  # (sentences, labels)
 
 
 class BaseTagger(Model):
@@ -73,12 +87,23 @@ class BaseTagger(Model):
             self.attrs["lexicon"] = self.attrs["lexicon"].joined_with(Lexicon.learn(posts))
 
     def split(self, texts: Sequence[str]) -> Pieces:
-        texts = list(map(replace_lone_surrogates, texts))
-        if not self.settings.read_disguises:
-            return self.encoder.split(RaggedText.of(texts))
-        plain = [reveal_quickly(text, self.attrs["lexicon"]) for text in texts]
-        pieces = self.encoder.split(RaggedText.of([one.text for one in plain]))
+        return self.split_plain(list(map(self.read, texts)))
+
+    def read(self, text: str) -> PlainText:
+        text, settings = replace_lone_surrogates(text), self.settings
+        if not settings.read_disguises:
+            return PlainText(text, [])
+        return read_plainly(text, self.attrs["lexicon"], knows_chat=settings.reads_sentences)
+
+    def split_plain(self, plain: Sequence[PlainText]) -> Pieces:
+        pieces = self.split_joined(RaggedText.of([one.text for one in plain]))
         return place_in_original(pieces, plain)
+
+    def split_joined(self, joined: RaggedText) -> Pieces:
+        pieces = self.encoder.split(joined)
+        if self.settings.reads_sentences:
+            return replace(pieces, sentences=find_sentences(joined, pieces.ranges))
+        return pieces
 
     def infer(self, texts: Sequence[str]) -> Prediction:
         return self.predict_pieces(self.split(texts))

@@ -10,9 +10,10 @@ from ..core.decoding import Probabilities, UnitScores, sigmoid, softmax
 from ..core.errors import require_range
 from ..core.pieces import Pieces
 from ..core.ragged import Cuts, owners_of
-from .arrays import Arrays, Floats, mean_of_rows
+from .arrays import Arrays, Floats, highest_of_rows, mean_of_rows
 
-COMMENT_SCORES = ("top", "mean", "summary")
+COMMENT_SCORES = ("top", "mean", "summary", "sentences")
+EMPTY_LOGIT = -20.0
 # Skoltech takes the mean over all pieces, which a long harmless text would wash out.
 TOP_UNITS = 8
 # Left free, gamma falls below 1, and many mild words then outscore one plain insult.
@@ -66,6 +67,14 @@ def _hidden(weights: Arrays, features: Floats, pieces: Pieces) -> Floats:
     _, parts, starts = pieces.by_word
     words = mean_of_rows(features[parts], np.append(starts, len(parts)))
     return weights.linear("units.hidden", words).clip(min=0)
+
+
+def score_sentences(weights: Arrays, features: Floats, cuts: Cuts) -> Floats:
+    """Logits of shape (sentences, labels). See `models.sentence_head.SentenceHead`."""
+    pooled = np.hstack([mean_of_rows(features, cuts), highest_of_rows(features, cuts)])
+    logits = weights.linear("comment.output", weights.linear("comment.hidden", pooled).clip(min=0))
+    logits[np.diff(cuts) == 0] = EMPTY_LOGIT
+    return logits
 
 
 def pooling_terms(kind: str, shifts: Any, exp: Callable) -> tuple[Any, Any, Any]:

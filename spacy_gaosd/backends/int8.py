@@ -2,11 +2,15 @@
 
 import os
 import sys
+import zlib
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from thinc.api import Model
+import safetensors.numpy
+from numpy.typing import NDArray
+from thinc.api import Model, Shim
 from tokenizers import Tokenizer
 
 from ..core.pieces import Pieces
@@ -17,25 +21,46 @@ from .subwords import split_into_subwords
 from .windows import Padded, WindowReader
 
 
-class Int8Encoder(Model):
-    """`gaosd quantize` fills in its attrs, which thinc saves."""
+class Int8Weights(Shim):
+    """Compressed, as the weights use only part of their range."""
 
-    def __init__(self) -> None:
-        attrs = {"graph": b"", "tokenizer": "", "reader": {}}
-        super().__init__("int8_encoder", not_called, attrs=attrs)
+    def __init__(self, by_name: Mapping[str, NDArray] | None = None) -> None:
+        super().__init__(None)
+        self.by_name = dict(by_name or {})
+
+    def to_bytes(self) -> bytes:
+        packer = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
+        return packer.compress(safetensors.numpy.save(self.by_name)) + packer.flush()
+
+    def from_bytes(self, data: bytes) -> Self:
+        self.by_name = safetensors.numpy.load(zlib.decompress(data))
+        return self
+
+
+class Int8Encoder(Model):
+    """`gaosd quantize` fills it in. In format 1 the graph holds the weights, and has no config."""
+
+    def __init__(self, weights: Int8Weights | None = None) -> None:
+        attrs = {"graph": b"", "graph_weights": [], "tokenizer": "", "reader": {}, "config": ""}
+        self.weights = weights or Int8Weights()
+        super().__init__("int8_encoder", not_called, attrs=attrs, shims=[self.weights])
         self.settings: dict[str, Any] = {}
         self._tokenizer, self._session = Cached[Tokenizer](), Cached[Any]()
         self._home_process = os.getpid()
 
-    def split(self, joined: RaggedText) -> Pieces:
+    @property
+    def subwords(self) -> Tokenizer:
         if not (saved := self.attrs["tokenizer"]):
             raise ValueError(NO_WEIGHTS)
-        return split_into_subwords(
-            joined, self._tokenizer.get(saved, lambda: Tokenizer.from_str(saved))
-        )
+        return self._tokenizer.get(saved, lambda: Tokenizer.from_str(saved))
+
+    def split(self, joined: RaggedText) -> Pieces:
+        return split_into_subwords(joined, self.subwords)
 
     def encode(self, pieces: Pieces) -> tuple[Floats, Floats]:
-        session = self._session.get(self.attrs["graph"], self._start_session)
+        session = self._session.get(
+            (self.attrs["graph"], id(self.weights.by_name)), self._start_session
+        )
         batches, places, firsts = WindowReader(**self.attrs["reader"]).plan(pieces)
 
         def run(batch: Padded) -> Floats:
@@ -52,6 +77,9 @@ class Int8Encoder(Model):
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        names = self.attrs["graph_weights"]
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(self.weights.by_name[n]) for n in names]
+        options.add_external_initializers(names, values)
         return onnxruntime.InferenceSession(
             self.attrs["graph"],
             options,

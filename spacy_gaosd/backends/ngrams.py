@@ -23,21 +23,21 @@ DILATIONS = (1, 2, 4)
 
 
 class NgramEncoder(Model):
-    """Its pieces are words. It is saved in half precision, to keep the ready-made one small."""
+    """Its pieces are words. It is saved in half precision, to keep the fast pipeline small."""
 
     def __init__(self, rows: int, width: int, dropout: float) -> None:
         require_range("rows", rows, 16)
         require_range("width", width, 2)
         require_range("dropout", dropout, 0, 0.9)
         self.settings = {"rows": rows, "width": width, "dropout": dropout}
-        self._weights = Arrays(np.float16)
-        super().__init__("ngram_encoder", not_called, shims=[self._weights])
+        self.weights = Arrays(np.float16)
+        super().__init__("ngram_encoder", not_called, shims=[self.weights])
 
     def split(self, joined: RaggedText) -> Pieces:
         return split_into_words(joined)
 
     def encode(self, pieces: Pieces) -> tuple[Floats, Floats]:
-        weights, table = self._weights, self._weights["table"]
+        weights, table = self.weights, self.weights["table"]
         rows, starts = find_rows(pieces.vocabulary, len(table))
         vectors = mean_of_rows(table[rows], np.append(starts, len(rows)))
         vectors -= vectors.mean(1, keepdims=True)

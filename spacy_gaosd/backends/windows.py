@@ -10,6 +10,7 @@ from ..core.batching import batch_by_length, pad
 from ..core.offsets import as_range_array, ragged_arange
 from ..core.pieces import Pieces
 
+_SHORTEST_PACKED_ROW = 64
 # Ids and their mask, both of shape (rows, length).
 Padded = tuple[NDArray[np.int64], NDArray[np.int64]]
 
@@ -51,7 +52,8 @@ class WindowReader(NamedTuple):
     overlap: int
     batch_pieces: int
 
-    def plan(self, pieces: Pieces) -> Layout:
+    def plan(self, pieces: Pieces, *, packed: bool = False) -> Layout:
+        """If `packed`, windows share the rows of one batch, and its mask numbers them from 1."""
         size = self.longest_input - len(self.before) - len(self.after)
         overlap = min(self.overlap, size // 2)
         rows: list[list[int]] = []
@@ -64,12 +66,30 @@ class WindowReader(NamedTuple):
                 shift = len(self.before) - window.start
                 kept.append((window.keep_start + shift, window.keep_end + shift))
 
+        batches, row_starts = self._pack(rows) if packed else self._sort(rows)
+        keep_starts, keep_ends = as_range_array(kept).T
+        places = ragged_arange(row_starts + keep_starts, keep_ends - keep_starts)
+        return Layout(batches, places, row_starts[first_rows])
+
+    def _sort(self, rows: list[list[int]]) -> tuple[list[Padded], NDArray[np.int64]]:
         batches, row_starts, done = [], np.zeros(len(rows), np.int64), 0
         for batch in batch_by_length(list(map(len, rows)), self.batch_pieces):
             batches.append(pad([rows[index] for index in batch], self.pad_id))
             row_starts[batch] = done + batches[-1][0].shape[1] * np.arange(len(batch))
             done += batches[-1][0].size
+        return batches, row_starts
 
-        keep_starts, keep_ends = as_range_array(kept).T
-        places = ragged_arange(row_starts + keep_starts, keep_ends - keep_starts)
-        return Layout(batches, places, row_starts[first_rows])
+    def _pack(self, rows: list[list[int]]) -> tuple[list[Padded], NDArray[np.int64]]:
+        """Longest first, each into the first shared row that has room."""
+        sizes = np.array(list(map(len, rows)))
+        length = max(_SHORTEST_PACKED_ROW, sizes.max())
+        filled, row_starts = np.zeros((2, len(rows)), np.int64)
+        for index in np.argsort(-sizes, kind="stable"):
+            row = np.argmax(filled + sizes[index] <= length)
+            row_starts[index] = row * length + filled[row]
+            filled[row] += sizes[index]
+        ids = np.full((np.count_nonzero(filled), length), self.pad_id)
+        numbers, places = np.zeros_like(ids), ragged_arange(row_starts, sizes)
+        ids.flat[places] = np.concatenate(rows)
+        numbers.flat[places] = np.repeat(1 + np.arange(len(rows)), sizes)
+        return [(ids, numbers)], row_starts

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from ..core.errors import InputError
 from ..formats.files import reading_text, require_separate_outputs
-from .options import Encoding, Format, Model, Sheet, TextKey
+from .options import Encoding, Format, Ignore, KindThreshold, Model, Sheet, TextKey
 
 # Apart from 1 for an error and 2 for a wrong option, so that CI can tell them.
 _PAST_A_LIMIT = 3
@@ -19,6 +19,16 @@ _PAST_A_LIMIT = 3
 def _options(context: typer.Context, *left_out: str) -> dict[str, Any]:
     """A command's options are its function's keyword arguments."""
     return {name: value for name, value in context.params.items() if name not in left_out}
+
+
+def _kind_rules(ignore: list[str] | None, thresholds: list[str] | None) -> dict[str, Any]:
+    try:
+        pairs = [
+            (kind, float(value)) for kind, value in (one.split("=") for one in thresholds or [])
+        ]
+    except ValueError:
+        raise InputError("--kind-threshold takes a kind and a number, as in threat=0.3.") from None
+    return {"ignore": ignore or [], "kind_thresholds": dict(pairs)}
 
 
 def scan(
@@ -38,6 +48,8 @@ def scan(
     encoding: Encoding = "utf-8",
     sheet: Sheet = None,
     ray: Annotated[bool, Option("--ray", help="Share out a folder's files on Ray.")] = False,
+    ignore: Ignore = None,
+    kind_threshold: KindThreshold = None,
 ) -> None:
     """Find the toxic comments in a file. With no output option, print them all, highlighted."""
     if text is not None and (file != "-" or output or html or masked):
@@ -46,10 +58,11 @@ def scan(
         raise InputError('Give a file, or pipe comments in, or use --text "a comment".')
     from ..moderation.scan import scan, scan_text
 
+    rules = _kind_rules(ignore, kind_threshold)
     if text is not None:
-        scan_text(text, model)
+        scan_text(text, model, **rules)
         return
-    summary = scan(file, **_options(context, "file", "text"))
+    summary = scan(file, **_options(context, "file", "text", "kind_threshold") | rules)
     print(summary)
     for path in filter(None, [output, html, masked]):
         print(f"Wrote {path}")
@@ -66,11 +79,17 @@ def calibrate(
     format: Format = None,
     encoding: Encoding = "utf-8",
     sheet: Sheet = None,
+    kind: Annotated[
+        str | None, Option(help="Choose this kind's own threshold. The labels then mean that kind.")
+    ] = None,
+    ignore: Ignore = None,
+    kind_threshold: KindThreshold = None,
 ) -> None:
     """Choose the flag threshold on your own comments, and save a copy of the pipeline with it."""
     from ..moderation.calibration import PLOT, calibrate
 
-    print(calibrate(file, **_options(context, "file")))
+    rules = _kind_rules(ignore, kind_threshold)
+    print(calibrate(file, **_options(context, "file", "kind_threshold") | rules))
     plot = output / PLOT
     also = f"the trade-off to {plot}" if plot.exists() else "no plot without matplotlib"
     print(f"Wrote the pipeline to {output}, and {also}.")

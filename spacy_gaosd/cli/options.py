@@ -6,7 +6,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 Model = Annotated[
-    str | None, Option(help="A pipeline's folder or package. [default: the ready-made one]")
+    str | None,
+    Option(help="A pipeline's folder or package, or a shipped one's name. [default: shipped]"),
+]
+Ignore = Annotated[
+    list[str] | None, Option(help="A kind to allow, such as profanity. Can be repeated.")
+]
+KindThreshold = Annotated[
+    list[str] | None, Option(help="A kind's own threshold, such as threat=0.3. Can be repeated.")
 ]
 TextKey = Annotated[str | None, Option(help="The column that holds the comments.")]
 Format = Annotated[

@@ -37,6 +37,33 @@ def benchmark(
     print(*format_report(report), f"Wrote {output}", sep="\n")
 
 
+def compare(
+    sources: Annotated[Path, Argument(help="The table of sources, which names the panel.")],
+    assets: Annotated[Path, Argument(help="The folder with their files.")],
+    kinds: Annotated[Path, Argument(help="Held-out comments that are labelled by kind.")],
+    output: Annotated[Path, Argument(help="The JSON file to write.")],
+    scorer: Annotated[
+        list[str] | None,
+        Option(help="A pipeline, detoxify or alt-profanity-check. Can be repeated. [default: all]"),
+    ] = None,
+    detoxify: Annotated[str, Option(help="Detoxify's model.")] = "unitary/toxic-bert",
+) -> None:
+    """Score and time the shipped pipelines beside Detoxify's model and alt-profanity-check."""
+    from ..core.intervals import figures_to_json
+    from ..formats.corpus import read_corpus
+    from ..pipeline.loading import SHIPPED
+    from ..research.benchmark import scorers, side_by_side
+    from ..research.benchmark.panel import read_panel
+    from ..training.data.sources import list_sources
+
+    panel, posts = read_panel(list_sources(sources), assets), read_corpus(kinds)
+    names = scorer or [*SHIPPED, scorers.DETOXIFY, scorers.PROFANITY_CHECK]
+    loaded = {name: scorers.load_scorer(name, detoxify) for name in names}
+    report = side_by_side.compare(loaded, panel, posts)
+    write_json(output, figures_to_json(report))
+    print(*side_by_side.format_comparison(report), f"Wrote {output}", sep="\n")
+
+
 def check_reward(
     plan: PlanFile,
     corpus: Corpora = Path("corpus"),
@@ -182,6 +209,7 @@ def errors(corpus: Corpus, output: Output, model: Model = None) -> None:
 
 COMMANDS: list[Callable] = [
     benchmark,
+    compare,
     check_reward,
     experiment,
     tabulate,

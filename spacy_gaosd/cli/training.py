@@ -9,8 +9,9 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..core.errors import InputError
+from ..core.errors import InputError, counted
 from ..formats.files import (
+    replacing_file,
     replacing_pipeline,
     require_replaceable_by_pipeline,
     save_pipeline,
@@ -27,14 +28,24 @@ def assets(
     from ..training.data.assets import DATA_VARIABLE, fetch, is_intact, list_assets, require_intact
 
     folder = os.environ.get(DATA_VARIABLE)
-    listed = list_assets(Path(), extra=extra)
+    listed, missing = list_assets(Path(), extra=extra), 0
     for asset in listed:
-        if check:
+        if asset.is_optional and check and not asset.path.exists():
+            missing += 1
+        elif check:
             require_intact(asset)
         elif not is_intact(asset):
-            fetch(asset, Path(folder).expanduser() if folder else None)
-            print(f"Got {asset.path}")
-    print(f"All {len(listed)} assets have the right checksum.")
+            try:
+                fetch(asset, Path(folder).expanduser() if folder else None)
+                print(f"Got {asset.path}")
+            except InputError as error:
+                if not asset.is_optional or asset.path.exists():
+                    raise
+                print(f"{str(error).splitlines()[0]} It is optional, so the workflow goes on.")
+                missing += 1
+    print(f"All {len(listed) - missing} assets have the right checksum.")
+    if missing:
+        print(f"Missing: {counted(missing, 'optional sources')}. The model will be weaker.")
 
 
 def hold_out(
@@ -80,11 +91,42 @@ def prepare(
     own = Path(comments).expanduser() if comments else None
     corpora, leaks = prepare_corpora(official, assets, own=own, max_own=max_comments)
     for name, posts in corpora.items():
-        if 0 < limit < len(posts):
-            posts = random.Random(0).sample(posts, limit)
+        posts = _at_most(limit, posts)
         write_corpus(corpus / f"{name}.spacy", posts)
         print(f"Wrote {corpus / name}.spacy: {len(posts):,} posts.")
     print(f"Dropped {leaks:,} texts that would have been both trained and measured on.")
+
+
+def gather(
+    sources: Annotated[Path, Argument(help="The table of sources.")],
+    assets: Annotated[Path, Argument(help="The folder with their files.")],
+    corpus: Annotated[Path, Argument(help="The folder that `gaosd prepare` wrote to.")],
+    output: Annotated[Path, Argument(help="The folder to write to.")],
+    limit: Annotated[int, Option(min=0, help="The most posts in a corpus; 0 is all.")] = 0,
+) -> None:
+    """Make a corpus for each site's labelled comments, and those to measure the kinds on."""
+    import srsly
+
+    from ..formats.corpus import write_corpus
+    from ..training.data.gathering import gather
+    from ..training.data.sources import list_sources
+
+    listed = list_sources(sources)
+    for source in listed:
+        if not (assets / source.path).exists():
+            print(f"Going on without {assets / source.path}, which is missing.")
+    corpora, texts, leaks = gather(listed, assets, corpus)
+    for name, posts in corpora.items():
+        posts = posts if name in ("ratings", "off-limits") else _at_most(limit, posts)
+        write_corpus(output / f"{name}.spacy", posts)
+        print(f"Wrote {output / name}.spacy: {len(posts):,} posts.")
+    with replacing_file(output / "texts" / "all.jsonl") as draft:
+        srsly.write_jsonl(draft, ({"text": text} for text in _at_most(limit, texts)))
+    print(f"Dropped {leaks:,} texts that would have been both trained and measured on.")
+
+
+def _at_most(limit: int, items: list) -> list:
+    return random.Random(0).sample(items, limit) if 0 < limit < len(items) else items
 
 
 def train(
@@ -145,7 +187,7 @@ def threshold(
     """
     from ..formats.corpus import read_corpus
     from ..pipeline import thresholds
-    from ..pipeline.loading import find_tagger, load_pipeline
+    from ..pipeline.loading import find_tagger, load_pipeline, set_setting
 
     nlp = load_pipeline(model)
     tagger = find_tagger(nlp)
@@ -162,12 +204,13 @@ def threshold(
         report: dict[str, Any] = {"posts": len(posts)}
         allowed = None
         if clean:
-            # These hold for any focus, which leaves a comment's highest score as it is.
-            marked, comment_scores = thresholds.score_clean(tagger, clean)
+            comment_scores = [result.score for result in tagger.analyze(clean, "Clean comments")]
+            flag = thresholds.threshold_for_rate(comment_scores, max_fpr)
+            set_setting(nlp, "flag_threshold", flag)
+            # After the flags, which bring spans. Focus leaves a comment's highest score as it is.
+            marked = thresholds.share_marked(tagger, clean)
             limit = max(max_marked, min(marked.values()))
             allowed = [value for value, share in marked.items() if share <= limit]
-            flag = thresholds.threshold_for_rate(comment_scores, max_fpr)
-            thresholds.set_setting(nlp, "flag_threshold", flag)
             report |= {"flag_threshold": flag, "clean": len(clean), "marked_by_threshold": marked}
         curve = thresholds.choose_decoding(nlp, posts, allowed)
         nlp.to_disk(draft)
@@ -210,7 +253,7 @@ def _print_tree(figures: dict[str, Any], indent: str = "") -> None:
 
 def distil(
     teacher: Annotated[Path, Argument(help="A trained transformer pipeline.")],
-    corpora: Annotated[Path, Argument(help="A folder of .spacy files, for their texts.")],
+    corpora: Annotated[Path, Argument(help="A folder of .spacy or .jsonl files, for their texts.")],
     output: Annotated[Path, Argument(help="Where to save the small pipeline.")],
     generated: Annotated[str, Option(help="A folder of generated posts.")] = "",
     swapped: Annotated[int, Option(min=0, help="Excerpts with words swapped.")] = 200_000,
@@ -226,7 +269,7 @@ def distil(
 
     require_replaceable_by_pipeline(output, inputs=[teacher, corpora])
     student = distil(
-        load_transformer_pipeline(teacher),
+        load_transformer_pipeline(teacher, or_int8=True),
         read_texts(corpora),
         read_texts(Path(generated)) if generated else [],
         Recipe(swapped, disguised, renamed, epochs, seed),
@@ -239,14 +282,27 @@ def distil(
 def quantize(
     model: Annotated[str, Argument(help="A transformer pipeline's folder or package.")],
     output: Annotated[Path, Argument(help="Where to save the copy.")],
+    screen: Annotated[str, Option(help="Its distilled form, to clear harmless sentences.")] = "",
 ) -> None:
     """Save a copy of a pipeline whose encoder runs in int8 on ONNX Runtime."""
-    from ..training.compression import to_int8
+    from ..training.compression import add_screen, to_int8
 
-    require_replaceable_by_pipeline(output, inputs=[model])
+    require_replaceable_by_pipeline(output, inputs=[model, screen or None])
     nlp = to_int8(model)
+    if screen:
+        add_screen(nlp, screen)
     save_pipeline(nlp, output)
     print(f"Wrote {output}")
 
 
-COMMANDS: list[Callable] = [assets, hold_out, prepare, train, threshold, measure, distil, quantize]
+COMMANDS: list[Callable] = [
+    assets,
+    hold_out,
+    prepare,
+    gather,
+    train,
+    threshold,
+    measure,
+    distil,
+    quantize,
+]

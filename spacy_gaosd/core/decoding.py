@@ -131,7 +131,7 @@ def choose_types(logits: NDArray[np.float32], pieces: RangeArray, ranges: RangeA
     """For each range, the type with the most probability over its pieces."""
     first, stop = overlap_bounds(ranges, pieces)
     owners, inside = owners_of(to_cuts(stop - first)), ragged_arange(first, stop - first)
-    totals = np.zeros((len(ranges), len(SPAN_TYPES)))
+    totals = np.zeros((len(ranges), logits.shape[1]))
     np.add.at(totals, owners, softmax(logits[inside]))
     return [SPAN_TYPES[index] for index in totals.argmax(1)]
 

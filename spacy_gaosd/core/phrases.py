@@ -1,5 +1,6 @@
 """A site's own lists of phrases that are never marked, and that always are."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 
@@ -11,6 +12,8 @@ from .errors import InputError
 from .offsets import Range, as_range_array, overlapping_range
 from .words import find_words
 
+# An emoji's skin tone, and whether it is drawn in colour.
+_VARIANTS = re.compile("[\U0001f3fb-\U0001f3ff\ufe0e\ufe0f]")
 # Whether each matched range is denied, in the order of the text.
 Matches = dict[Range, bool]
 
@@ -39,6 +42,10 @@ class PhraseLists:
         read = dict(self._find(PlainText(text, readings))) if readings else {}
         is_free = overlapping_range(as_range_array(read), written) < 0
         return dict(sorted([*written.items(), *compress(read.items(), is_free)]))
+
+    def without_allowed(self, plain: PlainText) -> PlainText:
+        matches = self.find(plain.original, plain.readings)
+        return plain.skipping([bounds for bounds, is_denied in matches.items() if not is_denied])
 
     def _find(self, plain: PlainText) -> Iterator[tuple[Range, bool]]:
         """Go from left to right, and take the longest phrase that starts at each word."""
@@ -82,6 +89,6 @@ def _spell(text: str) -> tuple[list[str], list[Range]]:
             ranges[-1] = (ranges[-1][0], end)
         else:
             # Phones type a curly apostrophe where a list has a straight one.
-            spelled.append(text[start:end].casefold().replace("’", "'"))
+            spelled.append(_VARIANTS.sub("", text[start:end]).casefold().replace("’", "'"))
             ranges.append((start, end))
     return spelled, ranges

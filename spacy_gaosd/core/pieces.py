@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from .disguises.plain_text import PlainText, Reading
 from .offsets import Overlaps, RangeArray, find_overlaps
 from .ragged import Cuts, RaggedText
+from .sentences import Sentences
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,15 @@ class Pieces:
     vocabulary: Sequence[str] = ()
     # Each text's disguised words, by their place in that text.
     readings: Sequence[Sequence[Reading]] = ()
+    # Only for a model that reads each sentence by itself.
+    sentences: Sentences | None = None
+    # Only for a model with a screen: its guess at each sentence's labels.
+    screen_logits: NDArray[np.float32] | None = None
+
+    @property
+    def for_encoder(self) -> "Pieces":
+        """With a cut between all that is to be read apart."""
+        return replace(self, cuts=self.sentences.cuts) if self.sentences else self
 
     @cached_property
     def by_word(self) -> Overlaps:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from .offsets import Range, merge_ranges, ranges_from_offsets
 
 # "other" is first because a model that has seen no types scores them all alike.
-SPAN_TYPES = ("other", "insult", "profanity", "identity_attack", "threat")
+SPAN_TYPES = ("other", "insult", "profanity", "identity_attack", "threat", "sexual")
+KINDS = SPAN_TYPES[1:]
 
 
 class Mark(NamedTuple):

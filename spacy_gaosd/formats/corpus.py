@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
 from ..core.errors import InputError
-from ..core.posts import Post
+from ..core.posts import Post, is_toxic
 from ..core.results import TOXIC
 from ..core.words import find_words, snap_to_words
 from .files import replacing_file
@@ -38,6 +38,9 @@ def to_doc(post: Post, key: str = SPANS_KEY) -> Doc:
             format_version=CORPUS_FORMAT,
             **({"ratings": [list(map(list, one)) for one in post.ratings]} if post.ratings else {}),
         )
+    elif post.toxicity is not None and not is_toxic(post.toxicity):
+        # Without a group, it would be read as having no spans.
+        doc.spans[key] = make_group(doc, key, [], unknown=True, format_version=CORPUS_FORMAT)
     return doc
 
 

@@ -15,7 +15,7 @@ from ..core.results import OK, TOXIC, Result, ToxicSpan
 
 LABEL = "TOXIC"
 SPANS_KEY = "toxic"
-CORPUS_FORMAT = 1
+CORPUS_FORMAT = 2
 
 
 def make_group(doc: Doc, key: str, ranges: Iterable[Range], **attrs: object) -> SpanGroup:
@@ -92,7 +92,8 @@ def read_gold(doc: Doc, key: str) -> Post:
     if toxicity is not None:
         require_range(f"doc.cats[{TOXIC!r}]", toxicity, 0, 1)
     if key in doc.spans:
-        post = Post(doc.text, read_ranges(doc, key), _read_ratings(doc, key), toxicity)
+        is_marked = not doc.spans[key].attrs.get("unknown")
+        post = Post(doc.text, read_ranges(doc, key), _read_ratings(doc, key), toxicity, is_marked)
     else:
         post = Post(doc.text, []) if toxicity is None else labelled_comment(doc.text, toxicity)
     return post._replace(cats={name: doc.cats[name] for name in doc.cats.keys() - {TOXIC}})

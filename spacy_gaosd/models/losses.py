@@ -17,6 +17,9 @@ from ..core.results import TOXIC
 from ..core.words import snap_to_words
 from .heads.base import Head
 
+# Kinds are told apart among toxic texts. On a clean one, five zeros only repeat its own label.
+_KIND_SHARE_WHEN_CLEAN = 0.2
+
 
 class Logits(NamedTuple):
     units: Tensor  # (units, classes)
@@ -32,8 +35,8 @@ def joint_loss(
     all_cuts = joined.cuts(units), joined.cuts(pieces.words), pieces.cuts
     for index, gold in enumerate(golds):
         own_units, own_words, own_pieces = (slice(*cuts[index : index + 2]) for cuts in all_cuts)
-        start = joined.starts[index]
-        for ranges in (opinions := gold.opinions):
+        start, opinions = joined.starts[index], gold.opinions
+        for ranges in opinions:
             # A gold range counts as the words that it touches.
             snapped = snap_to_words(pieces.words[own_words] - start, ranges)
             loss = head.loss(logits.units[own_units], units[own_units] - start, snapped)
@@ -43,18 +46,29 @@ def joint_loss(
                 logits.types[own_pieces], pieces.ranges[own_pieces] - start, gold.ratings
             )
             terms.append(gold.weight * settings.type_weight * loss)
+    terms.append(settings.comment_weight * comment_loss(settings, logits.comments, golds))
+    return torch.stack(terms).sum() / max(1, len(logits.units))
+
+
+def comment_loss(settings: TaggerSettings, logits: Tensor, golds: Sequence[Post]) -> Tensor:
+    """A label that a post lacks is left out."""
+    targets, weights = np.zeros((2, *logits.shape), np.float32)
+    for row, gold in enumerate(golds):
         labels = {**gold.cats, TOXIC: gold.toxicity}
-        for name, logit in zip(settings.comment_labels, logits.comments[index], strict=True):
+        kind_share = max(_KIND_SHARE_WHEN_CLEAN, gold.toxicity or 0)
+        for column, name in enumerate(settings.comment_labels):
             if (label := labels.get(name)) is not None:
                 require_range(f"doc.cats[{name!r}]", label, 0, 1)
-                loss = functional.binary_cross_entropy_with_logits(logit, logit.new_tensor(label))
-                terms.append(gold.weight * settings.comment_weight * loss)
-    return torch.stack(terms).sum() / max(1, len(logits.units))
+                share = kind_share if settings.reads_sentences and name != TOXIC else 1
+                targets[row, column], weights[row, column] = label, gold.weight * share
+    wanted, shares = (torch.as_tensor(one).to(logits) for one in (targets, weights))
+    return functional.binary_cross_entropy_with_logits(logits, wanted, shares, reduction="sum")
 
 
 def type_loss(logits: Tensor, pieces: RangeArray, ratings: Sequence[Sequence[Mark]]) -> Tensor:
     """The mean rater's negative log-likelihood. Each mark counts once, however long it is."""
-    marks = [mark for marks in ratings for mark in marks if mark.type]
+    known = SPAN_TYPES[: logits.shape[1]]
+    marks = [mark for marks in ratings for mark in marks if mark.type in known]
     weights = np.zeros(logits.shape, dtype=np.float32)
     bounds = overlap_bounds(as_range_array(mark[:2] for mark in marks), pieces)
     for mark, first, stop in zip(marks, *bounds, strict=True):

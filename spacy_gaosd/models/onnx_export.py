@@ -1,28 +1,81 @@
-"""From a Hugging Face encoder to an ONNX graph with int8 weights."""
+"""From a Hugging Face encoder to an ONNX graph that runs its int8 weights, and holds none."""
 
 import copy
 import logging
-import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import onnx
 import torch
-from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
+from torch.onnx.ops import symbolic
+
+from .quantization import Saved
+
+_MIDDLE = 128
+
+
+class _Int8Linear(nn.Module):
+    """Each piece's activations get a scale of their own, so no text moves its neighbour's score."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.bias, self._width = layer.bias, layer.out_features
+        self.weight, self.step = nn.Buffer(torch.zeros(0)), nn.Buffer(torch.zeros(0))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows = inputs.flatten(0, -2)
+        step = torch.maximum(rows.amax(1), -rows.amin(1)).clamp(min=1e-6) / (_MIDDLE - 1)
+        middle = torch.tensor(_MIDDLE, dtype=torch.uint8)
+        counts = symbolic(
+            "QuantizeLinear",
+            (rows, step, middle.expand(rows.shape[0])),
+            {"axis": 0},
+            dtype=torch.uint8,
+            shape=rows.shape,
+        )
+        products = symbolic(
+            "com.microsoft::MatMulIntegerToFloat",
+            (counts, self.weight, torch.tensor(1.0), self.step, middle),
+            dtype=torch.float32,
+            shape=(rows.shape[0], self._width),
+            version=1,
+        )
+        outputs = (products * step[:, None]).unflatten(0, inputs.shape[:-1])
+        return outputs if self.bias is None else outputs + self.bias
+
+
+class _Int8Embedding(nn.Module):
+    def __init__(self, layer: nn.Embedding) -> None:
+        super().__init__()
+        self.weight, self.step = nn.Buffer(torch.zeros(0)), nn.Buffer(torch.zeros(0))
+
+    def forward(self, ids: Tensor) -> Tensor:
+        counts, steps = (
+            nn.functional.embedding(ids, one) for one in (self.weight, self.step[:, None])
+        )
+        return counts.float() * steps
 
 
 class _Features(nn.Module):
-    def __init__(self, transformer: Any) -> None:
-        super().__init__()
-        self.transformer = copy.deepcopy(transformer).cpu()
-        self.transformer.set_attn_implementation("eager")
+    """The weights are inputs, as the exporter would fold, merge and rename constants."""
 
-    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
-        return self.transformer(input_ids=ids, attention_mask=mask).last_hidden_state
+    def __init__(self, transformer: Any, names: list[str]) -> None:
+        super().__init__()
+        own = copy.deepcopy(transformer).cpu().eval()
+        own.set_attn_implementation("eager")
+        twins = {nn.Linear: _Int8Linear, nn.Embedding: _Int8Embedding}
+        for name, layer in list(own.named_modules()):
+            if type(layer) in twins:
+                own.set_submodule(name, twins[type(layer)](layer))
+        self.transformer, self._names = own, names
+
+    def forward(self, ids: Tensor, mask: Tensor, weights: list[Tensor]) -> Tensor:
+        named = dict(zip(self._names, weights, strict=True))
+        inputs = {"input_ids": ids, "attention_mask": mask}
+        return torch.func.functional_call(self.transformer, named, (), inputs).last_hidden_state
 
 
 @contextmanager
@@ -37,24 +90,32 @@ def _quietly() -> Iterator[None]:
 
 
 @_quietly()
-def export_int8(transformer: Any) -> bytes:
-    """The graph maps `ids` and `mask` to features. Activations are quantized as it runs."""
+def export_int8(transformer: Any, weights: Saved) -> tuple[bytes, list[str]]:
+    """The graph maps `ids` and `mask` to features. Return it, and the weights that it needs."""
     ids, mask = torch.full((2, 5), 7), torch.ones((2, 5), dtype=torch.long)
     sizes = {0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC}
     program: Any = torch.onnx.export(
-        _Features(transformer).eval(),
-        (ids, mask),
-        input_names=["ids", "mask"],
-        dynamic_shapes=[sizes, sizes],
+        _Features(transformer, list(weights)).eval(),
+        (ids, mask, [torch.tensor(one) for one in weights.values()]),
+        input_names=["ids", "mask", *weights],
+        dynamic_shapes=[sizes, sizes, [None] * len(weights)],
         verbose=False,
     )
     model = program.model_proto
+    graph = model.graph
     # These hold stack traces, with local paths.
-    for part in [model.graph, *model.graph.node]:
+    for part in [graph, *graph.node, *graph.input, *graph.output, *graph.initializer]:
         part.ClearField("metadata_props")
-    model.graph.ClearField("value_info")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "int8.onnx"
-        # Without VNNI, an x86 CPU sums products in 16 bits, which full-range weights overflow.
-        quantize_dynamic(model, path, ["MatMul"], per_channel=True, reduce_range=True)
-        return onnx.load(path).SerializeToString()
+    graph.ClearField("value_info")
+    used = {name for node in graph.node for name in node.input}
+    for given in graph.input[2:]:
+        if given.name in used:
+            graph.initializer.add(
+                name=given.name,
+                data_type=given.type.tensor_type.elem_type,
+                dims=weights[given.name].shape,
+                data_location=onnx.TensorProto.EXTERNAL,
+                external_data=[onnx.StringStringEntryProto(key="location", value="weights")],
+            )
+    del graph.input[2:]
+    return model.SerializeToString(), [name for name in weights if name in used]

@@ -16,7 +16,7 @@ from ..backends.int8 import Int8Encoder
 from ..backends.ngrams import NgramEncoder
 from ..core.decoding import UnitScores
 from ..core.pieces import Pieces
-from ..core.posts import SPAN_TYPES, Post
+from ..core.posts import Post
 from .comment_head import CommentHead
 from .devices import default_device
 from .encoders.int8 import TorchInt8Encoder
@@ -28,6 +28,7 @@ from .heads.word_bio import WordBIOHead
 from .losses import Logits, joint_loss
 from .optimizer import Weights
 from .saving import make_shim
+from .sentence_head import SentenceHead, highest_rows
 
 
 class Tagged(NamedTuple):
@@ -36,6 +37,7 @@ class Tagged(NamedTuple):
     pieces: Pieces
     logits: Logits
     summaries: Tensor  # (texts, width)
+    sentence_logits: Tensor | None = None  # (sentences, labels)
 
 
 def in_torch(part: Any) -> Any:
@@ -56,8 +58,11 @@ class TorchTagger(BaseTagger):
 
     def __init__(self, encoder: Model, head: Head | NumpyHead, settings: TaggerSettings) -> None:
         encoder, self.head = in_torch(encoder), cast(Head, in_torch(head))
-        comment = CommentHead(settings.comment_score, len(settings.comment_labels))
-        types = nn.LazyLinear(len(SPAN_TYPES))
+        kind, n_labels = settings.comment_score, len(settings.comment_labels)
+        comment = (
+            SentenceHead(n_labels) if settings.reads_sentences else CommentHead(kind, n_labels)
+        )
+        types = nn.LazyLinear(len(settings.span_types))
         self.heads = nn.ModuleDict({"units": self.head, "types": types, "comment": comment})
         super().__init__(_forward, encoder, make_shim(self.heads), settings, _init)
         self.trains_head_only = False
@@ -77,20 +82,25 @@ class TorchTagger(BaseTagger):
             torch.set_num_threads(1)
         trains_encoder = is_train and not self.trains_head_only
         with torch.set_grad_enabled(trains_encoder):
-            features, summaries = self.encoder.encode(pieces, is_train=trains_encoder)
+            features, summaries = self.encoder.encode(pieces.for_encoder, is_train=trains_encoder)
         with torch.set_grad_enabled(is_train):
             features = functional.dropout(features, self.attrs["dropout_rate"], is_train)
-            units = self.head(features, pieces)
+            units, types = self.head(features, pieces), self.heads["types"](features)
+            if sentences := pieces.sentences:
+                own = self.heads["comment"](features, sentences)
+                logits = Logits(units, types, highest_rows(own, sentences.by_text))
+                return Tagged(pieces, logits, summaries[sentences.by_text[:-1]], own)
             cuts = pieces.joined.cuts(self.head.units(pieces))
             comments = self.heads["comment"](self.head.probabilities(units), cuts, summaries)
-            return Tagged(pieces, Logits(units, self.heads["types"](features), comments), summaries)
+            return Tagged(pieces, Logits(units, types, comments), summaries)
 
     def predict_pieces(self, pieces: Pieces) -> Prediction:
-        _, (units, types, _), summaries = self.tag(pieces, is_train=False)
+        _, (units, types, _), summaries, sentences = self.tag(pieces, is_train=False)
         scores = UnitScores(
             self.head.units(pieces), self.head.probabilities(units.cpu().double()).numpy()
         )
-        return Prediction(pieces, scores, types.cpu().numpy(), summaries.cpu().numpy())
+        logits = None if sentences is None else sentences.cpu().numpy()
+        return Prediction(pieces, scores, types.cpu().numpy(), summaries.cpu().numpy(), logits)
 
     def head_weights(self) -> Mapping[str, Floats]:
         state = self.heads["comment"].state_dict(prefix="comment.")

@@ -1,10 +1,12 @@
 """Scanning a file of comments."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 
@@ -14,10 +16,16 @@ from ..formats.comment_files import ReadOptions, Record, open_comments
 from ..formats.corpus import require_length
 from ..formats.files import require_separate_outputs
 from ..formats.row_writers import require_writable, writing_rows
-from ..pipeline.loading import ModelSource, find_tagger, load_pipeline
+from ..pipeline.loading import (
+    ModelSource,
+    copy_pipeline,
+    find_tagger,
+    load_pipeline,
+    with_kind_rules,
+)
 from .folders import list_files, score_folder
 from .queue_page import QueuePage
-from .scan_outputs import RESULT_NAMES, for_publishing, text_for_publishing, with_results
+from .scan_outputs import for_publishing, result_names, text_for_publishing, with_results
 from .scored_rows import ScoredRow, score_rows
 from .terminal import print_comment
 
@@ -55,11 +63,13 @@ def scan(
     encoding: str = "utf-8",
     sheet: str | None = None,
     ray: bool = False,
+    ignore: Sequence[str] = (),
+    kind_thresholds: Mapping[str, float] | None = None,
 ) -> ScanSummary:
     """Score each comment of a file, of a folder's files, or of standard input if it is "-".
 
     With none of `output`, `html` and `masked`, print the comments. With `ray`, a folder's files
-    are scored on Ray Data.
+    are scored on Ray Data. `ignore` and `kind_thresholds` add to the pipeline's own.
     """
     results, page, copy = (Path(path) if path else None for path in (output, html, masked))
     if results:
@@ -74,17 +84,19 @@ def scan(
         if source != "-" and Path(source).is_dir():
             folder = Path(source)
             _require_outside(folder, targets)
-            files, nlp = list_files(folder, options), _load(model)
+            files, nlp = list_files(folder, options), _load(model, ignore, kind_thresholds)
             rows = score_folder(nlp, folder, files, options, on_ray=ray)
         elif ray:
             raise InputError(f"--ray shares out the files of a folder, and {source} is not one.")
         else:
             file = stack.enter_context(open_comments(source, options))
             require_separate_outputs(targets, file.stream)
-            nlp, header = _load(model), file.names if file.has_header else None
+            nlp = _load(model, ignore, kind_thresholds)
+            header = file.names if file.has_header else None
             rows = score_rows(nlp, file, is_quiet=not targets)
 
-        sinks = [stack.enter_context(sink) for sink in _row_sinks(header, results, copy)]
+        kinds = find_tagger(nlp).comment_labels[1:]
+        sinks = [stack.enter_context(sink) for sink in _row_sinks(header, kinds, results, copy)]
         if page:
             title = "standard input" if source == "-" else Path(source).resolve().name
             queue = QueuePage(title, find_tagger(nlp).cfg["flag_threshold"])
@@ -100,14 +112,18 @@ def scan(
     return summary
 
 
-def scan_text(text: str, model: ModelSource) -> None:
-    nlp = _load(model)
+def scan_text(text: str, model: ModelSource, **kind_rules: Any) -> None:
+    nlp = _load(model, **kind_rules)
     require_length("--text", text, nlp.max_length)
     print_comment(find_tagger(nlp).analyze([text])[0])
 
 
-def _load(model: ModelSource) -> Language:
+def _load(
+    model: ModelSource, ignore: Sequence[str], kind_thresholds: Mapping[str, float] | None
+) -> Language:
     """A scan makes no Doc, and the tokenizer's rules take longer to load than a small model."""
+    if ignore or kind_thresholds:
+        return with_kind_rules(copy_pipeline(model), ignore, kind_thresholds)
     return load_pipeline(model, exclude=["tokenizer"])
 
 
@@ -119,10 +135,11 @@ def _require_outside(folder: Path, outputs: Sequence[Path]) -> None:
 
 
 def _row_sinks(
-    header: Sequence[str] | None, results: Path | None, copy: Path | None
+    header: Sequence[str] | None, kinds: Sequence[str], results: Path | None, copy: Path | None
 ) -> Iterator[AbstractContextManager[Sink]]:
     if results:
-        yield _row_sink(results, header and [*header, *RESULT_NAMES], with_results)
+        names = header and [*header, *result_names(kinds)]
+        yield _row_sink(results, names, partial(with_results, kinds=kinds))
     if copy:
         is_plain = copy.suffix.lower() == ".txt"
         yield _row_sink(copy, header, text_for_publishing if is_plain else for_publishing)

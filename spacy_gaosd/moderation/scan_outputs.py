@@ -1,5 +1,6 @@
 """A scored row as it goes into the results, and into the copy to publish."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..core.errors import InputError
@@ -10,22 +11,27 @@ from .scored_rows import ScoredRow
 
 RESULT_NAMES = ["toxic_score", "toxic_flag", "toxic_spans", "toxic_masked", "toxic_status"]
 WITHHELD = "[not checked]"
-_RESULT_NAMES = frozenset(RESULT_NAMES)
 
 
-def with_results(row: ScoredRow) -> Record:
+def result_names(kinds: Sequence[str]) -> list[str]:
+    return [*RESULT_NAMES, *(f"toxic_{kind}_score" for kind in kinds)]
+
+
+def with_results(row: ScoredRow, kinds: Sequence[str]) -> Record:
     record, _, result = row
-    if not _RESULT_NAMES.isdisjoint(record.names):
+    added = result_names(kinds)
+    if not set(added).isdisjoint(record.names):
         raise InputError(
             f"Row {record.number} already has results of a scan, which would be overwritten. "
-            f"Scan the original file, or remove {', '.join(RESULT_NAMES)}."
+            f"Scan the original file, or remove {', '.join(added)}."
         )
     results: list[Any] = [None, None, [], None, result.status]
     if result.is_scored:
         view = result.to_json()
         spans = [span | {"score": round(span["score"], 4)} for span in view["spans"]]
         results = [round(result.score, 4), result.is_flagged, spans, view["masked"], result.status]
-    names, cells = [*record.names, *RESULT_NAMES], [*record.cells, *results]
+    results += [round(result.scores[kind], 4) if result.is_scored else None for kind in kinds]
+    names, cells = [*record.names, *added], [*record.cells, *results]
     return Record(record.number, names, cells, record.unread)
 
 

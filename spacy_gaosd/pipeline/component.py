@@ -23,6 +23,7 @@ from ..core.errors import InputError, require_choice, require_range
 from ..core.phrases import PhraseLists
 from ..core.results import Result
 from ..formats.span_groups import LABEL, read_gold, require_gold, write_result
+from .kinds import require_kinds
 from .prediction import Predictor
 from .torch_pipe import TorchPipe
 
@@ -42,7 +43,7 @@ def make_model(encoder: Model, head: Any, settings: TaggerSettings) -> BaseTagge
 class ToxicSpanCategorizer(TorchPipe, SpanCategorizer):
     """Marks the offensive stretches of a text. It scores every word, so it has no suggester."""
 
-    format_version = 1
+    format_version = 2
 
     def __init__(
         self,
@@ -61,6 +62,7 @@ class ToxicSpanCategorizer(TorchPipe, SpanCategorizer):
         require_choice("decoder", settings["decoder"], DECODERS)
         if not isinstance(model, BaseTagger):
             raise InputError("toxic_spancat needs a model built by spacy-gaosd.Tagger.v1.")
+        require_kinds(settings, model.settings.comment_labels)
         super().__init__(vocab, model, build_ngram_suggester([1]), name, scorer=scorer)
         self.cfg.update(settings, configured=settings, format_version=self.format_version)
         self._phrases = PhraseLists(allow=allow, deny=deny)
@@ -81,6 +83,10 @@ class ToxicSpanCategorizer(TorchPipe, SpanCategorizer):
         return [Result(text, *result[1:]) for text, result in zip(texts, results, strict=True)]
 
     @property
+    def comment_labels(self) -> Sequence[str]:
+        return self.model.settings.comment_labels
+
+    @property
     def predictor(self) -> Predictor:
         return Predictor(self.model, self._phrases, self.cfg)
 
@@ -91,6 +97,8 @@ class ToxicSpanCategorizer(TorchPipe, SpanCategorizer):
         if isinstance(model := self.model, NumpyTagger):
             twin = TorchTagger(model.encoder, model.head, model.settings)
             self.model = twin.from_bytes(model.to_bytes())
+            # It would go on clearing what the model now learns to be toxic.
+            self.model.attrs.pop("screen", None)
         return self.model
 
     def set_annotations(self, docs: Iterable[Doc], results: Sequence[Result]) -> None:
@@ -158,5 +166,5 @@ class ToxicSpanCategorizer(TorchPipe, SpanCategorizer):
         self.cfg.update(
             {key: value for key, value in configured.items() if value != saved.get(key)}
         )
-        self.cfg["configured"] = configured
+        self.cfg.update(configured=configured, format_version=self.format_version)
         return self

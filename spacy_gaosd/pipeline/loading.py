@@ -1,6 +1,6 @@
 """Loading and copying pipelines, and finding the tagger in one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,25 +8,35 @@ import spacy
 from spacy.language import Language
 from spacy.util import load_model_from_config
 
-from ..core.errors import InputError, loading
+from ..core.errors import InputError, loading, require_choice
 from ..core.results import Result
 from .component import ToxicSpanCategorizer
+from .kinds import require_kinds
 
-READY_MADE = Path(__file__).parent.parent / "ready_made"
-# A pipeline, its folder or its package's name. None is the ready-made one.
+_PACKAGE = Path(__file__).parent.parent
+_FOLDERS = {"accurate": _PACKAGE / "accurate", "fast": _PACKAGE / "ready_made"}
+# Best first. The accurate one is there once the workflow `shipped` has built it.
+SHIPPED = {name: folder for name, folder in _FOLDERS.items() if folder.is_dir()}
+_BEST = next(iter(SHIPPED), "fast")
+# A pipeline, its folder, its package's name or a shipped one's. None is the best of those.
 ModelSource = Language | str | Path | None
 
 
-def load(**options: Any) -> Language:
-    """Load the ready-made pipeline. It takes the options of `spacy.load`, such as `config`."""
-    return spacy.load(READY_MADE, **options)
+def load(name: str | None = None, **options: Any) -> Language:
+    """Load a shipped pipeline, by default the best. It takes the options of `spacy.load`."""
+    name = name or _BEST
+    require_choice("The pipeline's name", name, SHIPPED)
+    return spacy.load(SHIPPED[name], **options)
 
 
 def load_pipeline(model: ModelSource, **options: Any) -> Language:
     if isinstance(model, Language):
         return model
-    with loading(f"pipeline {model or READY_MADE}"):
-        return spacy.load(model or READY_MADE, **options)
+    # A user's own pipeline of that name comes first.
+    if not model or (model in SHIPPED and not Path(model, "config.cfg").exists()):
+        model = SHIPPED[str(model or _BEST)]
+    with loading(f"pipeline {model}"):
+        return spacy.load(model, **options)
 
 
 def copy_pipeline(model: ModelSource) -> Language:
@@ -34,6 +44,28 @@ def copy_pipeline(model: ModelSource) -> Language:
     if not isinstance(model, Language):
         return load_pipeline(model)
     return load_model_from_config(model.config).from_bytes(model.to_bytes())
+
+
+def with_kind_rules(
+    nlp: Language, ignore: Sequence[str], kind_thresholds: Mapping[str, float] | None
+) -> Language:
+    """Add these to the pipeline's own."""
+    tagger = find_tagger(nlp)
+    require_kinds(
+        {"ignore": ignore, "kind_thresholds": kind_thresholds or {}}, tagger.comment_labels
+    )
+    set_setting(nlp, "ignore", list(dict.fromkeys([*tagger.cfg["ignore"], *ignore])))
+    set_setting(
+        nlp, "kind_thresholds", {**tagger.cfg["kind_thresholds"], **(kind_thresholds or {})}
+    )
+    return nlp
+
+
+def set_setting(nlp: Language, name: str, value: object) -> None:
+    """Set it in the config as well as in the component, so that the saved config.cfg is true."""
+    tagger = find_tagger(nlp)
+    nlp.get_pipe_config(tagger.name)[name] = value
+    tagger.cfg[name] = tagger.cfg["configured"][name] = value
 
 
 def find_tagger(nlp: Language) -> ToxicSpanCategorizer:

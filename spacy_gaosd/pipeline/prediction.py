@@ -4,15 +4,28 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from ..backends.arrays import Floats
 from ..backends.base import BaseTagger, Prediction
-from ..backends.heads import score_comments
 from ..core.batching import Output, map_in_batches
 from ..core.decoding import Probabilities, UnitScores, aggregate, choose_types, decode, sharpen
+from ..core.disguises.plain_text import PlainText
 from ..core.offsets import as_range_array
 from ..core.phrases import Matches, PhraseLists, with_denied, without_matches
 from ..core.pieces import Pieces
 from ..core.progress import progress_bar
 from ..core.results import OK, Result, ToxicSpan
+from .blame import with_blame
+from .verdicts import judge_by_sentence, judge_by_words
+
+
+class _Scores(NamedTuple):
+    words: UnitScores
+    type_logits: Floats  # (pieces, types)
+    comments: Probabilities  # (texts, labels)
+    is_flagged: NDArray[np.bool_]
 
 
 class Predictor(NamedTuple):
@@ -28,7 +41,7 @@ class Predictor(NamedTuple):
     ) -> list[Output]:
         """What `read` makes of each text. With a label, there is a progress bar."""
         if not label:
-            return map_in_batches(lambda some: read(self.model.infer(some)), texts)
+            return map_in_batches(lambda some: read(self._infer(some)), texts)
         with progress_bar(label, len(texts), "posts") as bar:
 
             def read_and_count(prediction: Prediction) -> Sequence[Output]:
@@ -46,51 +59,57 @@ class Predictor(NamedTuple):
 
     def results(self, prediction: Prediction) -> list[Result]:
         joined, settings = prediction.pieces.joined, self.settings
-        scores, comments = self._scores(prediction)
+        words, type_logits, comments, is_flagged = self._scores(prediction)
         decoded = decode(
             joined.text,
-            scores,
+            words,
             settings["threshold"],
             decoder=settings["decoder"],
             breaks=joined.starts,
         )
         ranges = as_range_array(decoded.ranges)
-        types = choose_types(prediction.type_logits, prediction.pieces.ranges, ranges)
+        types = choose_types(type_logits, prediction.pieces.ranges, ranges)
         starts, ends = (ranges - joined.starts[joined.owners(ranges), None]).T.tolist()
         spans = list(map(ToxicSpan, starts, ends, decoded.scores, types))
         labels, cuts = self.model.settings.comment_labels, joined.cuts(ranges).tolist()
         return [
-            Result(
-                text,
-                OK,
-                dict(zip(labels, own, strict=True)),
-                own[0] > settings["flag_threshold"],
-                spans[first:stop],
-            )
-            for text, own, (first, stop) in zip(
-                joined.texts, comments.tolist(), pairwise(cuts), strict=True
+            Result(text, OK, dict(zip(labels, own, strict=True)), flag, spans[first:stop])
+            for text, own, flag, (first, stop) in zip(
+                joined.texts, comments.tolist(), is_flagged.tolist(), pairwise(cuts), strict=True
             )
         ]
 
     def unit_scores(self, prediction: Prediction) -> list[UnitScores]:
-        """For each text, the probabilities that the threshold is applied to."""
-        joined, (units, probabilities) = prediction.pieces.joined, self._scores(prediction)[0]
+        """For each text, the probabilities that a threshold is applied to, whichever that is."""
+        joined = prediction.pieces.joined
+        units, probabilities = self.with_settings(threshold=1.0)._scores(prediction).words
         bounds = zip(joined.starts, pairwise(joined.cuts(units)), strict=False)
         return [UnitScores(units[a:b] - start, probabilities[a:b]) for start, (a, b) in bounds]
 
-    def _scores(self, prediction: Prediction) -> tuple[UnitScores, Probabilities]:
-        """The comments' scores come after the phrase lists, so that those move them too."""
-        pieces, joined, model = prediction.pieces, prediction.pieces.joined, self.model
-        matches = self._find_phrases(pieces)
-        scores = without_matches(prediction.scores, matches)
-        inputs = scores.probabilities, joined.cuts(scores.units), prediction.summaries
-        comments = score_comments(model.settings.comment_score, model.head_weights(), *inputs)
-        denied = as_range_array(bounds for bounds, is_denied in matches.items() if is_denied)
-        comments[joined.owners(denied), 0] = 1
+    def _infer(self, texts: Sequence[str]) -> Prediction:
+        model = self.model
+        plain: list[PlainText] = list(map(model.read, texts))
+        if model.settings.reads_sentences and not self.phrases.is_empty:
+            # Its scores come from all that it reads, so it must not read an allowed phrase.
+            plain = list(map(self.phrases.without_allowed, plain))
+        return model.predict_pieces(model.split_plain(plain))
 
-        words = aggregate(scores, pieces.words, self.settings["aggregation"])
-        words = sharpen(words, joined.owners(words.units), self.settings["focus"])
-        return with_denied(words, matches), comments
+    def _scores(self, prediction: Prediction) -> _Scores:
+        """The comments' scores come after the phrase lists, so that those move them too."""
+        pieces, joined, settings = prediction.pieces, prediction.pieces.joined, self.settings
+        matches = self._find_phrases(pieces)
+        prediction = prediction._replace(scores=without_matches(prediction.scores, matches))
+        judge = judge_by_sentence if pieces.sentences else judge_by_words
+        verdict = judge(self.model, prediction, settings)
+
+        words = aggregate(verdict.units, pieces.words, settings["aggregation"])
+        focused = sharpen(words, joined.owners(words.units), settings["focus"])
+        focused = with_blame(joined.text, focused, words, verdict.culprits, settings["threshold"])
+
+        denied = as_range_array(bounds for bounds, is_denied in matches.items() if is_denied)
+        verdict.comments[joined.owners(denied), 0] = 1
+        verdict.is_flagged[joined.owners(denied)] |= settings["flag_threshold"] < 1
+        return _Scores(with_denied(focused, matches), *verdict[1:4])
 
     def _find_phrases(self, pieces: Pieces) -> Matches:
         if self.phrases.is_empty:

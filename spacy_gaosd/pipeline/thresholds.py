@@ -11,7 +11,7 @@ from ..core.decoding import UnitScores, choose_units, decode
 from ..core.metrics import score_posts
 from ..core.posts import Post, is_toxic
 from .component import ToxicSpanCategorizer
-from .loading import find_tagger
+from .loading import find_tagger, set_setting
 
 # A finer grid would only fit the noise of a few hundred posts.
 THRESHOLDS = [step / 40 for step in range(2, 39)]
@@ -81,17 +81,13 @@ def choose_decoding(
     return curves[focus]
 
 
-def score_clean(
-    tagger: ToxicSpanCategorizer, texts: Sequence[str]
-) -> tuple[dict[float, float], list[float]]:
-    """The share of the texts that each threshold marks, and each text's comment score."""
-    own = tagger.predictor
-    scores, results = own.read_each(texts, "Clean comments", own.unit_scores, own.results)
-    marked = {
+def share_marked(tagger: ToxicSpanCategorizer, texts: Sequence[str]) -> dict[float, float]:
+    """The share of the texts that each threshold gives a span."""
+    scores = tagger.predictor.for_each(texts, tagger.predictor.unit_scores, "Clean comments")
+    return {
         value: fmean(choose_units(one, value, tagger.cfg["decoder"]).any() for one in scores)
         for value in THRESHOLDS
     }
-    return marked, [result.score for result in results]
 
 
 def best_threshold(f1_by_threshold: dict[float, float]) -> float:
@@ -110,10 +106,3 @@ def split_by_label(comments: Sequence[Post]) -> tuple[list[str], list[str]]:
     """The clean texts and the toxic ones. A post with no label of its own is neither."""
     labels = [(one.text, is_toxic(one.toxicity)) for one in comments if one.toxicity is not None]
     return [text for text, toxic in labels if not toxic], [text for text, toxic in labels if toxic]
-
-
-def set_setting(nlp: Language, name: str, value: float) -> None:
-    """Set it in the config as well as in the component, so that the saved config.cfg is true."""
-    tagger = find_tagger(nlp)
-    nlp.get_pipe_config(tagger.name)[name] = value
-    tagger.cfg[name] = tagger.cfg["configured"][name] = value

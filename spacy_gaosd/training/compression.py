@@ -2,17 +2,24 @@
 
 from spacy.language import Language
 
-from ..core.errors import InputError, require_extra
+from ..backends.int8 import Int8Encoder
+from ..backends.ngrams import NgramEncoder
+from ..backends.screen import Screen
+from ..core.errors import InputError
 from ..models.encoders.transformer import TransformerEncoder
+from ..models.quantization import quantize
 from ..pipeline.loading import ModelSource, copy_pipeline, find_tagger, load_pipeline
 
 # Each thread runs a batch of its own, and small ones stay in its core's cache.
 _BATCH_PIECES = 512
 
 
-def load_transformer_pipeline(model: ModelSource) -> Language:
+def load_transformer_pipeline(model: ModelSource, *, or_int8: bool = False) -> Language:
     nlp = load_pipeline(model)
-    if not isinstance(find_tagger(nlp).model.encoder, TransformerEncoder):
+    encoder = find_tagger(nlp).model.encoder
+    if not (
+        isinstance(encoder, TransformerEncoder) or (or_int8 and isinstance(encoder, Int8Encoder))
+    ):
         raise InputError(f"{model} does not have a spacy-gaosd.TransformerEncoder.v1.")
     return nlp
 
@@ -28,18 +35,38 @@ def with_other_layers(original: Language, **architectures: str) -> Language:
     return nlp
 
 
+def add_screen(nlp: Language, small: ModelSource) -> None:
+    model, source = find_tagger(nlp).model, find_tagger(load_pipeline(small)).model
+    is_alike = all(
+        getattr(source.settings, name) == getattr(model.settings, name)
+        for name in ("comment_score", "comment_labels")
+    )
+    if not (
+        is_alike and model.settings.reads_sentences and isinstance(source.encoder, NgramEncoder)
+    ):
+        raise InputError(
+            f"{small} cannot be the screen. That must be distilled from this pipeline, "
+            'with comment_score = "sentences".'
+        )
+    head = {name: one for name, one in source.head_weights().items() if name.startswith("comment.")}
+    model.attrs["screen"] = Screen(source.encoder.weights.by_name | head).to_bytes()
+
+
 def to_int8(model: ModelSource) -> Language:
-    require_extra("onnx", "onnx", "onnxscript")
     from ..models.onnx_export import export_int8
 
     original = load_transformer_pipeline(model)
     nlp = with_other_layers(original, encoder="spacy-gaosd.Int8Encoder.v1")
     source, target = find_tagger(original).model, find_tagger(nlp).model
     target.shims[0].from_bytes(source.shims[0].to_bytes())
+    transformer = source.encoder.transformer
+    weights = target.encoder.weights.by_name = quantize(transformer)
+    graph, graph_weights = export_int8(transformer, weights)
     target.encoder.attrs.update(
-        graph=export_int8(source.encoder.transformer),
-        tokenizer=source.encoder.tokenizer.backend_tokenizer.to_str(),
+        graph=graph,
+        graph_weights=graph_weights,
+        config=transformer.config.to_json_string(),
+        tokenizer=source.encoder.subwords.to_str(),
         reader=source.encoder.reader._replace(batch_pieces=_BATCH_PIECES)._asdict(),
     )
-    nlp.meta["requirements"] = [*nlp.meta.get("requirements", []), "onnxruntime>=1.20"]
     return nlp

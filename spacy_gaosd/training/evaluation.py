@@ -19,6 +19,7 @@ from ..moderation.probes import probe_disguises, probe_groups
 from ..moderation.templates import read_groups
 from ..pipeline.loading import analyze_texts, find_tagger
 from ..pipeline.thresholds import split_by_label, threshold_for_rate
+from .robustness import measure_additions, measure_padding
 
 # Each is tagged once for every disguise.
 _POSTS_TO_DISGUISE = 500
@@ -32,12 +33,14 @@ def measure(nlp: Language, corpus: Path) -> dict[str, Any]:
     results = analyze_texts(nlp, [post.text for post in rated], "SemEval")
     f1s = [score_post(v.ranges, post.ranges).f1 for v, post in zip(results, rated, strict=True)]
     disguises = probe_disguises(nlp, [post.text for post in rated[:_POSTS_TO_DISGUISE]])
-    settings = find_tagger(nlp).cfg
+    settings, (clean, _) = find_tagger(nlp).cfg, split_by_label(comments)
     return {
         "training_data": nlp.meta.get("training_data", {}),
         "settings": {name: settings[name] for name in ("threshold", "focus", "flag_threshold")},
         "semeval": {"char_f1": Mean.of(f1s)},
         "comments": _measure_comments(nlp, comments),
+        "flags_kept_after_padding": measure_padding(nlp, [post.text for post in rated], clean),
+        "flagged_after_addition": measure_additions(nlp, clean),
         "identity": _measure_identity(nlp, templates),
         "disguises": {"all": Rate.pooled(disguises.values()), **disguises},
         "types": measure_types(rated, results),
@@ -57,7 +60,7 @@ def measure_types(posts: Sequence[Post], results: Sequence[Result]) -> dict[str,
             "precision": Rate.of(rated == kind for found, rated in pairs if found == kind),
             "recall": Rate.of(found == kind for found, rated in pairs if rated == kind),
         }
-        for kind in SPAN_TYPES
+        for kind in SPAN_TYPES[:-1]  # SemEval's raters had no type for sexual words.
     }
 
 

@@ -88,6 +88,8 @@ class DualSettings(Strict):
     epochs: int = Field(default=5, ge=1)
     patience: int = Field(default=2, ge=1)
     keep_last: bool = False
+    off_limits: str = ""
+    extra_scale: int = Field(default=1, ge=1)
     batch_pieces: int = Field(default=1024, ge=1)
     train_size: int | None = Field(default=None, ge=1)
     one_pass: bool = False

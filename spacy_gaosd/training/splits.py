@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from ..core.errors import InputError
@@ -66,7 +67,9 @@ def read_splits(settings: RunSettings, key: str) -> Splits:
         read_corpus(path, key) if path else []
         for path in (paths.train, paths.dev, paths.held_out, paths.test, paths.ratings)
     )
-    set_aside = {fingerprint(post.text) for post in held_out}
+    path = settings.dual.off_limits
+    reserved = read_corpus(Path(path), key) if path else []
+    set_aside = {fingerprint(post.text) for post in [*held_out, *reserved]}
     rated = {post.text: post for post in ratings}
     originals = [
         rated.get(post.text, post) for post in train if fingerprint(post.text) not in set_aside
@@ -75,7 +78,7 @@ def read_splits(settings: RunSettings, key: str) -> Splits:
     if not any(post.ranges for post in originals):
         raise InputError(f"{paths.train} has no toxic span to learn from, outside held-out posts.")
 
-    off_limits = [Post(post.text, []) for post in [*dev, *held_out, *test]]
+    off_limits = [Post(post.text, []) for post in [*dev, *held_out, *test, *reserved]]
     leaks = {fingerprint(post.text) for post in off_limits}
     extra = {}
     for name, source in settings.extra.items():
@@ -84,7 +87,9 @@ def read_splits(settings: RunSettings, key: str) -> Splits:
             posts = [Post(post.text, []) for post in posts if not post.has_span_labels]
         if posts := [post for post in posts if fingerprint(post.text) not in leaks]:
             random.Random(settings.training.seed).shuffle(posts)
-            per_epoch = min(len(posts), source.per_epoch or len(posts))
+            per_epoch = min(
+                len(posts), settings.dual.extra_scale * (source.per_epoch or len(posts))
+            )
             extra[name] = Extra(posts, per_epoch, source.self_labelled)
     _require_posts_for_stages(settings, [post for one in extra.values() for post in one.posts])
     return Splits(originals, dev, off_limits, extra)
@@ -122,7 +127,10 @@ def _choose_raters(posts: list[Post], settings: RunSettings) -> list[Post]:
         return posts
     chosen = []
     for post in posts:
-        if len(marking := tuple(filter(None, post.ratings))) >= settings.dual.min_markers:
+        if post.cats and len(post.ratings) == 1:
+            # One labelling with its kinds is no panel's, and must weigh as its clean twin does.
+            chosen.append(post)
+        elif len(marking := tuple(filter(None, post.ratings))) >= settings.dual.min_markers:
             chosen.append(post._replace(ratings=marking, weight=min(1, len(marking) / _FULL_PANEL)))
         elif not post.ratings:
             chosen.append(post)

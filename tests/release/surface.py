@@ -32,6 +32,7 @@ FREE_DEFAULTS = (
     "/--results/default",
     "project_vars/results/default",
     "project_vars/reward/default",
+    "project_vars/data/default",
 )
 
 

@@ -8,6 +8,8 @@ import pytest
 import spacy
 from spacy.training import Corpus
 
+from spacy_gaosd.pipeline.loading import find_tagger
+
 from ..helpers import gaosd
 from .saved import PRODUCT, changed_outputs, differences, outputs, read_fixture
 
@@ -34,6 +36,14 @@ def test_a_pipeline_can_be_trained_further(name, released):
     losses = nlp.update(examples, sgd=nlp.resume_training())
     assert 0 < losses["toxic_spancat"] < math.inf
     assert changed_outputs(nlp, name)
+
+
+def test_an_int8_pipeline_runs_under_a_torch_head_and_says_why_it_cannot_learn(in_released):
+    model = find_tagger(spacy.load("pipelines/int8")).trainable_model()
+    model.torch_module.to("meta")
+    assert all(one.is_meta for one in model.encoder.encode(model.split(["you idiot"])))
+    options = ["--model", "pipelines/int8", "--output", "adapted"]
+    assert "cannot be trained" in gaosd("adapt", "corpus/rated.spacy", *options)
 
 
 def test_scan_writes_the_same_rows(in_released):

@@ -14,28 +14,30 @@ from ..helpers import gaosd
 
 
 def test_the_rivals_run_and_the_work_is_counted(saved_pipeline, tmp_path):
-    stock, hugging_face, ours, _ = set_up_systems(
-        saved_pipeline, ["you idiot"], tmp_path, int8=False
-    )
+    stock, hugging_face, ours, *_ = set_up_systems(saved_pipeline, ["you idiot"], tmp_path)
     # Four pieces, through four 32 x 32 matrices and two of 32 x 64.
     assert stock.operations == ours.operations == 2 * 4 * (4 * 32 * 32 + 2 * 32 * 64)
     assert load_system(stock)[0](["you idiot", "fine"]) == 2
     assert load_system(hugging_face)[0](["you idiot", "fine"]) == [[], []]
 
 
-def test_the_command_reports_every_system(saved_pipeline, corpora, tmp_path, monkeypatch, capsys):
+def test_the_command_reports_every_system(saved_pipeline, corpora, tmp_path, monkeypatch):
     # A process for each trial would spend minutes on imports.
     monkeypatch.setattr(runner, "ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
-    monkeypatch.setattr(runner, "find_spec", lambda name: None)
     monkeypatch.setattr(trials, "_WORD_COUNTS", (10, 100))
     output = tmp_path / "speed.json"
     assert gaosd("benchmark", saved_pipeline, corpora, output, "--limit", 5) is None
     systems = json.loads(output.read_text())["systems"]
-    assert list(systems) == ["stock spancat", "Hugging Face pipeline", "transformer", "ready-made"]
+    assert list(systems) == [
+        "stock spancat",
+        "Hugging Face pipeline",
+        "transformer",
+        "int8",
+        "ready-made",
+    ]
     speeds = [own["posts_per_second"] for own in systems.values()]
     assert systems["ready-made"]["times_stock"] == pytest.approx(speeds[-1] / speeds[0])
     assert list(systems["ready-made"]["scan"]) == ["5", "50", "500"]
-    assert "int8 was left out" in capsys.readouterr().out
 
 
 def test_each_training_stage_is_timed(configs, models, corpora, tmp_path):

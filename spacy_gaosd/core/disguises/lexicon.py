@@ -33,15 +33,19 @@ class Lexicon:
     @classmethod
     def learn(cls, posts: Iterable[Post]) -> "Lexicon":
         counts: Counter[str] = Counter()
+        # Where nobody has marked the words, an unmarked one may well be rude.
+        judged: Counter[str] = Counter()
         marks: dict[str, float] = defaultdict(float)
         for post in posts:
             tokens = [token for token in find_tokens(post.text) if _is_word(token[0])]
-            counts.update(token[0].lower() for token in tokens)
+            words = [token[0].lower() for token in tokens]
+            counts.update(words)
+            judged.update(words if post.opinions else [])
             places = as_range_array(token.span() for token in tokens)
             for ranges in (opinions := post.opinions):
                 for index in (overlapping_range(places, ranges) >= 0).nonzero()[0]:
-                    marks[tokens[index][0].lower()] += 1 / len(opinions)
-        rude = [word for word, marked in marks.items() if marked > max(0.5, counts[word] / 10)]
+                    marks[words[index]] += 1 / len(opinions)
+        rude = [word for word, marked in marks.items() if marked > max(0.5, judged[word] / 10)]
         # A word that occurs once is often a typing error, or somebody's name.
         common = {word: count for word, count in counts.most_common(_MOST_WORDS) if count > 1}
         rude.sort(key=lambda word: -marks[word])
@@ -78,6 +82,10 @@ class Lexicon:
         """The likeliest word that a regular expression matches in full."""
         found = re.search(f"\n({pattern})\n", self._rude_lines if rude_only else self._all_lines)
         return found[1] if found else None
+
+    @cached_property
+    def rude_beginnings(self) -> set[str]:
+        return {word[: 1 + size] for word in self.rude for size in range(len(word))}
 
     @cached_property
     def _likeliest_first(self) -> list[str]:

@@ -1,17 +1,19 @@
 """A text with its disguised words spelt plainly, and the way back to the original."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import regex
 
-from ..offsets import RangeArray, move_ranges
+from ..offsets import Range, RangeArray, as_range_array, move_ranges, overlapping_range
 from .lexicon import LONGEST_WORD, Lexicon
 from .look_alikes import fold, is_foreign
 from .spellings import is_likelier_whole, read_token, undo_stand_ins
 from .tokens import find_parts, find_tokens
 
+MOST_FRAGMENTS = 4
 _WIDEST_GAP = 3
 
 
@@ -31,7 +33,27 @@ class PlainText:
         for start, end, word in readings:
             parts += [original[done:start], word]
             done = end
-        self.text = "".join([*parts, original[done:]])
+        self.text = "".join([*parts, original[done:]]) if parts else original
+
+    def then(self, readings: Sequence[Reading]) -> "PlainText":
+        """Add readings of `text`. Each takes the place of the earlier ones that it covers."""
+        if not readings or not self.readings:
+            return PlainText(self.original, readings) if readings else self
+        ranges = self.in_original(as_range_array(one[:2] for one in readings)).tolist()
+        later: list[Reading] = []
+        for (start, end), reading in zip(ranges, readings, strict=True):
+            if not later or later[-1].end <= start:
+                later.append(Reading(start, end, reading.word))
+        return self._overlaid(later)
+
+    def skipping(self, ranges: Iterable[Range]) -> "PlainText":
+        """Read these ranges of the original as nothing."""
+        return self._overlaid([Reading(start, end, "") for start, end in ranges])
+
+    def _overlaid(self, later: Sequence[Reading]) -> "PlainText":
+        earlier = as_range_array(one[:2] for one in self.readings)
+        is_kept = overlapping_range(earlier, (one[:2] for one in later)) < 0
+        return PlainText(self.original, sorted([*compress(self.readings, is_kept), *later]))
 
     def in_original(self, ranges: RangeArray) -> RangeArray:
         """Any part of a word that was disguised stands for the whole disguise."""
@@ -53,9 +75,9 @@ def reveal(text: str, lexicon: Lexicon) -> PlainText:
     while index < len(tokens):
         if run := _spaced_letters(tokens, index):
             readings += _read_spaced(run, lexicon)
-        elif word := _read_pair(tokens[index : index + 2], lexicon):
-            run = tokens[index : index + 2]
-            readings.append(Reading(run[0].start(), run[1].end(), word))
+        elif run := _split_word(tokens[index : index + MOST_FRAGMENTS], lexicon):
+            word = "".join(token[0] for token in run).lower()
+            readings.append(Reading(run[0].start(), run[-1].end(), word))
         else:
             readings += read_alone(tokens[index], lexicon)
         index += len(run) or 1
@@ -78,13 +100,19 @@ def read_alone(token: regex.Match, lexicon: Lexicon) -> Iterator[Reading]:
                 break
 
 
-def _read_pair(pair: Sequence[regex.Match], lexicon: Lexicon) -> str | None:
-    """A rude word with one space in it: "id iot"."""
-    fragments = [token[0] for token in pair]
-    word = "".join(fragments).lower()
-    if len(pair) == 2 and len(word) > 2 and lexicon.is_rude(word) and _gap(*pair) == " ":
-        return word if is_likelier_whole(word, fragments, lexicon) else None
-    return None
+def _split_word(tokens: Sequence[regex.Match], lexicon: Lexicon) -> Sequence[regex.Match]:
+    """The first few, if they are a rude word with spaces in it: "mo ro n"."""
+    for size in range(len(tokens), 1, -1):
+        fragments = [token[0] for token in tokens[:size]]
+        word = "".join(fragments).lower()
+        if (
+            len(word) > 2
+            and lexicon.is_rude(word)
+            and all(_gap(*pair) == " " for pair in pairwise(tokens[:size]))
+            and is_likelier_whole(word, fragments, lexicon)
+        ):
+            return tokens[:size]
+    return []
 
 
 def _spaced_letters(tokens: Sequence[regex.Match], first: int) -> Sequence[regex.Match]:

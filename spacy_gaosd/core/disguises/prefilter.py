@@ -7,7 +7,7 @@ from operator import add
 
 from .lexicon import Lexicon
 from .look_alikes import fold
-from .plain_text import PlainText, read_alone, reveal
+from .plain_text import MOST_FRAGMENTS, PlainText, read_alone, reveal
 from .tokens import find_tokens
 
 _MOST_CHUNKS = 50_000
@@ -24,10 +24,21 @@ def reveal_quickly(text: str, lexicon: Lexicon) -> PlainText:
     if (
         _ODD in tokens
         or b"\1\1\1" in bytes(map((1).__eq__, map(len, tokens)))
-        or lexicon.has_rude(map(add, tokens, tokens[1:]))
+        or _joins_into_rude(tokens, lexicon)
     ):
         return reveal(text, lexicon)
     return PlainText(text, [])
+
+
+def _joins_into_rude(tokens: list[str], lexicon: Lexicon) -> bool:
+    joined = tokens
+    for further in range(1, MOST_FRAGMENTS):
+        joined = list(map(add, joined, tokens[further:]))
+        if lexicon.rude_beginnings.isdisjoint(joined):
+            return False
+        if lexicon.has_rude(joined):
+            return True
+    return False
 
 
 class _Chunks(dict[str, tuple[str, ...]]):

@@ -8,13 +8,13 @@ from .look_alikes import fold, is_foreign
 
 _LIKELIEST = str.maketrans({key: STAND_INS[key][0] for key in STAND_INS if not key.isalpha()})
 _STRETCH = re.compile(r"(.)\1{2,}", re.I)
-# "100k", "80s", "A55".
-_NUMBER = re.compile(r"\$?\d{2,}[A-Za-z]{1,2}|[A-Z]\d+")
+# "100k", "80s", "A55", "s21".
+_NUMBER = re.compile(r"\$?\d{2,}[A-Za-z]{1,2}|[A-Za-z]\d+")
 _SPELT = re.compile(rf"(?:[A-Za-z]|[{re.escape(''.join(STAND_INS))}])+")
 _MASKED = re.compile(r"[A-Za-z*][A-Za-z0-9*#%@$!|?_-]+")
 # In one case, with letters at both ends. Others are codes, numbers, or words glued together.
 _GUESSABLE = re.compile(r"[A-Za-z][a-z013457$]*[a-z]|[A-Z][A-Z013457$]*[A-Z]")
-_SEPARATORS = re.compile(r"[^A-Za-z0-9@$!|'’]+")
+_SEPARATORS = re.compile(r"(?:[^A-Za-z0-9@$!|'’]|\|\|)+")
 # To be read as one word, fragments must include one that is this many times rarer.
 _RARER = 5
 
@@ -64,7 +64,7 @@ def _read_spelt(token: str, lexicon: Lexicon) -> str | None:
 
 
 def _read_separated(token: str, lexicon: Lexicon) -> str | None:
-    """Punctuation or emoji between the letters: "i.d.i.o.t", "stu-pid"."""
+    """Punctuation or emoji between the letters: "i.d.i.o.t", "stu-pid", and chat's "mor||on"."""
     fragments = [fragment for fragment in _SEPARATORS.split(token) if fragment]
     joined = "".join(fragments)
     if len(fragments) < 2 or len(joined) < 3:

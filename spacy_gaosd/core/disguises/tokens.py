@@ -9,7 +9,7 @@ from .look_alikes import ENCLOSED_LETTER, INVISIBLE
 _LETTER = rf"[[\p{{L}}\p{{N}}{ENCLOSED_LETTER}]--\p{{Han}}]"
 _LETTERS = rf"{_LETTER}(?:[{INVISIBLE}]*+[{_LETTER}\p{{M}}])*+"
 _STAND_IN = r"*$@#%!|"
-_SEPARATOR = r"\-._/\\~+&?,:'’\p{Extended_Pictographic}\ufe0f"
+_SEPARATOR = r"\-._/\\~+&?,:'’`\p{Extended_Pictographic}\ufe0f"
 
 
 def _token(inner: str) -> regex.Pattern:

@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +28,7 @@ def compare(
         folder = Path(name)
         texts = trial("setup.read_posts", corpus / "test.spacy", limit)
         warm_up = trial("setup.read_posts", corpus / "dev.spacy", _WARM_UP_POSTS)
-        has_onnx = bool(find_spec("onnxscript"))
-        systems = trial("setup.set_up_systems", model, texts, folder, int8=has_onnx)
+        systems = trial("setup.set_up_systems", model, texts, folder)
         machine = trial("compute.describe_machine")
 
         results, rates = {}, machine["gflops"]
@@ -68,8 +66,6 @@ def format_report(report: dict[str, Any]) -> Iterator[str]:
             f"{own['latency_ms']:11.1f} {own['peak_mb']:8,.0f} {own['load_seconds']:7.1f} "
             f"{own['matmul_share']:13.0%}  {own['device']}, {own['precision']}"
         )
-    if "int8" not in systems:
-        yield "int8 was left out, as the onnx extra is not installed."
     for name, own in systems.items():
         for words, cost in own.get("long_posts", {}).items():
             yield f"{name}, a post of {words:,} words: {cost['seconds']:.3f} s, {_peak(cost)}"

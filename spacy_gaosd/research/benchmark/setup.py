@@ -14,7 +14,7 @@ from ...formats.corpus import read_corpus
 from ...formats.files import save_pipeline
 from ...models.devices import default_device, has_bfloat16
 from ...models.tagger import TorchTagger
-from ...pipeline.loading import READY_MADE, find_tagger, load
+from ...pipeline.loading import SHIPPED, find_tagger, load
 from ...training.compression import load_transformer_pipeline, to_int8
 from .trials import System
 
@@ -25,7 +25,7 @@ def read_posts(corpus: Path, limit: int) -> list[str]:
     return [post.text for post in read_corpus(corpus)][: limit or None]
 
 
-def set_up_systems(model: Path, texts: Sequence[str], folder: Path, *, int8: bool) -> list[System]:
+def set_up_systems(model: Path, texts: Sequence[str], folder: Path) -> list[System]:
     """The rivals' heads are untrained, and set to mark nothing, which is the least work."""
     nlp = load_transformer_pipeline(model)
     tagger = find_tagger(nlp).model
@@ -42,11 +42,10 @@ def set_up_systems(model: Path, texts: Sequence[str], folder: Path, *, int8: boo
         System("Hugging Face pipeline", "hugging_face", hugging_face, "float32", work),
         System("transformer", "ours", str(model), "bfloat16" if is_mixed else "float32", work),
     ]
-    if int8:
-        save_pipeline(to_int8(nlp), folder / "int8")
-        systems.append(System("int8", "ours", str(folder / "int8"), "int8", work))
-    work = _count_operations(find_tagger(load()).trainable_model(), texts, 0)
-    return [*systems, System("ready-made", "ours", str(READY_MADE), "float32", work)]
+    save_pipeline(to_int8(nlp), folder / "int8")
+    systems.append(System("int8", "ours", str(folder / "int8"), "int8", work))
+    work = _count_operations(find_tagger(load("fast")).trainable_model(), texts, 0)
+    return [*systems, System("ready-made", "ours", str(SHIPPED["fast"]), "float32", work)]
 
 
 def _save_stock_spancat(encoder: str, path: str) -> None:

@@ -1,4 +1,4 @@
-"""Getting the files that project.yml lists, and checking them.
+"""Getting the files that project.yml and the table of sources list, and checking them.
 
 `spacy project assets` exits with 0 after a failed download or a wrong checksum, and keeps a
 corrupt file, so the workflow uses this instead.
@@ -13,8 +13,10 @@ from weasel.util import load_project_config
 
 from ...core.errors import InputError
 from ...formats.files import replacing_file
+from .sources import list_sources
 
 DATA_VARIABLE = "GAOSD_DATA"
+SOURCES = Path("configs/sources.yml")
 _TIMEOUT_SECONDS = 30
 
 
@@ -23,13 +25,22 @@ class Asset(NamedTuple):
     url: str
     md5: str
     is_extra: bool
+    is_optional: bool = False
+    # Its place in the folder that DATA_VARIABLE names, if not at the top.
+    folder: Path = Path()
 
 
 def list_assets(project: Path, *, extra: bool) -> list[Asset]:
-    return [
+    listed = [
         Asset(project / entry["dest"], entry["url"], entry["checksum"], extra)
         for entry in load_project_config(project)["assets"]
         if entry.get("extra", False) == extra
+    ]
+    table = project / SOURCES
+    return listed + [
+        Asset(project / "assets" / one.path, one.url, one.md5, False, True, one.path.parent)
+        for one in (list_sources(table) if table.exists() and not extra else [])
+        if one.url
     ]
 
 
@@ -46,6 +57,7 @@ def require_intact(asset: Asset) -> None:
 
 def fetch(asset: Asset, folder: Path | None) -> None:
     """Copy the asset from `folder` or, without one, download it. A bad file replaces nothing."""
+    folder = folder and folder / asset.folder
     content = _download(asset) if folder is None else _read_copy(asset, folder)
     if _md5(content) != asset.md5:
         source = asset.url if folder is None else folder / asset.path.name

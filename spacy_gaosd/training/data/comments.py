@@ -17,7 +17,7 @@ _SPLITS = 5 * ["train"] + 2 * ["dev"] + 3 * ["test"]
 def read_comments(path: Path) -> Iterator[Post]:
     for place, (text, label) in read_columns(path, [_TEXT, _LABEL]):
         require_length(place, text)
-        yield labelled_comment(text, _parse_share(label, place))
+        yield labelled_comment(text, parse_share(label, place))
 
 
 def read_wikipedia(path: Path) -> Iterator[Post]:
@@ -26,7 +26,7 @@ def read_wikipedia(path: Path) -> Iterator[Post]:
     The three raters passed many a plain insult, and a score also ranks the mild comments.
     """
     for place, (text, label, score) in read_columns(path, ["text", "label", "api"]):
-        by_raters, by_model = _parse_share(label, place), _parse_share(score or "0", place)
+        by_raters, by_model = parse_share(label, place), parse_share(score or "0", place)
         yield labelled_comment(text, max(by_raters / 2, by_model))
 
 
@@ -35,7 +35,7 @@ def split_of(text: str) -> str:
     return _SPLITS[text_hash(text) % len(_SPLITS)]
 
 
-def _parse_share(cell: str, place: str) -> float:
+def parse_share(cell: str, place: str) -> float:
     try:
         if 0 <= (share := float(cell)) <= 1:
             return share

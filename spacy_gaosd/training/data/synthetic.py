@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ...core.posts import Mark, Post, labelled_comment
@@ -26,10 +26,11 @@ _HELD_OUT_TEMPLATES = ("being_adj", "am_hate_adj")
 _MOST_OF_A_TEMPLATE = 800
 
 
-def write_sentences() -> Iterator[Post]:
+def write_sentences(files: Iterable[str] = _FRAMES) -> Iterator[Post]:
     rng = random.Random(0)
     groups = [group for group in read_groups() if not group.is_held_out]
-    for name, (count, kind) in _FRAMES.items():
+    for name in files:
+        count, kind = _FRAMES[name]
         for frame in rng.choices(read_frames(Path(__file__).parent / "sentences" / name), k=count):
             post = fill(frame, rng.choice(groups), rng)
             if rng.random() < 0.2:

@@ -1,1 +1,1 @@
-"""Training the small ready-made pipeline to copy a transformer pipeline."""
+"""Training the fast pipeline to copy a transformer pipeline."""

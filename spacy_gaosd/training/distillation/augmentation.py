@@ -106,8 +106,8 @@ def with_renamed_groups(
         return new.title() if word[0].istitle() else new
 
     while about_groups and stand_ins:
-        text, targets = rng.choice(about_groups)
-        yield SoftLabelled(_NAME.sub(rename, text), targets)
+        example = rng.choice(about_groups)
+        yield example._replace(text=_NAME.sub(rename, example.text))
 
 
 def _names(*, held_out: bool) -> set[str]:

@@ -7,20 +7,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import srsly
 import torch
 from spacy.language import Language
 from spacy.util import minibatch
 from torch import Tensor
 from torch.nn import functional
 
-from ...core.errors import InputError
+from ...core.errors import InputError, loading
 from ...core.pieces import Pieces
 from ...core.progress import progress_bar
 from ...formats.corpus import read_corpus
 from ...models.devices import seed_stage
 from ...models.optimizer import FusedAdamW
 from ...models.tagger import TorchTagger
-from ...pipeline.loading import find_tagger
+from ...pipeline.loading import copy_pipeline, find_tagger
 from ..compression import with_other_layers
 from .augmentation import with_disguised_words, with_renamed_groups, with_swapped_words
 from .teacher import SoftLabelled, Teacher
@@ -28,6 +29,8 @@ from .teacher import SoftLabelled, Teacher
 _TEXTS_IN_A_BATCH = 192
 _LEARN_RATE = 0.006
 _TYPE_WEIGHT = 0.3
+# Of a sentence's labels, in words.
+_TOXIC_WEIGHT, _KIND_WEIGHT = 4.0, 1.2
 
 
 class Recipe(NamedTuple):
@@ -41,8 +44,11 @@ class Recipe(NamedTuple):
 def read_texts(folder: Path) -> list[str]:
     paths = sorted(folder.rglob("*.spacy"))
     texts = [post.text for path in paths for post in read_corpus(path, may_be_empty=True)]
+    for path in sorted(folder.rglob("*.jsonl")):
+        with loading(f"texts of {path}"):
+            texts += [row["text"] for row in srsly.read_jsonl(path) if "text" in row]
     if not texts:
-        raise InputError(f"{folder} has no .spacy corpus with posts in it.")
+        raise InputError(f"{folder} has no .spacy or .jsonl file with posts in it.")
     return list(dict.fromkeys(texts))
 
 
@@ -50,11 +56,13 @@ def distil(
     nlp: Language, real: Sequence[str], generated: Sequence[str], recipe: Recipe, cache: Path
 ) -> Language:
     tagger, rng = find_tagger(nlp), random.Random(recipe.seed)
+    # The student is to learn from the transformer, and not from its own forerunner.
+    tagger.model.attrs.pop("screen", None)
     seed_stage(recipe.seed, "student")
     student = make_student(nlp)
     teacher, lexicon = Teacher(tagger, cache), tagger.model.attrs["lexicon"]
     tagger.model.use_gpu()
-    known = tagger.model.encoder.tokenizer.get_vocab()
+    known = tagger.model.encoder.subwords.get_vocab()
     vocabulary = sorted({*lexicon.counts, *(w for w in known if w.isascii() and w.isalpha())})
 
     swapped = list(islice(with_swapped_words(real, lexicon, vocabulary, rng), recipe.swapped))
@@ -64,9 +72,7 @@ def distil(
         "real": teacher.teach(real, "Real texts"),
         "generated": teacher.teach(generated, "Generated texts"),
         "swapped": teacher.teach(swapped, "Texts with swapped words"),
-        "disguised": [
-            SoftLabelled(text, one.targets) for (_, text), one in zip(pairs, plain, strict=True)
-        ],
+        "disguised": [one._replace(text=text) for (_, text), one in zip(pairs, plain, strict=True)],
     }
     renamed = with_renamed_groups(examples["real"], lexicon, vocabulary, rng)
     examples["renamed"] = list(islice(renamed, recipe.renamed))
@@ -79,18 +85,21 @@ def distil(
 
 
 def make_student(teacher: Language) -> Language:
-    """It shares the teacher's settings, lexicon and comment score, which all work on words."""
+    """It shares the teacher's settings and lexicon, and any comment score that works on words."""
     settings = find_tagger(teacher).model.settings
-    if settings.comment_score == "summary" or len(settings.comment_labels) > 1:
+    reads_summary = settings.comment_score == "summary" or len(settings.comment_labels) > 1
+    if reads_summary and not settings.reads_sentences:
         raise InputError(
             "Distilling cannot carry over a comment score that reads the text's summary."
         )
     student = with_other_layers(
         teacher, encoder="spacy-gaosd.NgramEncoder.v1", head="spacy-gaosd.PieceHead.v1"
     )
-    model, taught = find_tagger(student).trainable_model(), find_tagger(teacher).model
+    model = find_tagger(student).trainable_model()
     model.initialize()
-    model.heads["comment"].load_state_dict(taught.heads["comment"].state_dict())
+    if not settings.reads_sentences:
+        taught = find_tagger(copy_pipeline(teacher)).trainable_model()
+        model.heads["comment"].load_state_dict(taught.heads["comment"].state_dict())
     return student
 
 
@@ -102,8 +111,8 @@ def train_student(model: TorchTagger, examples: Sequence[SoftLabelled], epochs: 
     losses: list[float] = []
     with progress_bar("Training the student", epochs * len(batches), "batches") as bar:
         for _ in range(epochs):
-            for pieces, targets in random.sample(batches, len(batches)):
-                loss = _loss(model, pieces, targets)
+            for batch in random.sample(batches, len(batches)):
+                loss = _loss(model, *batch)
                 loss.backward()
                 optimizer.set_progress((len(losses) + 0.5) / (epochs * len(batches)))
                 optimizer.step(model.weights)
@@ -112,21 +121,36 @@ def train_student(model: TorchTagger, examples: Sequence[SoftLabelled], epochs: 
     return float(np.mean(losses[-len(batches) :]))
 
 
-def _as_batch(model: TorchTagger, examples: Sequence[SoftLabelled]) -> tuple[Pieces, Tensor]:
+def _as_batch(
+    model: TorchTagger, examples: Sequence[SoftLabelled]
+) -> tuple[Pieces, Tensor, Tensor]:
     """Rarely, a disguise changes the number of words, and the plain text's targets do not fit."""
     pieces = model.split([example.text for example in examples])
-    sizes = zip(examples, np.diff(pieces.cuts), strict=True)
-    fitting = [example for example, size in sizes if len(example.targets) == size]
+    sentences = np.diff(pieces.sentences.by_text) if pieces.sentences else [0] * len(examples)
+    fitting = [
+        example
+        for example, *sizes in zip(examples, np.diff(pieces.cuts), sentences, strict=True)
+        if [len(example.targets), len(example.sentences)] == sizes
+    ]
     if len(fitting) < len(examples):
         pieces = model.split([example.text for example in fitting])
-    rows = np.concatenate([examples[0].targets[:0], *(example.targets for example in fitting)])
-    return pieces, torch.as_tensor(rows)
+    words, by_sentence = (
+        torch.as_tensor(np.concatenate([examples[0][part][:0], *(one[part] for one in fitting)]))
+        for part in (1, 2)
+    )
+    return pieces, words, by_sentence
 
 
-def _loss(model: TorchTagger, pieces: Pieces, targets: Tensor) -> Tensor:
-    units, types, _ = model.tag(pieces, is_train=True).logits
+def _loss(model: TorchTagger, pieces: Pieces, targets: Tensor, by_sentence: Tensor) -> Tensor:
+    _, (units, types, _), _, sentences = model.tag(pieces, is_train=True)
     toxic, by_type = targets.to(units).split([1, types.shape[1]], dim=1)
     span_loss = functional.binary_cross_entropy_with_logits(units, toxic, reduction="sum")
     # A word's type matters as far as the word is toxic.
     type_loss = -(toxic * by_type * types.log_softmax(-1)).sum()
-    return (span_loss + _TYPE_WEIGHT * type_loss) / max(1, len(units))
+    loss = span_loss + _TYPE_WEIGHT * type_loss
+    if sentences is not None:
+        weights = sentences.new_tensor([_TOXIC_WEIGHT] + [_KIND_WEIGHT] * (sentences.shape[1] - 1))
+        loss += functional.binary_cross_entropy_with_logits(
+            sentences, by_sentence.to(sentences), weights, reduction="sum"
+        )
+    return loss / max(1, len(units))

@@ -3,9 +3,9 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors.torch
@@ -13,13 +13,12 @@ from numpy.typing import NDArray
 
 from ...backends.arrays import mean_of_rows
 from ...backends.base import Prediction
-from ...core.decoding import softmax
+from ...backends.int8 import Int8Encoder
+from ...core.decoding import sigmoid, softmax
 from ...core.offsets import find_overlaps
-from ...core.posts import SPAN_TYPES
 from ...core.progress import progress_bar
 from ...core.ragged import to_cuts
 from ...formats.files import make_git_ignored_folder, replacing_file
-from ...models.tagger import TorchTagger
 from ...pipeline.component import ToxicSpanCategorizer
 
 _TEXTS_IN_A_FILE = 5000
@@ -29,6 +28,8 @@ class SoftLabelled(NamedTuple):
     text: str
     # A row for each word: how likely it is to be toxic, and then to be of each type.
     targets: NDArray[np.float16]
+    # A row for each sentence, if the teacher reads sentences: its score for each label.
+    sentences: NDArray[np.float16]
 
 
 class Teacher:
@@ -40,29 +41,33 @@ class Teacher:
         make_git_ignored_folder(cache)
 
     def teach(self, texts: Sequence[str], label: str) -> list[SoftLabelled]:
-        targets = []
+        examples: list[SoftLabelled] = []
         with progress_bar(label, len(texts), "texts") as bar:
             for first in range(0, len(texts), _TEXTS_IN_A_FILE):
                 some = texts[first : first + _TEXTS_IN_A_FILE]
-                targets += self._cached_targets(some)
+                examples += map(SoftLabelled, some, *self._cached_targets(some))
                 bar.update(len(some))
-        return list(map(SoftLabelled, texts, targets))
+        return examples
 
-    def _cached_targets(self, texts: Sequence[str]) -> list[NDArray[np.float16]]:
+    def _cached_targets(self, texts: Sequence[str]) -> list[list[NDArray[np.float16]]]:
         key = hashlib.sha256(self._identity + json.dumps(texts).encode()).hexdigest()
-        path = self._cache / f"{key[:16]}.npz"
+        path = self._cache / f"{key[:20]}.npz"
         if not path.exists():
-            targets = self._tagger.predictor.for_each(texts, self._by_word, "Labelling")
+            tables = self._tagger.predictor.read_each(texts, "", self._by_word, _by_sentence)
+            arrays = [(np.concatenate(own), to_cuts(list(map(len, own)))) for own in tables]
             with replacing_file(path) as draft, draft.open("wb") as file:
-                np.savez(file, rows=np.concatenate(targets), cuts=to_cuts(list(map(len, targets))))
+                np.savez(file, *chain(*arrays))
         with np.load(path) as saved:
-            return np.split(saved["rows"], saved["cuts"][1:-1])
+            parts = list(saved.values())
+        return [
+            np.split(rows, cuts[1:-1]) for rows, cuts in zip(parts[::2], parts[1::2], strict=True)
+        ]
 
     def _by_word(self, prediction: Prediction) -> list[NDArray[np.float16]]:
-        pieces, (units, toxic), type_logits, _ = prediction
+        pieces, (units, toxic), type_logits, *_ = prediction
         words, types = pieces.words, softmax(type_logits)
         # A word that the teacher's tokenizer drops keeps its row of zeros.
-        targets = np.zeros((len(words), 1 + len(SPAN_TYPES)), np.float16)
+        targets = np.zeros((len(words), 1 + types.shape[1]), np.float16)
         readings = [(slice(1), units, toxic[:, None]), (slice(1, None), pieces.ranges, types)]
         for columns, parts, values in readings:
             found, inside, starts = find_overlaps(words, parts)
@@ -71,8 +76,17 @@ class Teacher:
         return [targets[first:stop] for first, stop in pairwise(pieces.joined.cuts(words))]
 
 
-def _identify(model: TorchTagger) -> bytes:
-    """Not from `model.to_bytes()`, which holds the name of a temporary folder, new at each load."""
+def _by_sentence(prediction: Prediction) -> list[NDArray[np.float16]]:
+    sentences, logits = prediction.pieces.sentences, prediction.sentence_logits
+    if not sentences or logits is None:
+        return [np.zeros((0, 0), np.float16)] * len(prediction.summaries)
+    return np.split(sigmoid(logits).astype(np.float16), sentences.by_text[1:-1])
+
+
+def _identify(model: Any) -> bytes:
+    """A transformer's `to_bytes()` holds the name of a temporary folder, new at each load."""
+    if isinstance(model.encoder, Int8Encoder):
+        return hashlib.sha256(model.to_bytes()).digest()
     lexicon = model.attrs["lexicon"]
     weights = safetensors.torch.save(model.torch_module.state_dict())
     return hashlib.sha256(weights + json.dumps([lexicon.counts, lexicon.rude]).encode()).digest()

@@ -6,7 +6,7 @@ import json
 import random
 from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import chain
+from itertools import chain, filterfalse
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from ...models.devices import default_device
 from ...models.optimizer import FusedAdamW
 from ..checkpoint import Stateful, hash_local_models
 from ..data.excerpts import cut_marked_sentences
+from ..data.sexual_content import is_sexual
 from ..history import FineTuning
 from ..settings import RunSettings
 from ..splits import Splits
@@ -45,9 +46,12 @@ class Augmenter:
         if settings.generator.sentences:
             posts = list(cut_marked_sentences(posts))
         longest = settings.generator.max_span_words
-        short = (post for post in posts if not has_long_span(post, longest))
-        self._sequences = encode_posts(short, codec, settings.generator.max_pieces)
-        self._generator = Generator(body, codec, chain(*self._sequences), settings.generator)
+        short = [post for post in posts if not has_long_span(post, longest)]
+        size = settings.generator.max_pieces
+        self._sequences = encode_posts(filterfalse(is_sexual, short), codec, size)
+        # From all the posts, so that its shape is that of a checkpoint of format 1.
+        pieces = chain(*encode_posts(short, codec, size))
+        self._generator = Generator(body, codec, pieces, settings.generator)
         self._generator.to(default_device())
         self._reference = copy.deepcopy(self._generator) if rule.kl_weight else None
         self._filter = SampleFilter(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...core.markup import MarkingError
 from ...core.posts import Post, fingerprint
+from ..data.sexual_content import is_sexual
 from .codec import PostCodec
 from .contact_details import replace_contact_details
 
@@ -55,6 +56,9 @@ class SampleFilter:
                 dropped["no_span"] += 1
             elif has_long_span(post, self._max_span_words):
                 dropped["long_span"] = dropped.get("long_span", 0) + 1
+            elif is_sexual(post):
+                # Rewarding it would teach the generator to write more.
+                dropped["sexual"] = dropped.get("sexual", 0) + 1
             elif key in self._known:
                 dropped[self._known[key]] += 1
             elif key in kept:

@@ -1,0 +1,16 @@
+"""A comment as the encoder is to see it."""
+
+from .lexicon import Lexicon
+from .plain_text import PlainText
+from .prefilter import reveal_quickly
+from .web_text import name_emoji, read_references, skip_addresses, skip_styles
+
+
+def read_plainly(text: str, lexicon: Lexicon, *, knows_chat: bool) -> PlainText:
+    """A model that `knows_chat` was trained with emoji named, and without mentions and links."""
+    plain = PlainText(text, list(read_references(text)))
+    plain = plain.then(skip_styles(plain.text))
+    if knows_chat:
+        plain = plain.then(list(skip_addresses(plain.text, lexicon)))
+    plain = plain.then(reveal_quickly(plain.text, lexicon).readings)
+    return plain.then(list(name_emoji(plain.text))) if knows_chat else plain

@@ -1,0 +1,66 @@
+"""Sentences and clauses. Where one ends depends on a few characters, never on the wider text."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from .offsets import Range, RangeArray
+from .ragged import Cuts, RaggedText, owners_of
+
+# Initials, titles and "..." end nothing, though a capital after "..." starts a sentence.
+_END = re.compile(
+    r"""[.!?\n](?:
+        (?<=\n)
+        | (?<!(?<![^\s.(])[A-HJ-Z]\.)(?<!\.[a-z]\.)(?<!\b(?:Mr|Ms|Dr|St|vs)\.)(?<!\bMrs\.)(?<!\.\.)
+          ["'”’)\]]{0,3}\s
+        | (?<=\.\.)["'”’)\]]{0,3}\s++(?=[A-Z])
+    )\s*+""",
+    re.VERBOSE,
+)
+_CLAUSE = re.compile(r"\S.*?(?:(?=[,;:]\s|\s[-–—]+\s)|$)", re.DOTALL)
+# In pieces. A mean over more would wash an attack out of a text that has no stops.
+_LONGEST = 96
+_FEWEST_WORDS_IN_A_CLAUSE = 3
+
+
+class Sentences(NamedTuple):
+    """A text has at least one sentence, which may be empty."""
+
+    cuts: Cuts  # Of the pieces, by sentence.
+    by_text: Cuts  # Of the sentences.
+
+    @property
+    def owners(self) -> Cuts:
+        return owners_of(self.by_text)
+
+
+def split_sentences(text: str) -> list[Range]:
+    """Each has the white space that follows it."""
+    return list(pairwise(sorted({0, *(found.end() for found in _END.finditer(text)), len(text)})))
+
+
+def find_sentences(joined: RaggedText, pieces: RangeArray) -> Sentences:
+    ends = [found.end() for found in _END.finditer(joined.text)]
+    starts = np.searchsorted(pieces[:, 0], ends)
+    text_cuts = joined.cuts(pieces)
+    cuts = np.union1d(starts, text_cuts)
+    long = np.flatnonzero(np.diff(cuts) > _LONGEST)
+    inner = [np.setdiff1d(cuts, text_cuts), *(_even_cuts(*cuts[i : i + 2]) for i in long)]
+    inside = np.sort(np.concatenate(inner))
+    by_text = np.arange(len(text_cuts)) + np.searchsorted(inside, text_cuts)
+    return Sentences(np.sort(np.concatenate([inside, text_cuts])), by_text)
+
+
+def _even_cuts(first: int, stop: int) -> Cuts:
+    parts = -((first - stop) // _LONGEST)
+    return first + np.arange(1, parts) * (stop - first) // parts
+
+
+def find_clause(text: str, sentence: Range, place: int) -> Range:
+    """The clause around a place or, if that is too short to say anything, its sentence."""
+    for found in _CLAUSE.finditer(text, *sentence):
+        if place < found.end() and len(re.findall(r"\w+", found[0])) >= _FEWEST_WORDS_IN_A_CLAUSE:
+            return found.span() if found.start() <= place else sentence
+    return sentence

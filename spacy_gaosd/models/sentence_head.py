@@ -1,0 +1,37 @@
+"""A comment's scores as those of its worst sentence. `backends.heads.score_sentences` runs it."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..backends.heads import EMPTY_LOGIT
+from ..core.sentences import Sentences
+from .encoders.base import pool_texts
+
+_WIDTH = 128
+
+
+class SentenceHead(nn.Module):
+    def __init__(self, n_labels: int) -> None:
+        super().__init__()
+        self.hidden = nn.LazyLinear(_WIDTH)
+        self.output = nn.Linear(_WIDTH, n_labels)
+        nn.init.constant_(self.output.bias, -2)
+
+    def forward(self, features: Tensor, sentences: Sentences) -> Tensor:
+        """Map features of shape (pieces, width) to logits of shape (sentences, labels)."""
+        cuts = sentences.cuts
+        pooled = torch.cat([pool_texts(features, cuts), highest_rows(features, cuts)], 1)
+        is_empty = torch.as_tensor(np.diff(cuts) == 0, device=features.device)
+        logits = self.output(self.hidden(pooled).relu())
+        return logits.masked_fill(is_empty[:, None], EMPTY_LOGIT)
+
+
+def highest_rows(rows: Tensor, cuts: np.ndarray) -> Tensor:
+    """Each column's highest in each `rows[cuts[i]:cuts[i + 1]]`, or zeros if that is empty."""
+    if not len(rows):
+        return rows.new_zeros(len(cuts) - 1, rows.shape[1])
+    places = torch.arange(len(rows), device=rows.device)
+    return nn.functional.embedding_bag(
+        places, rows, torch.as_tensor(cuts[:-1]).to(places), mode="max"
+    )

@@ -1,0 +1,54 @@
+"""Finding the words that a flag is for, where none is rude enough to be marked by itself."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..core.decoding import UnitScores
+from ..core.offsets import Range, as_range_array, overlap_bounds
+from ..core.sentences import find_clause
+
+# A word that scores less explains no more than the words around it.
+_LEAST_TO_BLAME = 0.1
+
+
+def with_blame(
+    text: str,
+    focused: UnitScores,
+    words: UnitScores,
+    culprits: Mapping[Range, float],
+    threshold: float,
+) -> UnitScores:
+    """See that each culprit has a span. Words that are marked for it take the sentence's score."""
+    probabilities = focused.probabilities.copy()
+    for sentence, score in culprits.items():
+        blamed = probabilities[_blame_words(text, words, sentence)]
+        if blamed.max(initial=0) < threshold:
+            blamed[:] = max(score, threshold)
+    return focused._replace(probabilities=probabilities)
+
+
+def _blame_words(text: str, words: UnitScores, sentence: Range) -> slice:
+    """The sentence's likeliest word or, if that is not likely, all those of its clause."""
+    inside = _words_in(words, sentence)
+    if inside.start == inside.stop:
+        return inside
+    top = inside.start + int(np.argmax(words.probabilities[inside]))
+    if words.probabilities[top] >= _LEAST_TO_BLAME:
+        return slice(top, top + 1)
+    clause = _words_in(words, find_clause(text, sentence, int(words.units[top, 0])))
+    starts_of_words = [
+        index
+        for index, (start, end) in enumerate(words.units[clause].tolist(), clause.start)
+        if not _is_punctuation(text[start:end])
+    ]
+    return slice(starts_of_words[0], starts_of_words[-1] + 1) if starts_of_words else clause
+
+
+def _words_in(words: UnitScores, bounds: Range) -> slice:
+    first, stop = overlap_bounds(as_range_array([bounds]), words.units)
+    return slice(int(first[0]), int(stop[0]))
+
+
+def _is_punctuation(word: str) -> bool:
+    return word.isascii() and not any(map(str.isalnum, word))
