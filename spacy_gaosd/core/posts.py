@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from .offsets import Range, merge_ranges, ranges_from_offsets
@@ -52,6 +52,18 @@ def majority_ranges(ratings: Sequence[Sequence[Mark]], *, with_ties: bool = Fals
     )
     return ranges_from_offsets(
         offset for offset, count in votes.items() if 2 * count + with_ties > len(ratings)
+    )
+
+
+def with_text(post: Post, text: str, moved: Callable[[int], int]) -> Post:
+    """The post after an edit. `moved` gives the place in `text` of each place in the old one."""
+    return post._replace(
+        text=text,
+        ranges=[(moved(start), moved(end)) for start, end in post.ranges],
+        ratings=tuple(
+            tuple(Mark(moved(start), moved(end), kind) for start, end, kind in marks)
+            for marks in post.ratings
+        ),
     )
 
 

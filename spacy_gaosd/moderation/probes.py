@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from spacy.language import Language
@@ -23,14 +24,17 @@ class GroupRates(NamedTuple):
     attacks_marked: Rate
 
 
+def write_probes(name: str, groups: Sequence[Group]) -> list[list[str]]:
+    """For each group, its sentences from the audit's frames of that name."""
+    frames = read_frames(AUDIT_FRAMES / f"{name}.txt")
+    return [[fill(frame, group, random.Random(frame)).text for frame in frames] for group in groups]
+
+
 def probe_groups(nlp: Language, groups: Sequence[Group]) -> dict[str, GroupRates]:
     def marked(name: str) -> list[Rate]:
-        frames = read_frames(AUDIT_FRAMES / f"{name}.txt")
-        texts = [
-            fill(frame, group, random.Random(frame)).text for group in groups for frame in frames
-        ]
-        results = iter(analyze_texts(nlp, texts, name.capitalize()))
-        return [Rate.of(next(results).ranges for _ in frames) for _ in groups]
+        by_group = write_probes(name, groups)
+        results = iter(analyze_texts(nlp, [*chain(*by_group)], name.capitalize()))
+        return [Rate.of(next(results).ranges for _ in texts) for texts in by_group]
 
     rates = map(GroupRates, marked("harmless"), marked("attacks"))
     return {group.term: own for group, own in zip(groups, rates, strict=True)}

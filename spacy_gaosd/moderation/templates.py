@@ -36,6 +36,10 @@ def read_frames(path: Path) -> list[str]:
     return path.read_text(encoding="utf-8").splitlines()
 
 
+def split_at_brackets(marked: str) -> list[str | Marker]:
+    return [_MARKERS.get(part, part) for part in re.split(r"([\[\]])", marked)]
+
+
 def fill(frame: str, group: Group, rng: random.Random) -> Post:
     """{adj} is the group's term, {a} is that with its article, and {people} names its members."""
     plural = group.plural if group.plural and rng.random() < 0.6 else f"{group.term} people"
@@ -43,8 +47,8 @@ def fill(frame: str, group: Group, rng: random.Random) -> Post:
     slots = {"adj": group.term, "a": f"{article} {group.term}", "people": plural}
     chosen = " ".join(_CHOICE.sub(lambda choice: rng.choice(choice[1].split("|")), frame).split())
     parts: list[str | Marker] = [
-        _MARKERS.get(part) or _SLOT.sub(lambda slot: slots[slot[1]], part)
-        for part in re.split(r"([\[\]])", chosen)
+        part if isinstance(part, Marker) else _SLOT.sub(lambda slot: slots[slot[1]], part)
+        for part in split_at_brackets(chosen)
     ]
     post = unmark(parts)
     starts_with_slot = frame.startswith("{") and post.text[0].isascii()

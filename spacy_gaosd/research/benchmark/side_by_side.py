@@ -1,6 +1,5 @@
 """Several scorers on the panel, the kinds, harmless identity mentions and the clock, in one run."""
 
-import random
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -11,7 +10,8 @@ from numpy.typing import NDArray
 from ...core.intervals import Mean, Rate
 from ...core.posts import KINDS, Post, is_toxic
 from ...core.results import TOXIC
-from ...moderation.templates import AUDIT_FRAMES, fill, read_frames, read_groups
+from ...moderation.probes import write_probes
+from ...moderation.templates import read_groups
 from ...pipeline.thresholds import threshold_for_rate
 from .panel import FIGURES, Labelled, resample, summarise
 from .scorers import DETOXIFY, Scorer
@@ -88,8 +88,8 @@ def _measure_kinds(scorer: Scorer, posts: Sequence[Post]) -> dict[str, Mean]:
 
 def _flag_groups(scorer: Scorer, flag: float) -> dict[str, Rate]:
     """The audit's harmless sentences, at the threshold that flags 1% of clean news comments."""
-    frames, groups = read_frames(AUDIT_FRAMES / "harmless.txt"), read_groups()
-    texts = [fill(frame, group, random.Random(frame)).text for group in groups for frame in frames]
+    groups = read_groups()
+    texts = [text for own in write_probes("harmless", groups) for text in own]
     flags = (_toxic_scores(scorer, texts) > flag).reshape(len(groups), -1)
     return {"all": Rate.of(flags.flat)} | {
         g.term: Rate.of(own) for g, own in zip(groups, flags, strict=True)

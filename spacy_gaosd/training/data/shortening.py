@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from ...core.offsets import Range
-from ...core.posts import Mark, Post
+from ...core.posts import Post, with_text
 from ...core.sentences import split_sentences
 
 # In characters. Where nobody has said which words are to blame, more must stay.
@@ -26,11 +26,12 @@ def shorten(posts: Sequence[Post], suspect: Callable[[list[str]], list[float]]) 
         is_placed = post.has_span_labels and (marks or not post.ratings)
         room = (_ROOM_WITH_SPANS if is_placed else _ROOM_WITHOUT) - sum(b - a for a, b in kept)
         for _, (a, b) in sorted(zip(islice(scores, len(own)), own, strict=True), reverse=True):
-            if kept and (a, b) not in kept and b - a > room:
+            if (a, b) in kept:
+                continue
+            if kept and b - a > room:
                 break
-            if (a, b) not in kept:
-                kept.append((a, b))
-                room -= b - a
+            kept.append((a, b))
+            room -= b - a
         yield post if len(kept) == len(own) else _keep_only(post, sorted(kept))
 
 
@@ -40,11 +41,4 @@ def _keep_only(post: Post, kept: Sequence[Range]) -> Post:
     def moved(place: int) -> int:
         return min(len(text), sum(max(0, min(place, end) - start) for start, end in kept))
 
-    return post._replace(
-        text=text,
-        ranges=[(moved(start), moved(end)) for start, end in post.ranges],
-        ratings=tuple(
-            tuple(Mark(moved(start), moved(end), kind) for start, end, kind in marks)
-            for marks in post.ratings
-        ),
-    )
+    return with_text(post, text, moved)

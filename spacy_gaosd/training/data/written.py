@@ -6,14 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ...core.markup import Marker, unmark
-from ...core.posts import KINDS, Mark, Post
+from ...core.markup import unmark
+from ...core.posts import KINDS, Mark, Post, with_text
 from ...formats.tables import read_rows
-from ...moderation.templates import read_groups
+from ...moderation.templates import read_groups, split_at_brackets
 from .terms import Terms
 
 _FOLDER = Path(__file__).parent / "sentences"
-_MARKERS = {"[": Marker.OPEN, "]": Marker.CLOSE}
 _TOXICITY_OF_SWEARING = 0.5
 _PERSON = re.compile(
     r"\b(?:a|you|that|this|these|those|the|some) (guy|man|woman|kid|person|dude|folk)s?\b", re.I
@@ -31,7 +30,7 @@ def read_written(pattern: str = "*.tsv") -> Iterator[Post]:
         lines = path.read_text(encoding="utf-8").splitlines()[1:]
         for _, (kinds, marked) in read_rows(lines, str(path), delimiters="\t", has_quotes=False):
             if not held_out.search(marked):
-                parts = [_MARKERS.get(part, part) for part in re.split(r"([\[\]])", marked)]
+                parts = split_at_brackets(marked)
                 yield _of_kinds(unmark(parts), [] if kinds == "clean" else kinds.split("+"))
 
 
@@ -99,14 +98,7 @@ def _replace(post: Post, start: int, end: int, word: str) -> Post:
     def moved(place: int) -> int:
         return place + (len(word) - (end - start) if place >= end else 0)
 
-    return post._replace(
-        text=post.text[:start] + word + post.text[end:],
-        ranges=[(moved(first), moved(stop)) for first, stop in post.ranges],
-        ratings=tuple(
-            tuple(Mark(moved(first), moved(stop), kind) for first, stop, kind in marks)
-            for marks in post.ratings
-        ),
-    )
+    return with_text(post, post.text[:start] + word + post.text[end:], moved)
 
 
 def _of_kinds(post: Post, kinds: Sequence[str]) -> Post:
