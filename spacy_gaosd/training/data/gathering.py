@@ -16,8 +16,9 @@ from ...formats.corpus import read_corpus
 from ...moderation.templates import read_groups
 from .comment_teacher import Teacher
 from .excerpts import cut_clean_sentences, cut_marked_sentences
-from .labels import complete_labels, label_rated
+from .labels import complete_labels, label_framed, label_rated
 from .preparation import LeakFilter
+from .run_ons import run_some_together, with_harmless_words
 from .shortening import shorten
 from .sources import Source, read_source
 from .synthetic import write_sentences
@@ -28,7 +29,8 @@ from .written import read_written, with_other_insults, with_slurs
 _SPLITS = ["dev", "test", "test", *17 * ["train"]]
 _TAUGHT = ("insult", "profanity", "threat")
 _LONGEST_TEXT = 1000
-_OTHER_INSULTS, _SLURS = 2000, 2500
+_OTHER_INSULTS, _SLURS, _RUN_ONS_OF_EACH = 2000, 2500, 3
+_FRAMES = {"groups": "identity-harmless.txt", "senses": "other-senses.txt"}
 _MEASURED_ON = ("dev", "test", "held-out", "comments-dev", "comments-test", "templates-test")
 
 
@@ -81,7 +83,9 @@ def gather(sources: Sequence[Source], assets: Path, corpus: Path) -> Gathered:
     sentences = [*cut_marked_sentences(marked), *cut_clean_sentences(real)]
     # The loop finds the posts of `ratings` by their text.
     corpora |= {
-        name: [*shorten(own, suspect)] for name, own in corpora.items() if name != "ratings"
+        name: [*run_some_together(shorten(own, suspect), rng)]
+        for name, own in corpora.items()
+        if name != "ratings"
     }
     corpora["written"] = keep(read_written())
     corpora["varied"] = keep(
@@ -90,12 +94,16 @@ def gather(sources: Sequence[Source], assets: Path, corpus: Path) -> Gathered:
             with_slurs(sentences, terms, _SLURS, rng),
         )
     )
-    harmless = write_sentences(["identity-harmless.txt"])
-    corpora["groups"] = [complete_labels(post, {}, 1, terms) for post in keep(harmless)]
-    texts += [post.text for name in ("written", "varied", "groups") for post in corpora[name]]
+    fillers = [post.text for post in cut_clean_sentences(real)]
+    corpora["run_ons"] = [*with_harmless_words(_RUN_ONS_OF_EACH * corpora["written"], fillers, rng)]
+    for name, frames in _FRAMES.items():
+        corpora[name] = [label_framed(post) for post in keep(write_sentences([frames]))]
+    made = ("written", "varied", "run_ons", *_FRAMES)
+    texts += [post.text for name in made for post in corpora[name]]
     # What is left of a text can equal a short one that is measured on.
     keep_short = LeakFilter(chain(off_limits, *prepared.values(), *held_out.values()))
-    texts = [post.text for post in keep_short(shorten([Post(text, []) for text in texts], suspect))]
+    short = keep_short(shorten([Post(text, []) for text in texts], suspect))
+    texts = [post.text for post in run_some_together(short, rng)]
     reserved = {fingerprint(post.text): Post(post.text, []) for post in off_limits}
     others = {"comments-dev": for_thresholds, "off-limits": list(reserved.values())}
     return Gathered(corpora | held_out | others, texts, keep.leaks)

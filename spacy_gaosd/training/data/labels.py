@@ -1,15 +1,19 @@
 """Bringing the sources' labels to one scale, and supplying those that a source lacks."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ...core.posts import KINDS, Mark, Post
+from ...core.posts import KINDS, Mark, Post, is_toxic
 from .sexual_content import is_sexual
 from .terms import Terms
 
 # From a share of raters to a target. Raw shares would put news below sites that say yes or no.
 _SHARES, _TARGETS = (0, 0.2, 0.4, 0.5, 0.7, 1), (0, 0.1, 0.35, 0.6, 0.85, 1)
+# A kind's score says whether it applies, as on those sites, and not how bad it is.
+_KIND_TARGETS = (0, 0.03, 0.25, 0.9, 1, 1)
+_FEWEST_RATERS_OF_A_KIND = 2
 _HARMS = ("insult", "threat", "identity_attack", "sexual")
 # The most for a comment that is toxic with no known harm, so that swearing ranks below abuse.
 _MERELY_RUDE = 0.75
@@ -39,11 +43,14 @@ def complete_labels(post: Post, taught: Mapping[str, float], weight: float, term
     else:
         harm = max(({"insult": _UNKNOWN_HARM} | cats).get(kind, 0) for kind in _HARMS)
         toxicity = min(_as_target(post.toxicity), _MERELY_RUDE + (1 - _MERELY_RUDE) * harm)
-    return _with_spans(post._replace(toxicity=toxicity, cats=cats))
+    post, rated = _with_spans(post._replace(toxicity=toxicity, cats=cats)), post.cats
+    if is_toxic(toxicity):
+        cats = cats | {kind: _as_target(label, _KIND_TARGETS) for kind, label in rated.items()}
+    return post._replace(cats=cats)
 
 
-def _as_target(share: float) -> float:
-    return float(np.interp(share, _SHARES, _TARGETS))
+def _as_target(share: float, targets: Sequence[float] = _TARGETS) -> float:
+    return float(np.interp(share, _SHARES, targets))
 
 
 def _with_spans(post: Post) -> Post:
@@ -67,5 +74,15 @@ def _join_neighbours(post: Post) -> list[tuple[int, int]]:
 
 def label_rated(post: Post) -> Post:
     """Every SemEval post was rated toxic. The more of its raters found a span, the more so."""
-    marking = sum(map(bool, post.ratings)) / max(1, len(post.ratings))
-    return post._replace(toxicity=0.5 + 0.4 * marking)
+    marking = sum(map(bool, post.ratings))
+    votes = Counter(kind for marks in post.ratings for kind in {mark.type for mark in marks})
+    # A span has one type, so a kind that no rater chose may still apply.
+    agreed = [kind for kind in KINDS if votes[kind] >= max(_FEWEST_RATERS_OF_A_KIND, marking / 2)]
+    toxicity = 0.5 + 0.4 * marking / max(1, len(post.ratings))
+    return post._replace(toxicity=toxicity, cats=dict.fromkeys(agreed, 1.0))
+
+
+def label_framed(post: Post) -> Post:
+    """A sentence from a frame is of its span's kind and no other."""
+    types = {mark.type for marks in post.ratings for mark in marks}
+    return post._replace(cats={kind: float(kind in types) for kind in KINDS})
