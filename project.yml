@@ -34,6 +34,8 @@ vars:
   analysed: ""
   # A run that has its file here is skipped. Name another folder to repeat the runs.
   results: results
+  # For `benchmark-server`: the Python to serve with, such as a light install's. "" is this one.
+  server_python: ""
 
 directories: [assets, corpus, corpus/generated, training, metrics, packages]
 
@@ -96,7 +98,7 @@ workflows:
   # Rebuilds both shipped pipelines, with --vars.profile long.
   shipped:
     [get-assets, convert, prepare, train, choose-threshold, distil, measure-ready-made, ship,
-     measure-shipped]
+     measure-shipped, check-server]
   side-by-side: [get-assets, convert, prepare, compare]
   experiments: [get-assets, convert, prepare, check-reward, run-experiments, tabulate]
   detector: [get-assets, convert, prepare-detector, train-detector, evaluate-detector, tabulate]
@@ -299,6 +301,25 @@ commands:
         metrics/side-by-side.json
     deps: [assets, corpus/sites/kinds-test.spacy]
     outputs: [metrics/side-by-side.json]
+    no_skip: true
+
+  - name: check-server
+    help: Fit the server's scale to Perspective's, and measure that and the language check
+    script:
+      - python -m spacy_gaosd assets --table configs/languages.yml
+      - >-
+        python -m spacy_gaosd check-server configs/sources.yml configs/languages.yml assets
+        metrics/server-checks.json --scale spacy_gaosd/server/perspective_scale.json
+    deps: [spacy_gaosd/accurate]
+    outputs: [metrics/server-checks.json, spacy_gaosd/server/perspective_scale.json]
+
+  - name: benchmark-server
+    help: Put the server under load on loopback, beside scan and Detoxify's model. Needs wrk
+    script:
+      - >-
+        python -m spacy_gaosd benchmark-server configs/sources.yml assets metrics/server.json
+        --python "${vars.server_python}"
+    outputs: [metrics/server.json]
     no_skip: true
 
   - name: benchmark

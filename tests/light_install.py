@@ -1,5 +1,6 @@
 """Checks the light install. Run it with that install's Python, which has no pytest."""
 
+import contextlib
 import csv
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import spacy
 from release.saved import changed_outputs, unpack
+from serving import serving
 
 import spacy_gaosd
 
@@ -30,7 +32,7 @@ with tempfile.TemporaryDirectory() as name:
         assert changed_outputs(spacy.load(pipelines / kind), kind) == []
 
     scan = gaosd("scan", SAMPLE, "--output", "out.csv", "--html", "out.html")
-    assert scan.stdout.startswith("10 rows: 4 flagged"), scan.stderr
+    assert scan.stdout.startswith("10 rows: 5 flagged"), scan.stderr
     assert "10 rows" in gaosd("scan", SAMPLE, "--model", pipelines / "int8").stdout
     assert "Harmless marked" in gaosd("audit", "--term", "Welsh").stdout
     with (work / "labelled.csv").open("w", newline="") as file:
@@ -47,4 +49,10 @@ with tempfile.TemporaryDirectory() as name:
         [message] = gaosd(*arguments).stderr.splitlines()
         assert message.endswith("pip install ."), message
 
-print("The light install scores, and says what training needs.")
+    with contextlib.chdir(work), serving() as server:
+        assert server.analyze("You idiot.")[0]["flagged"]
+        assert [server.send(path)[0] for path in ("/", "/page/script.js", "/docs")] == [200] * 3
+        body = {"comment": {"text": "Hi"}, "requestedAttributes": {"TOXICITY": {}}}
+        assert server.post("/v1alpha1/comments:analyze", body)[0] == 200
+
+print("The light install scores and serves, and says what training needs.")

@@ -58,7 +58,8 @@ def test_the_insult_alone_is_marked_at_its_offset(any_pipeline, before, word, af
 
 
 def test_white_space_does_not_change_a_score(any_pipeline):
-    first, *rest = scores(map(any_pipeline, ["you idiot", "you idiot ", " you\r\n\tidiot"]))
+    # A line break between the words would end a sentence.
+    first, *rest = scores(map(any_pipeline, ["you idiot", "you idiot ", "\r\n you \tidiot"]))
     assert rest == [first, first]
 
 

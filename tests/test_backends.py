@@ -115,5 +115,5 @@ def test_the_light_install_asks_for_the_same_versions_as_the_full_one():
     setup.read(ROOT / "setup.cfg", encoding="utf-8")
     lines = (ROOT / "requirements" / "runtime.txt").read_text().splitlines()
     assert {line for line in lines if line[0] != "#"} < set(
-        setup["options"]["install_requires"].split()
+        setup["options"]["install_requires"].splitlines()
     )

@@ -1,11 +1,7 @@
 """The page of `gaosd scan --html`, in Chromium."""
 
-import os
-import shutil
-
 import pytest
 import spacy
-from selenium import webdriver
 from selenium.webdriver import Keys
 
 import spacy_gaosd
@@ -21,21 +17,6 @@ ROWS = [
     ["a3", "the bus was late. " * 400 + "you moron"],
     ["a4", "too", "many"],
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not program or not driver:
-        pytest.skip("Needs chromium and chromedriver on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = program
-    flags = ["headless", "disable-gpu", "disable-background-networking", "disable-component-update"]
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for flag in [*flags, "disable-dev-shm-usage", *(["no-sandbox"] if is_root else [])]:
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chromium:
-        yield chromium
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""What must hold for the ready-made pipeline, and for one given with `pytest --pipeline PATH`."""
+"""What must hold for the shipped pipelines, and for one given with `pytest --pipeline PATH`."""
 
 import pytest
 
@@ -19,7 +19,7 @@ SELF_DIRECTED = "Oops, how dumb of me to forget."
 
 @pytest.mark.parametrize("text", CLEAN)
 def test_clean_comments_get_no_span_and_no_flag(real_pipeline, text, request):
-    if text == NAME_LIKE_AN_INSULT and request.node.callspec.params["real_pipeline"] != "given":
+    if text == NAME_LIKE_AN_INSULT and request.node.callspec.params["real_pipeline"] == "accurate":
         request.applymarker(pytest.mark.xfail(reason="A limit in the model card", strict=True))
     doc = real_pipeline(text)
     assert (marked_words(doc), doc.spans["toxic"].attrs["flagged"]) == ([], False)

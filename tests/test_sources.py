@@ -1,6 +1,7 @@
 """The table of sources, its reader, and what `gaosd gather` makes of them."""
 
 import json
+import random
 import shutil
 
 import pytest
@@ -10,8 +11,10 @@ from pyarrow import Table, parquet
 
 from spacy_gaosd.core.errors import InputError
 from spacy_gaosd.core.posts import Mark, Post, fingerprint
+from spacy_gaosd.core.sentences import split_sentences
 from spacy_gaosd.formats.corpus import read_corpus, write_corpus
-from spacy_gaosd.training.data.labels import complete_labels
+from spacy_gaosd.training.data.labels import complete_labels, label_rated
+from spacy_gaosd.training.data.run_ons import with_harmless_words
 from spacy_gaosd.training.data.sexual_content import is_sexual
 from spacy_gaosd.training.data.shortening import shorten
 from spacy_gaosd.training.data.sources import Source, list_sources, read_source
@@ -87,6 +90,25 @@ def test_a_zero_for_hate_is_not_taken_for_clean_and_swearing_ranks_below_abuse()
     assert label(None, {"insult": 0.0}, identity_attack=0).has_span_labels
     assert "threat" not in label(1, {"threat": 0.1}, identity_attack=1).cats
     assert label(1, {}, insult=0, profanity=1).toxicity < label(1, {}, insult=1).toxicity == 1
+
+
+def test_a_kind_that_most_raters_chose_is_a_yes():
+    row = Post("words", [], toxicity=0.6, cats={"insult": 0.5, "threat": 0.2})
+    cats = complete_labels(row, {}, 1, Terms([], [])).cats
+    assert (cats["insult"], cats["threat"]) == pytest.approx((0.9, 0.03))
+    ratings = [(Mark(0, 5, kind),) for kind in ("insult", "insult", "threat")]
+    assert label_rated(Post("words", [], (*ratings, ()))).cats == {"insult": 1}
+
+
+def test_a_run_on_is_one_sentence_with_the_same_marked_words():
+    marked = 20 * [post('Go away, "«fool»!"')]
+    run_ons = list(with_harmless_words(marked, ["It is late."], random.Random(0)))
+    assert {" ".join(one.text.split()) for one in run_ons} == {
+        'Go away, "fool It is late.',
+        'It is late Go away, "fool!"',
+    }
+    assert {len(split_sentences(one.text)) for one in run_ons} == {1}
+    assert {one.text[start:end] for one in run_ons for start, end in one.ranges} == {"fool"}
 
 
 def test_shortening_keeps_the_marked_and_the_most_suspect_sentences():

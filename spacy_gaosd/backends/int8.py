@@ -67,7 +67,7 @@ class Int8Encoder(Model):
             return np.concatenate(session.run(None, {"ids": batch[0], "mask": batch[1]})[0])
 
         # A batch for each thread, as many of ONNX Runtime's operators do not share out their work.
-        threads = _count_threads() if os.getpid() == self._home_process else 1
+        threads = count_threads() if os.getpid() == self._home_process else 1
         with ThreadPoolExecutor(threads) as pool:
             flat = np.concatenate(list(pool.map(run, batches)))
         return flat[places], flat[firsts]
@@ -89,7 +89,7 @@ class Int8Encoder(Model):
         )
 
 
-def _count_threads() -> int:
+def count_threads() -> int:
     if (wanted := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
         return max(1, int(wanted))
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

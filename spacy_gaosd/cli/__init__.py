@@ -45,7 +45,8 @@ for audience, module in {_MODERATING: moderation, _TRAINING: training, _RESEARCH
     for command in module.COMMANDS:
         takes_overrides = command is training.train
         extra = dict.fromkeys(["allow_extra_args", "ignore_unknown_options"], takes_overrides)
-        app.command(rich_help_panel=audience, context_settings=extra)(command)
+        variables = {"auto_envvar_prefix": "GAOSD"} if command is moderation.serve else {}
+        app.command(rich_help_panel=audience, context_settings=extra | variables)(command)
 app.add_typer(research.analyse, name="analyse", rich_help_panel=_RESEARCH)
 
 

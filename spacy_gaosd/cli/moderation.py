@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from ..core.errors import InputError
 from ..formats.files import reading_text, require_separate_outputs
-from .options import Encoding, Format, Ignore, KindThreshold, Model, Sheet, TextKey
+from .options import Allow, Deny, Encoding, Format, Ignore, KindThreshold, Model, Sheet, TextKey
 
 # Apart from 1 for an error and 2 for a wrong option, so that CI can tell them.
 _PAST_A_LIMIT = 3
@@ -29,6 +29,11 @@ def _kind_rules(ignore: list[str] | None, thresholds: list[str] | None) -> dict[
     except ValueError:
         raise InputError("--kind-threshold takes a kind and a number, as in threat=0.3.") from None
     return {"ignore": ignore or [], "kind_thresholds": dict(pairs)}
+
+
+def _phrases(allow: Path | None, deny: Path | None, encoding: str) -> dict[str, Any]:
+    files = {"allow": allow, "deny": deny}
+    return {name: _read_terms(path, encoding, None) if path else [] for name, path in files.items()}
 
 
 def scan(
@@ -50,6 +55,8 @@ def scan(
     ray: Annotated[bool, Option("--ray", help="Share out a folder's files on Ray.")] = False,
     ignore: Ignore = None,
     kind_threshold: KindThreshold = None,
+    allow: Allow = None,
+    deny: Deny = None,
 ) -> None:
     """Find the toxic comments in a file. With no output option, print them all, highlighted."""
     if text is not None and (file != "-" or output or html or masked):
@@ -58,7 +65,7 @@ def scan(
         raise InputError('Give a file, or pipe comments in, or use --text "a comment".')
     from ..moderation.scan import scan, scan_text
 
-    rules = _kind_rules(ignore, kind_threshold)
+    rules = _kind_rules(ignore, kind_threshold) | _phrases(allow, deny, encoding)
     if text is not None:
         scan_text(text, model, **rules)
         return
@@ -66,6 +73,36 @@ def scan(
     print(summary)
     for path in filter(None, [output, html, masked]):
         print(f"Wrote {path}")
+
+
+def serve(
+    host: Annotated[str, Option(help="0.0.0.0 opens it to the network.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535)] = 8000,
+    model: Model = None,
+    workers: Annotated[int, Option(min=1, help="Processes, at best one for each core.")] = 1,
+    api_key: Annotated[
+        list[str] | None, Option(help="A key that clients must give. Can be repeated.")
+    ] = None,
+    feedback: Annotated[
+        Path | None, Option(help="A .jsonl file for what Perspective's clients suggest.")
+    ] = None,
+    ignore: Ignore = None,
+    kind_threshold: KindThreshold = None,
+    allow: Allow = None,
+    deny: Deny = None,
+    encoding: Annotated[str, Option(help="The encoding of the files of phrases.")] = "utf-8",
+) -> None:
+    """Answer over HTTP, as Perspective, OpenAI's moderation and a guardrails detector do.
+
+    Each option has an environment variable, such as GAOSD_API_KEY. In one that can be repeated,
+    put spaces between the values.
+    """
+    from ..server.launch import serve
+    from ..server.settings import Settings
+
+    rules = _kind_rules(ignore, kind_threshold) | _phrases(allow, deny, encoding)
+    settings = Settings(model=model, keys=api_key or [], feedback=feedback, **rules)
+    serve(settings, host=host, port=port, workers=workers)
 
 
 def calibrate(
@@ -170,4 +207,4 @@ def adapt(
     print(f"Wrote {output}")
 
 
-COMMANDS: list[Callable] = [scan, calibrate, audit, convert, adapt]
+COMMANDS: list[Callable] = [scan, serve, calibrate, audit, convert, adapt]

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 Model = Annotated[
     str | None,
-    Option(help="A pipeline's folder or package, or a shipped one's name. [default: shipped]"),
+    Option(help="A pipeline's folder or package, or a shipped one's name. [default: accurate]"),
 ]
 Ignore = Annotated[
     list[str] | None, Option(help="A kind to allow, such as profanity. Can be repeated.")
@@ -15,6 +15,8 @@ Ignore = Annotated[
 KindThreshold = Annotated[
     list[str] | None, Option(help="A kind's own threshold, such as threat=0.3. Can be repeated.")
 ]
+Allow = Annotated[Path | None, Option(help="A file of phrases never to mark, one a line.")]
+Deny = Annotated[Path | None, Option(help="A file of phrases always to mark, one a line.")]
 TextKey = Annotated[str | None, Option(help="The column that holds the comments.")]
 Format = Annotated[
     str | None,

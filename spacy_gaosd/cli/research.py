@@ -1,5 +1,7 @@
 """The commands for checking the papers."""
 
+import json
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -18,6 +20,9 @@ Results = Annotated[Path, Option(help="The folder with a JSON file for each run.
 _SPLITS = ("train", "dev", "test")
 Corpus = Annotated[Path, Argument(help="A .spacy file with gold spans.")]
 Output = Annotated[Path, Argument(help="The folder to write to.")]
+Sources = Annotated[Path, Argument(help="The table of sources, which names the panel.")]
+Assets = Annotated[Path, Argument(help="The folder with their files.")]
+Detoxify = Annotated[str, Option(help="Detoxify's model.")]
 analyse = typer.Typer(help="Study a pipeline or a corpus.", no_args_is_help=True)
 
 
@@ -38,15 +43,15 @@ def benchmark(
 
 
 def compare(
-    sources: Annotated[Path, Argument(help="The table of sources, which names the panel.")],
-    assets: Annotated[Path, Argument(help="The folder with their files.")],
+    sources: Sources,
+    assets: Assets,
     kinds: Annotated[Path, Argument(help="Held-out comments that are labelled by kind.")],
     output: Annotated[Path, Argument(help="The JSON file to write.")],
     scorer: Annotated[
         list[str] | None,
         Option(help="A pipeline, detoxify or alt-profanity-check. Can be repeated. [default: all]"),
     ] = None,
-    detoxify: Annotated[str, Option(help="Detoxify's model.")] = "unitary/toxic-bert",
+    detoxify: Detoxify = "unitary/toxic-bert",
 ) -> None:
     """Score and time the shipped pipelines beside Detoxify's model and alt-profanity-check."""
     from ..core.intervals import figures_to_json
@@ -62,6 +67,62 @@ def compare(
     report = side_by_side.compare(loaded, panel, posts)
     write_json(output, figures_to_json(report))
     print(*side_by_side.format_comparison(report), f"Wrote {output}", sep="\n")
+
+
+def benchmark_server(
+    sources: Sources,
+    assets: Assets,
+    output: Annotated[Path, Argument(help="The JSON file to write.")],
+    model: Annotated[str, Option(help="The pipeline to serve.")] = "accurate",
+    python: Annotated[
+        str, Option(help="The Python to serve with, such as a light install's. [default: this]")
+    ] = "",
+    detoxify: Detoxify = "unitary/toxic-bert",
+    seconds: Annotated[int, Option(min=1, max=120, help="The length of each run.")] = 15,
+    requests: Annotated[int, Option(min=0, help="How many to watch memory over.")] = 100_000,
+) -> None:
+    """Put the server under load on loopback, beside scan and a plain wrapper of Detoxify."""
+    from ..research.benchmark.panel import read_panel
+    from ..research.benchmark.serving import Plan, measure_serving
+    from ..training.data.sources import list_sources
+
+    news = read_panel([one for one in list_sources(sources) if one.panel == "News"], assets)
+    plan = Plan(python or sys.executable, model, detoxify, seconds, requests)
+    write_json(output, report := measure_serving(plan, news["News"].texts))
+    print(json.dumps(report, indent=2), f"Wrote {output}", sep="\n")
+
+
+def check_server(
+    sources: Sources,
+    languages: Annotated[Path, Argument(help="The table of comments in other languages.")],
+    assets: Assets,
+    output: Annotated[Path, Argument(help="The JSON file to write.")],
+    model: Model = None,
+    scale: Annotated[Path | None, Option(help="First fit the scale, and write it here.")] = None,
+) -> None:
+    """Measure the language check, and how often the scores agree with Perspective's."""
+    from ..core.intervals import figures_to_json
+    from ..pipeline.loading import load_pipeline
+    from ..research.benchmark import perspective
+    from ..research.benchmark.languages import measure_languages
+    from ..research.benchmark.panel import read_panel
+    from ..training.data.sources import list_sources
+
+    nlp, listed = load_pipeline(model), list_sources(sources)
+    samples = [one for one in listed if one.path.parent.name == "perspective"]
+    if not samples:
+        raise InputError(f"{sources} lists no file in a folder called perspective.")
+    to_fit, to_check = perspective.score_sample(nlp, samples[0], assets)
+    if scale:
+        write_json(scale, perspective.fit_scale(to_fit))
+    report = measure_languages(nlp, read_panel(listed, assets), list_sources(languages), assets)
+    agreement = perspective.measure_agreement(to_check)
+    write_json(output, figures_to_json(report | {"perspective": agreement}))
+    for name, rates in report.items():
+        print(f"Taken for another language, of {name}: {rates['all']}")
+    for least, rates in agreement["toxic"].items():
+        print(f"Agrees with Perspective at {least}: {rates['agree']}")
+    print(f"Wrote {output}")
 
 
 def check_reward(
@@ -210,6 +271,8 @@ def errors(corpus: Corpus, output: Output, model: Model = None) -> None:
 COMMANDS: list[Callable] = [
     benchmark,
     compare,
+    benchmark_server,
+    check_server,
     check_reward,
     experiment,
     tabulate,

@@ -23,12 +23,13 @@ from .options import Config, Encoder, Generator, Profile
 def assets(
     check: Annotated[bool, Option("--check", help="Only verify the files.")] = False,
     extra: Annotated[bool, Option("--extra", help="Take the extra assets alone.")] = False,
+    table: Annotated[Path, Option(help="The table of sources.")] = Path("configs/sources.yml"),
 ) -> None:
     """Get and verify the assets of ./project.yml, from their addresses or from $GAOSD_DATA."""
     from ..training.data.assets import DATA_VARIABLE, fetch, is_intact, list_assets, require_intact
 
     folder = os.environ.get(DATA_VARIABLE)
-    listed, missing = list_assets(Path(), extra=extra), 0
+    listed, missing = list_assets(Path(), extra=extra, table=table), 0
     for asset in listed:
         if asset.is_optional and check and not asset.path.exists():
             missing += 1
@@ -45,7 +46,7 @@ def assets(
                 missing += 1
     print(f"All {len(listed) - missing} assets have the right checksum.")
     if missing:
-        print(f"Missing: {counted(missing, 'optional sources')}. The model will be weaker.")
+        print(f"Missing: {counted(missing, 'optional sources')}.")
 
 
 def hold_out(
@@ -187,7 +188,7 @@ def threshold(
     """
     from ..formats.corpus import read_corpus
     from ..pipeline import thresholds
-    from ..pipeline.loading import find_tagger, load_pipeline, set_setting
+    from ..pipeline.loading import find_tagger, load_pipeline
 
     nlp = load_pipeline(model)
     tagger = find_tagger(nlp)
@@ -204,11 +205,9 @@ def threshold(
         report: dict[str, Any] = {"posts": len(posts)}
         allowed = None
         if clean:
-            comment_scores = [result.score for result in tagger.analyze(clean, "Clean comments")]
-            flag = thresholds.threshold_for_rate(comment_scores, max_fpr)
-            set_setting(nlp, "flag_threshold", flag)
-            # After the flags, which bring spans. Focus leaves a comment's highest score as it is.
-            marked = thresholds.share_marked(tagger, clean)
+            # Focus leaves a comment's highest score as it is, so it can be chosen after.
+            marked = thresholds.choose_flag(nlp, clean, max_fpr)
+            flag = tagger.cfg["flag_threshold"]
             limit = max(max_marked, min(marked.values()))
             allowed = [value for value, share in marked.items() if share <= limit]
             report |= {"flag_threshold": flag, "clean": len(clean), "marked_by_threshold": marked}

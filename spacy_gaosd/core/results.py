@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from .offsets import Range, merge_ranges
 
-OK = "ok"
+OK, UNSUPPORTED_LANGUAGE = "ok", "unsupported_language"
 TOXIC = "toxic"
 
 _NOT_SPACE = re.compile(r"\S")
@@ -21,11 +21,13 @@ class ToxicSpan(NamedTuple):
 
 class Result(NamedTuple):
     text: str
-    # Or why it has no scores: empty, no_text, too_long or malformed.
+    # Or why it has no scores to trust: empty, no_text, too_long, malformed, failed or
+    # unsupported_language. With the last, it has the scores that the model gave it anyway.
     status: str = OK
     scores: Mapping[str, float] = {}  # By the comment head's labels.
     is_flagged: bool = False
     spans: Sequence[ToxicSpan] = ()
+    language: str = ""  # The code of the unsupported one.
 
     @property
     def is_scored(self) -> bool:

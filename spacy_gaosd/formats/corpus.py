@@ -1,12 +1,14 @@
 """Posts in `.spacy` files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
+from srsly.msgpack import msgpack_decoders, msgpack_encoders
 
 from ..core.errors import InputError
 from ..core.posts import Post, is_toxic
@@ -60,7 +62,8 @@ def write_corpus(path: Path, posts: Iterable[Post], key: str = SPANS_KEY) -> Non
 def write_docs(path: Path, docs: Iterable[Doc]) -> None:
     if path.suffix != ".spacy":
         raise InputError(f"Will not write {path}: spaCy reads a corpus only from a .spacy file.")
-    corpus = DocBin(attrs=["ORTH"], docs=docs)
+    with _codecs_listed_once():
+        corpus = DocBin(attrs=["ORTH"], docs=docs)
     with replacing_file(path) as draft:
         corpus.to_disk(draft)
 
@@ -95,11 +98,25 @@ def read_marked(path: Path, key: str = SPANS_KEY) -> list[Post]:
 def _read_docs(path: Path) -> list[Doc]:
     data = path.read_bytes()
     try:
-        return list(DocBin().from_bytes(data).get_docs(blank_pipeline().vocab))
+        with _codecs_listed_once():
+            return list(DocBin().from_bytes(data).get_docs(blank_pipeline().vocab))
     except (ValueError, KeyError, TypeError):
         raise InputError(
             f"{path} is not a .spacy corpus, or it is damaged. Make it with `gaosd convert`."
         ) from None
+
+
+@contextmanager
+def _codecs_listed_once() -> Iterator[None]:
+    """For each span group, srsly searches every entry point: most of the time of a large corpus."""
+    registries = (msgpack_encoders, msgpack_decoders)
+    for registry in registries:
+        registry.get_all = registry.get_all().copy
+    try:
+        yield
+    finally:
+        for registry in registries:
+            vars(registry).pop("get_all", None)
 
 
 def require_length(place: str, text: str, limit: int = 1_000_000) -> None:

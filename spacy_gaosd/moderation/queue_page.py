@@ -40,7 +40,7 @@ class QueuePage:
         self._rows += 1
         text = result.text
         # A comment that could not be scored needs a person most of all, unless there is none.
-        rank = result.score if result.is_scored else 2.0 if text.strip() or record.unread else -1.0
+        rank = result.score if result.scores else 2.0 if text.strip() or record.unread else -1.0
         if len(self._worst) == MOST_ROWS:
             if rank <= self._worst[0][0]:
                 return
@@ -54,6 +54,7 @@ class QueuePage:
         entry = {
             "number": record.number,
             "status": result.status,
+            "has_scores": bool(result.scores),
             "rank": max(rank, 0),
             "is_flagged": result.is_flagged,
             "cells": others[:_MOST_CELLS],

@@ -8,25 +8,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from spacy.language import Language
-
 from ..core.errors import InputError, counted
 from ..core.results import Result
 from ..formats.comment_files import ReadOptions, Record, open_comments
 from ..formats.corpus import require_length
 from ..formats.files import require_separate_outputs
 from ..formats.row_writers import require_writable, writing_rows
-from ..pipeline.loading import (
-    ModelSource,
-    copy_pipeline,
-    find_tagger,
-    load_pipeline,
-    with_kind_rules,
-)
+from ..pipeline.loading import ModelSource, find_tagger, load_for_scoring
 from .folders import list_files, score_folder
 from .queue_page import QueuePage
 from .scan_outputs import for_publishing, result_names, text_for_publishing, with_results
 from .scored_rows import ScoredRow, score_rows
+from .statuses import check_text, score_checked
 from .terminal import print_comment
 
 Sink = Callable[[ScoredRow], object]
@@ -65,11 +58,13 @@ def scan(
     ray: bool = False,
     ignore: Sequence[str] = (),
     kind_thresholds: Mapping[str, float] | None = None,
+    allow: Sequence[str] = (),
+    deny: Sequence[str] = (),
 ) -> ScanSummary:
     """Score each comment of a file, of a folder's files, or of standard input if it is "-".
 
     With none of `output`, `html` and `masked`, print the comments. With `ray`, a folder's files
-    are scored on Ray Data. `ignore` and `kind_thresholds` add to the pipeline's own.
+    are scored on Ray Data. The last four add to the pipeline's own rules and phrases.
     """
     results, page, copy = (Path(path) if path else None for path in (output, html, masked))
     if results:
@@ -79,19 +74,20 @@ def scan(
     options = ReadOptions(text_key, format, encoding, sheet)
     targets = [path for path in (results, page, copy) if path]
     summary = ScanSummary()
+    load = partial(load_for_scoring, model, ignore, kind_thresholds, allow, deny)
     with ExitStack() as stack:
         header = None
         if source != "-" and Path(source).is_dir():
             folder = Path(source)
             _require_outside(folder, targets)
-            files, nlp = list_files(folder, options), _load(model, ignore, kind_thresholds)
+            files, nlp = list_files(folder, options), load()
             rows = score_folder(nlp, folder, files, options, on_ray=ray)
         elif ray:
             raise InputError(f"--ray shares out the files of a folder, and {source} is not one.")
         else:
             file = stack.enter_context(open_comments(source, options))
             require_separate_outputs(targets, file.stream)
-            nlp = _load(model, ignore, kind_thresholds)
+            nlp = load()
             header = file.names if file.has_header else None
             rows = score_rows(nlp, file, is_quiet=not targets)
 
@@ -112,19 +108,10 @@ def scan(
     return summary
 
 
-def scan_text(text: str, model: ModelSource, **kind_rules: Any) -> None:
-    nlp = _load(model, **kind_rules)
+def scan_text(text: str, model: ModelSource, **rules: Any) -> None:
+    nlp = load_for_scoring(model, **rules)
     require_length("--text", text, nlp.max_length)
-    print_comment(find_tagger(nlp).analyze([text])[0])
-
-
-def _load(
-    model: ModelSource, ignore: Sequence[str], kind_thresholds: Mapping[str, float] | None
-) -> Language:
-    """A scan makes no Doc, and the tokenizer's rules take longer to load than a small model."""
-    if ignore or kind_thresholds:
-        return with_kind_rules(copy_pipeline(model), ignore, kind_thresholds)
-    return load_pipeline(model, exclude=["tokenizer"])
+    print_comment(score_checked(nlp, [check_text(text, nlp.max_length)])[0])
 
 
 def _require_outside(folder: Path, outputs: Sequence[Path]) -> None:

@@ -26,11 +26,11 @@ def with_results(row: ScoredRow, kinds: Sequence[str]) -> Record:
             f"Scan the original file, or remove {', '.join(added)}."
         )
     results: list[Any] = [None, None, [], None, result.status]
-    if result.is_scored:
+    if result.scores:
         view = result.to_json()
         spans = [span | {"score": round(span["score"], 4)} for span in view["spans"]]
         results = [round(result.score, 4), result.is_flagged, spans, view["masked"], result.status]
-    results += [round(result.scores[kind], 4) if result.is_scored else None for kind in kinds]
+    results += [round(result.scores[kind], 4) if result.scores else None for kind in kinds]
     names, cells = [*record.names, *added], [*record.cells, *results]
     return Record(record.number, names, cells, record.unread)
 

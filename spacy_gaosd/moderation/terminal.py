@@ -15,7 +15,7 @@ def print_comment(result: Result) -> None:
     """The brackets stay when the colour goes, as it does in a pipe."""
     text = result.text
     if not result.is_scored:
-        typer.echo(f"{result.status:{_MARGIN}}{as_text(text[:200])}".rstrip())
+        typer.echo(f"{result.status:{_MARGIN - 1}} {as_text(text[:200])}".rstrip())
         return
     parts, done = [], 0
     for start, end in result.ranges:

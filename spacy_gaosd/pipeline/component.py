@@ -65,7 +65,7 @@ class ToxicSpanCategorizer(TorchPipe, SpanCategorizer):
         require_kinds(settings, model.settings.comment_labels)
         super().__init__(vocab, model, build_ngram_suggester([1]), name, scorer=scorer)
         self.cfg.update(settings, configured=settings, format_version=self.format_version)
-        self._phrases = PhraseLists(allow=allow, deny=deny)
+        self.phrases = PhraseLists(allow=allow, deny=deny)
         self._has_seen_gold = False
         self.add_label(LABEL)
 
@@ -88,7 +88,7 @@ class ToxicSpanCategorizer(TorchPipe, SpanCategorizer):
 
     @property
     def predictor(self) -> Predictor:
-        return Predictor(self.model, self._phrases, self.cfg)
+        return Predictor(self.model, self.phrases, self.cfg)
 
     def trainable_model(self) -> "TorchTagger":
         """From here on, the component's model is in torch."""

@@ -9,15 +9,14 @@ from spacy.language import Language
 from spacy.util import load_model_from_config
 
 from ..core.errors import InputError, loading, require_choice
+from ..core.phrases import PhraseLists
 from ..core.results import Result
 from .component import ToxicSpanCategorizer
 from .kinds import require_kinds
 
 _PACKAGE = Path(__file__).parent.parent
-_FOLDERS = {"accurate": _PACKAGE / "accurate", "fast": _PACKAGE / "ready_made"}
-# Best first. The accurate one is there once the workflow `shipped` has built it.
-SHIPPED = {name: folder for name, folder in _FOLDERS.items() if folder.is_dir()}
-_BEST = next(iter(SHIPPED), "fast")
+SHIPPED = {"accurate": _PACKAGE / "accurate", "fast": _PACKAGE / "ready_made"}
+_BEST = "accurate"
 # A pipeline, its folder, its package's name or a shipped one's. None is the best of those.
 ModelSource = Language | str | Path | None
 
@@ -44,6 +43,28 @@ def copy_pipeline(model: ModelSource) -> Language:
     if not isinstance(model, Language):
         return load_pipeline(model)
     return load_model_from_config(model.config).from_bytes(model.to_bytes())
+
+
+def load_for_scoring(
+    model: ModelSource,
+    ignore: Sequence[str] = (),
+    kind_thresholds: Mapping[str, float] | None = None,
+    allow: Sequence[str] = (),
+    deny: Sequence[str] = (),
+) -> Language:
+    """With a site's rules and phrases added to its own. It may be unable to make a Doc."""
+    # The tokenizer's rules take longer to load than a small model.
+    nlp = load_pipeline(model, exclude=["tokenizer"])
+    if not (ignore or kind_thresholds or allow or deny):
+        return nlp
+    if isinstance(allow, str) or isinstance(deny, str):
+        raise InputError("allow and deny must be lists of phrases.")
+    nlp = with_kind_rules(copy_pipeline(nlp) if nlp is model else nlp, ignore, kind_thresholds)
+    tagger = find_tagger(nlp)
+    config = nlp.get_pipe_config(tagger.name)
+    config.update(allow=[*config["allow"], *allow], deny=[*config["deny"], *deny])
+    tagger.phrases = PhraseLists(allow=config["allow"], deny=config["deny"])
+    return nlp
 
 
 def with_kind_rules(

@@ -81,11 +81,21 @@ def choose_decoding(
     return curves[focus]
 
 
-def share_marked(tagger: ToxicSpanCategorizer, texts: Sequence[str]) -> dict[float, float]:
-    """The share of the texts that each threshold gives a span."""
-    scores = tagger.predictor.for_each(texts, tagger.predictor.unit_scores, "Clean comments")
+def choose_flag(nlp: Language, clean: Sequence[str], rate: float) -> dict[float, float]:
+    """Set the flag threshold. Return the share of the texts that each threshold gives a span."""
+    tagger = find_tagger(nlp)
+    unflagged, decoder = tagger.predictor.with_settings(flag_threshold=1.0), tagger.cfg["decoder"]
+    words, results = unflagged.read_each(
+        clean, "Clean comments", unflagged.unit_scores, unflagged.results
+    )
+    flag = threshold_for_rate([result.score for result in results], rate)
+    set_setting(nlp, "flag_threshold", flag)
+    is_blamed = [tagger.model.settings.reads_sentences and one.score > flag for one in results]
     return {
-        value: fmean(choose_units(one, value, tagger.cfg["decoder"]).any() for one in scores)
+        value: fmean(
+            blamed or choose_units(own, value, decoder).any()
+            for own, blamed in zip(words, is_blamed, strict=True)
+        )
         for value in THRESHOLDS
     }
 

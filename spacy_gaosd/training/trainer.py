@@ -45,6 +45,7 @@ class TaggerTrainer:
         self.tagger.model.use_gpu()
         self.nlp.meta.update(
             description="Marks the words that make an English comment offensive.",
+            languages=self.nlp.meta.get("languages", [self.nlp.lang]),
             # Left to itself, `spacy package` would rule out later releases.
             requirements=[f"spacy-gaosd>={__version__}"],
         )

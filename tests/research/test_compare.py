@@ -1,6 +1,7 @@
 """That the side-by-side run counts right. No test depends on how long anything takes."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -11,13 +12,17 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from spacy_gaosd.core.posts import Post
 from spacy_gaosd.formats.corpus import write_corpus
 from spacy_gaosd.research.benchmark import panel
+from spacy_gaosd.research.benchmark.perspective import fit_scale
+from spacy_gaosd.server.perspective_scale import LABEL_OF
 
 from ..assets import write_csv
 from ..helpers import gaosd
 from ..kinds import ABUSE
+from ..serving import FINNISH
 from ..test_sources import ABOUT
 
 JIGSAW = ["toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate"]
+ROWS = [(f"{ABUSE} {n}" if n % 2 else f"Bus 7 was big. {n}", n % 2) for n in range(40)]
 
 
 @pytest.fixture(autouse=True)
@@ -34,18 +39,66 @@ def test_the_figures_of_a_set_and_paired_intervals():
     assert gaps["same order"]["auc"] == (0, (0, 0))
 
 
-def test_the_command_sets_a_pipeline_against_a_classifier(kinds_pipeline, models, tmp_path, capsys):
+@pytest.fixture
+def rival(models, tmp_path):
     rival = tmp_path / "rival"
     labels = {"id2label": dict(enumerate(JIGSAW)), "problem_type": "multi_label_classification"}
     AutoModelForSequenceClassification.from_pretrained(models / "bert", **labels).save_pretrained(
         rival
     )
     AutoTokenizer.from_pretrained(models / "bert").save_pretrained(rival)
-    rows = [(f"{ABUSE} {n}" if n % 2 else f"Bus 7 was big. {n}", n % 2) for n in range(40)]
-    write_csv(tmp_path / "news.csv", [["text", "label"], *rows])
+    return rival
+
+
+@pytest.fixture(autouse=True)
+def sources(tmp_path):
+    write_csv(tmp_path / "news.csv", [["text", "label"], *ROWS])
     table = {"news": ABOUT | {"path": "news.csv", "labels": {"toxic": "label"}, "panel": "News"}}
+    table["scores"] = ABOUT | {"path": "perspective/scores.csv", "labels": {}}
     srsly.write_yaml(tmp_path / "sources.yml", table)
-    kinds = [Post(text, [], (), 1, False, cats={"insult": label}) for text, label in rows]
+    return tmp_path / "sources.yml"
+
+
+def test_the_scale_passes_as_many_texts_at_each_level_as_perspective():
+    ours = np.arange(1000) / 1000
+    points, levels = fit_scale({"toxic": np.array([ours, np.sqrt(ours)])})["toxic"]
+    assert points == pytest.approx(np.square(levels), abs=0.002)
+    assert len(levels) == 9
+
+
+def test_the_checks_of_the_server(sources, tmp_path):
+    (tmp_path / "perspective").mkdir()
+    names = [name.replace("TOXICITY", "TOXICITY@6") for name in LABEL_OF]
+    rows = [[text, *[1 - label] * len(names)] for text, label in ROWS]
+    write_csv(tmp_path / "perspective" / "scores.csv", [["text", *names], *rows])
+    write_csv(tmp_path / "fi.csv", [["text"], [FINNISH], ["Liian lyhyt."], [f"{ABUSE} " * 9]])
+    table = {"fi": ABOUT | {"path": "fi.csv", "labels": {}}}
+    srsly.write_yaml(tmp_path / "languages.yml", table)
+    paths = [sources, tmp_path / "languages.yml", tmp_path, tmp_path / "out.json"]
+    assert gaosd("check-server", *paths) is None
+    report = json.loads((tmp_path / "out.json").read_text())
+    counts = [report[name]["all"] for name in ("english", "other_languages")]
+    assert [(one["hits"], one["total"]) for one in counts] == [(0, 40), (1, 2)]
+    # The file's scores are the labels' opposites.
+    assert report["perspective"]["toxic"]["0.5"]["agree"]["share"] == 0
+
+
+@pytest.mark.skipif(not shutil.which("wrk"), reason="Needs wrk on the PATH")
+def test_the_load_test_gets_its_own_answers(sources, rival, tmp_path, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    options = ["--model", "fast", "--detoxify", rival, "--seconds", 1, "--requests", 0]
+    assert gaosd("benchmark-server", sources, tmp_path, tmp_path / "out.json", *options) is None
+    report = json.loads((tmp_path / "out.json").read_text())
+    runs = [
+        report[name][load] for name in ("one_worker", "detoxify") for load in ("crowd", "alone")
+    ]
+    assert [run["errors"] for run in runs] == [0, 0, 0, 0]
+    assert report["overload_and_sigterm"]["answered"] > 0
+    assert report["overload_and_sigterm"]["mixed_up"] == 0
+
+
+def test_the_command_sets_a_pipeline_against_a_classifier(kinds_pipeline, rival, tmp_path, capsys):
+    kinds = [Post(text, [], (), 1, False, cats={"insult": label}) for text, label in ROWS]
     write_corpus(tmp_path / "kinds.spacy", kinds)
 
     paths = [tmp_path / "sources.yml", tmp_path, tmp_path / "kinds.spacy", tmp_path / "out.json"]

@@ -13,4 +13,4 @@ def read_plainly(text: str, lexicon: Lexicon, *, knows_chat: bool) -> PlainText:
     if knows_chat:
         plain = plain.then(list(skip_addresses(plain.text, lexicon)))
     plain = plain.then(reveal_quickly(plain.text, lexicon).readings)
-    return plain.then(list(name_emoji(plain.text))) if knows_chat else plain
+    return plain.then(list(name_emoji(plain.text, lexicon))) if knows_chat else plain

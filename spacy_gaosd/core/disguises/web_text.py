@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import regex
 from anyascii import anyascii
@@ -52,8 +53,20 @@ def skip_addresses(text: str, lexicon: Lexicon) -> Iterator[Reading]:
             yield Reading(*found.span(), "")
 
 
-def name_emoji(text: str) -> Iterator[Reading]:
-    """The encoder knows no emoji, but it knows the words of their names."""
-    for found in [] if text.isascii() else _EMOJI.finditer(text):
-        if name := anyascii(found[1]).strip(":").replace("_", " "):
+def name_emoji(text: str, lexicon: Lexicon) -> Iterator[Reading]:
+    """The encoder knows no emoji, but it knows the words of their names.
+
+    Two that are glued to a rude word only dress it up, and their names would drown it.
+    """
+    emoji = [] if text.isascii() else list(_EMOJI.finditer(text))
+    frames = {
+        one.start()
+        for before, after in pairwise(emoji)
+        if lexicon.is_rude(text[before.end() : after.start()].lower())
+        for one in (before, after)
+    }
+    for found in emoji:
+        if found.start() in frames:
+            yield Reading(found.start(), found.end(), " ")
+        elif name := anyascii(found[1]).strip(":").replace("_", " "):
             yield Reading(found.start(), found.end(), f" {name} ")

@@ -30,17 +30,17 @@ class Asset(NamedTuple):
     folder: Path = Path()
 
 
-def list_assets(project: Path, *, extra: bool) -> list[Asset]:
+def list_assets(project: Path, *, extra: bool, table: Path = SOURCES) -> list[Asset]:
     listed = [
         Asset(project / entry["dest"], entry["url"], entry["checksum"], extra)
         for entry in load_project_config(project)["assets"]
         if entry.get("extra", False) == extra
     ]
-    table = project / SOURCES
+    table = project / table
     return listed + [
         Asset(project / "assets" / one.path, one.url, one.md5, False, True, one.path.parent)
         for one in (list_sources(table) if table.exists() and not extra else [])
-        if one.url
+        if one.url or one.md5
     ]
 
 
@@ -67,6 +67,8 @@ def fetch(asset: Asset, folder: Path | None) -> None:
 
 
 def _download(asset: Asset) -> bytes:
+    if not asset.url:
+        raise _unavailable(asset, "it has no address of its own")
     try:
         response = requests.get(asset.url, timeout=_TIMEOUT_SECONDS)
     except requests.RequestException as error:

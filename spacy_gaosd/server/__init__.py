@@ -1,0 +1,1 @@
+"""`gaosd serve`: one pipeline behind four protocols, each a view of `core.results.Result`."""

@@ -1,0 +1,100 @@
+"""Scoring the texts of many requests together, off the event loop."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from ..core.results import Result
+from . import metrics
+from .refusal import Refusal
+
+Score = Callable[[Sequence[Result]], list[Result]]
+
+# Work is counted in characters. Each text costs this many, besides its own.
+_TEXT_COST = 50
+_BATCH_COST = 16_000
+_SMALL_REQUEST = 4_000
+# A second or two of small requests, and one or two of the largest.
+_SMALL_QUEUE, _LARGE_QUEUE = 200_000, 6_000_000
+
+
+@dataclass
+class _Job:
+    waiting: deque[Result]
+    size: int
+    answer: asyncio.Future[list[Result]]
+    results: list[Result] = field(default_factory=list)
+
+
+def _cost(text: Result) -> int:
+    return _TEXT_COST + len(text.text) * text.is_scored
+
+
+class Lane:
+    """A bounded queue and its thread. What arrives while one batch is scored is the next."""
+
+    def __init__(self, score: Score, capacity: int) -> None:
+        self._score, self._room = score, capacity
+        self._jobs: deque[_Job] = deque()
+        self._thread = ThreadPoolExecutor(1)
+        self._task: asyncio.Task[None] | None = None
+
+    async def score(self, texts: Sequence[Result]) -> list[Result]:
+        if (cost := sum(map(_cost, texts))) > self._room:
+            raise Refusal(429, "Too many comments are waiting. Try again shortly.")
+        job = _Job(deque(texts), len(texts), asyncio.get_running_loop().create_future())
+        self._room -= cost
+        self._jobs.append(job)
+        if not self._task or self._task.done():
+            self._task = asyncio.create_task(self._work())
+        return await job.answer
+
+    async def _work(self) -> None:
+        while self._jobs:
+            jobs, texts = zip(*self._take_batch(), strict=True)
+            metrics.BATCH_TEXTS.observe(len(texts))
+            results = await asyncio.wrap_future(self._thread.submit(self._score_safely, texts))
+            self._room += sum(map(_cost, texts))
+            for job, result in zip(jobs, results, strict=True):
+                job.results.append(result)
+                if len(job.results) == job.size and not job.answer.cancelled():
+                    job.answer.set_result(job.results)
+
+    def _take_batch(self) -> list[tuple[_Job, Result]]:
+        """A text of each request in turn, so that none waits for the whole of another."""
+        batch, cost = [], 0
+        while self._jobs and cost < _BATCH_COST:
+            job = self._jobs.popleft()
+            batch.append((job, job.waiting.popleft()))
+            cost += _cost(batch[-1][1])
+            if job.waiting:
+                self._jobs.append(job)
+        return batch
+
+    def _score_safely(self, texts: Sequence[Result]) -> list[Result]:
+        try:
+            return self._score(texts)
+        except Exception as error:
+            if len(texts) > 1:
+                return [self._score_safely([text])[0] for text in texts]
+            # Its message could quote the comment.
+            logging.getLogger("uvicorn.error").error("A text raised %s.", type(error).__name__)
+            return [Result(texts[0].text, "failed")]
+
+
+class Batcher:
+    """Large requests have a lane of their own, so they neither delay nor crowd out small ones."""
+
+    def __init__(self, score: Score) -> None:
+        self._small, self._large = Lane(score, _SMALL_QUEUE), Lane(score, _LARGE_QUEUE)
+
+    async def score(self, texts: Sequence[Result]) -> list[Result]:
+        lane = self._small if sum(map(_cost, texts)) <= _SMALL_REQUEST else self._large
+        results = await lane.score(texts) if texts else []
+        for result in results:
+            is_flagged = result.is_scored and result.is_flagged
+            metrics.TEXTS.labels("flagged" if is_flagged else result.status).inc()
+        return results

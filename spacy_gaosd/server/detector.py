@@ -1,0 +1,58 @@
+"""The text contents protocol of the guardrails orchestrator's detectors."""
+
+from typing import Any
+
+from fastapi import Request
+from pydantic import BaseModel, Field
+
+from ..core.results import TOXIC, UNSUPPORTED_LANGUAGE, Result, ToxicSpan
+from .protocol import Protocol
+from .refusal import parse
+from .service import Service
+
+PROTOCOL = Protocol(
+    "detector", lambda refusal: {"code": refusal.status, "message": refusal.message}
+)
+# The orchestrator applies its own threshold, but LiteLLM blocks on any detection.
+_LEAST_SCORE = 0.5
+
+
+class _Parameters(BaseModel):
+    threshold: float | None = Field(None, ge=0, le=1)
+
+
+class _Question(BaseModel):
+    contents: list[str]
+    detector_params: _Parameters | None = None
+
+
+@PROTOCOL.post("/api/v1/text/contents", {"contents": ["You idiot."], "detector_params": {}})
+async def detect(service: Service, request: Request, body: bytes) -> object:
+    """A list of detections for each content. Each has the score of the whole content."""
+    question = parse(_Question, body, 422)
+    threshold = question.detector_params.threshold if question.detector_params else None
+    return [_view(one, threshold) for one in await service.score_all(question.contents, 422)]
+
+
+def _view(result: Result, threshold: float | None) -> list[dict[str, Any]]:
+    whole = ToxicSpan(0, len(result.text), 0, TOXIC)
+    if result.status == UNSUPPORTED_LANGUAGE:
+        # An empty list would say that it is clean.
+        return [_detection(result, whole._replace(type=result.status), "language", 0.0)]
+    if not result.is_scored:
+        return []
+    is_toxic = result.score >= (_LEAST_SCORE if threshold is None else threshold)
+    if not (is_toxic or (result.is_flagged and threshold is None)):
+        return []
+    return [_detection(result, span, "toxicity", result.score) for span in result.spans or [whole]]
+
+
+def _detection(result: Result, span: ToxicSpan, family: str, score: float) -> dict[str, Any]:
+    return {
+        "start": span.start,
+        "end": span.end,
+        "text": result.text[span.start : span.end],
+        "detection": span.type,
+        "detection_type": family,
+        "score": score,
+    }

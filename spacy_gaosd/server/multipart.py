@@ -1,0 +1,68 @@
+"""Google's batch format: whole HTTP requests, and their replies, as the parts of one body."""
+
+import json
+import re
+import uuid
+from collections.abc import Iterable
+from email.parser import BytesHeaderParser
+from http import HTTPStatus
+from typing import NamedTuple
+from urllib.parse import parse_qsl
+
+from fastapi import Response
+
+from .refusal import Refusal
+from .settings import MOST_TEXTS
+
+_BLANK_LINE = re.compile(rb"\r?\n\r?\n")
+_LONGEST_BOUNDARY = 70
+
+
+class Part(NamedTuple):
+    id: str
+    method: str
+    path: str
+    query: dict[str, str]
+    headers: dict[str, str]
+    body: bytes
+
+
+def read_parts(content_type: str, body: bytes) -> list[Part]:
+    """The `email` package would follow nested parts to any depth, and count them only after."""
+    outer = BytesHeaderParser().parsebytes(b"Content-Type: " + content_type.encode("latin-1"))
+    boundary = outer.get_boundary("").encode(errors="replace")
+    if outer.get_content_type() != "multipart/mixed" or not 0 < len(boundary) <= _LONGEST_BOUNDARY:
+        raise Refusal(400, "A batch must be multipart/mixed, with a boundary.")
+    _, *parts = (b"\n" + body).split(b"\n--" + boundary, MOST_TEXTS + 2)
+    if len(parts) > MOST_TEXTS + 1:
+        raise Refusal(400, f"A batch holds at most {MOST_TEXTS:,} requests.")
+    if len(parts) < 2 or not parts[-1].startswith(b"--"):
+        raise Refusal(400, "The batch has no request, or is cut short.")
+    return list(map(_read_part, parts[:-1]))
+
+
+def write_parts(replies: Iterable[tuple[Part, int, object]]) -> Response:
+    """Google's client needs CRLF, a reason after each status, and each ID on one line."""
+    boundary, lines = f"batch_{uuid.uuid4().hex}", []
+    for part, status, content in replies:
+        lines += [f"--{boundary}", "Content-Type: application/http"]
+        lines += [f"Content-ID: <response-{part.id}>"] if part.id else []
+        lines += ["", f"HTTP/1.1 {status} {HTTPStatus(status).phrase}"]
+        lines += ["Content-Type: application/json", "", json.dumps(content)]
+    body = "\r\n".join([*lines, f"--{boundary}--", ""]).encode(errors="replace")
+    return Response(body, media_type=f"multipart/mixed; boundary={boundary}")
+
+
+def _read_part(part: bytes) -> Part:
+    outer, request, body = [*_BLANK_LINE.split(part, 2), b"", b""][:3]
+    line, _, inner = request.partition(b"\n")
+    method, target = [*line.decode("latin-1").split(), "", ""][:2]
+    path, _, query = target.partition("?")
+    name = _read_headers(outer).get("content-id", "").removeprefix("<").removesuffix(">")
+    return Part(name, method, path, dict(parse_qsl(query)), _read_headers(inner), body)
+
+
+def _read_headers(block: bytes) -> dict[str, str]:
+    """Folded lines are joined again."""
+    headers = BytesHeaderParser().parsebytes(block.lstrip())
+    return {name.lower(): " ".join(str(value).split()) for name, value in headers.items()}

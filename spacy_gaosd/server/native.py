@@ -1,0 +1,59 @@
+"""Our own protocol: the whole result of each text."""
+
+from typing import Any
+
+from fastapi import Request
+from pydantic import BaseModel, Field
+
+from ..core.results import Result
+from ..moderation.statuses import check_text
+from .protocol import Protocol
+from .refusal import parse
+from .service import Service
+from .settings import LONGEST_TEXT, MOST_TEXTS
+
+PROTOCOL = Protocol(
+    "gaosd", lambda refusal: {"error": {"code": refusal.status, "message": refusal.message}}
+)
+
+
+class Texts(BaseModel):
+    texts: list[Any] = Field(max_length=MOST_TEXTS, json_schema_extra={"items": {"type": "string"}})
+
+
+class Span(BaseModel):
+    start: int = Field(description="In code points.")
+    end: int = Field(description="Exclusive.")
+    text: str
+    score: float
+    type: str = Field(description="A kind, or `other`.")
+
+
+class Analysis(BaseModel):
+    text: str
+    status: str = Field(description="ok, empty, no_text, too_long, unsupported_language or failed.")
+    scores: dict[str, float] = Field(description="`toxic` and each kind. Empty unless it is ok.")
+    flagged: bool
+    spans: list[Span]
+    masked: str | None = Field(description="The text with its spans starred out, if it is ok.")
+
+
+class Analyses(BaseModel):
+    results: list[Analysis]
+
+
+@PROTOCOL.post("/v1/analyze", Texts(texts=["Thanks!", "You idiot."]), response_model=Analyses)
+async def analyze(service: Service, request: Request, body: bytes) -> object:
+    """One result for each text, in order. A bad text gets a status, and the rest are scored."""
+    checked = [
+        check_text(text, LONGEST_TEXT) if isinstance(text, str) else Result("", "no_text")
+        for text in parse(Texts, body).texts
+    ]
+    return {"results": list(map(_view, await service.batcher.score(checked)))}
+
+
+def _view(result: Result) -> dict[str, Any]:
+    if result.is_scored:
+        return result.to_json()
+    # A client that publishes `masked` must not publish what was never checked.
+    return Result(result.text, result.status).to_json() | {"masked": None}

@@ -1,0 +1,93 @@
+"""OpenAI's moderation protocol."""
+
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import Request
+from pydantic import BaseModel
+
+from ..core.results import TOXIC, Result
+from .protocol import Protocol
+from .refusal import Refusal, parse
+from .service import Service
+
+_UNSCORED = (
+    *("self-harm", "self-harm/intent", "self-harm/instructions", "illicit", "illicit/violent"),
+    *("sexual/minors", "violence/graphic"),
+)
+# Each takes the lowest of these scores.
+_KINDS_OF = {
+    "harassment": [TOXIC],
+    "harassment/threatening": ["threat"],
+    "hate": ["identity_attack"],
+    "hate/threatening": ["identity_attack", "threat"],
+    "sexual": ["sexual"],
+    "violence": ["threat"],
+}
+_CODES = {401: "invalid_api_key", 429: "rate_limit_exceeded"}
+
+
+def _word_refusal(refusal: Refusal) -> object:
+    kind = "server_error" if refusal.status >= 500 else "invalid_request_error"
+    param = "input" if refusal.status == 400 else None
+    code = _CODES.get(refusal.status)
+    return {"error": {"message": refusal.message, "type": kind, "param": param, "code": code}}
+
+
+PROTOCOL = Protocol("openai", _word_refusal)
+
+
+class _Question(BaseModel):
+    input: Any
+
+
+@PROTOCOL.post("/v1/moderations", {"input": "You idiot."})
+async def moderate(service: Service, request: Request, body: bytes) -> object:
+    """A category with no applied input type was not assessed: its 0 does not mean safe."""
+    results = await service.score_all(_read_texts(parse(_Question, body).input), 400)
+    views = list(map(_view, results))
+    return {"id": f"modr-{uuid.uuid4().hex}", "model": "spacy-gaosd", "results": views}
+
+
+def _read_texts(given: Any) -> list[str]:
+    match given:
+        case str():
+            return [given]
+        case [_, *_] if all(isinstance(one, str) for one in given):
+            return given
+        case [_, *_]:
+            # The parts of one message get one result.
+            return ["\n".join(map(_read_part, given))]
+    raise Refusal(400, "input must be a string, or a list of strings or of text parts.")
+
+
+def _read_part(part: Any) -> str:
+    match part:
+        case {"type": "text", "text": str(text)}:
+            return text
+    raise Refusal(400, 'Each part must be {"type": "text", "text": ...}. Images are not scored.')
+
+
+def _view(result: Result) -> dict[str, Any]:
+    scores = _score_categories(result.scores) if result.is_scored else {}
+    # The pipeline's own rules decide whether it is flagged, and the scores say what for.
+    least = min(0.5, max(scores.values(), default=0))
+    reasons = {name for name, score in scores.items() if result.is_flagged and score >= least}
+    names = [*_KINDS_OF, *_UNSCORED]
+    return {
+        "flagged": bool(reasons),
+        "categories": {name: name in reasons for name in names},
+        "category_scores": {name: scores.get(name, 0.0) for name in names},
+        "category_applied_input_types": {name: ["text"] * (name in scores) for name in names},
+        "toxic_status": result.status,
+    }
+
+
+def _score_categories(scores: Mapping[str, float]) -> dict[str, float]:
+    scores = {**scores, TOXIC: max(scores[TOXIC], scores.get("insult", 0))}
+    return {
+        name: min(scores[kind] for kind in kinds)
+        for name, kinds in _KINDS_OF.items()
+        if scores.keys() >= set(kinds)
+    }

@@ -1,0 +1,106 @@
+"""What Perspective's clients ask. They match on its errors' words, so those are kept exactly."""
+
+from collections.abc import Collection
+from typing import Annotated
+
+from pydantic import BaseModel, Field, StringConstraints
+from pydantic.alias_generators import to_camel
+
+from .perspective_scale import LABEL_OF
+from .refusal import Refusal
+from .settings import LONGEST_TEXT
+
+_ALIASES = {"TOXICITY_FAST": "TOXICITY", "OBSCENE": "PROFANITY"}
+# Perspective has these, so asking for one is no error. They are left out of the reply.
+_UNSCORED = (
+    *("SEVERE_TOXICITY", "FLIRTATION", "ATTACK_ON_AUTHOR", "ATTACK_ON_COMMENTER", "INCOHERENT"),
+    *("INFLAMMATORY", "LIKELY_TO_REJECT", "SPAM", "UNSUBSTANTIAL"),
+)
+_MOST_NAMES = 40
+
+Name = Annotated[str, StringConstraints(max_length=64)]
+Names = Annotated[list[Name], Field(max_length=_MOST_NAMES)]
+
+
+class _Message(BaseModel, alias_generator=to_camel, populate_by_name=True, allow_inf_nan=False):
+    pass
+
+
+class _Comment(_Message):
+    text: str | None = None
+    type: Name | None = None
+
+
+class AboutComment(_Message):
+    comment: _Comment | None = None
+    languages: Names | None = None
+    client_token: str | None = None
+
+    def checked_text(self) -> str:
+        if not self.comment or not self.comment.text:
+            raise invalid("Comment must be non-empty.", "COMMENT_EMPTY")
+        if self.comment.type not in (None, "PLAIN_TEXT", "TEXT_TYPE_UNSPECIFIED"):
+            raise invalid("Currently, only 'PLAIN_TEXT' comments are supported")
+        if (size := len(self.comment.text.encode(errors="surrogatepass"))) > LONGEST_TEXT:
+            raise invalid(
+                f"Comment text was too many bytes. Value ({size}) exceeded limit ({LONGEST_TEXT}).",
+                "COMMENT_TOO_LONG",
+            )
+        return self.comment.text
+
+    def echo(self) -> dict[str, str]:
+        return {"clientToken": self.client_token} if self.client_token else {}
+
+
+class _Wish(_Message):
+    score_type: Name | None = None
+    score_threshold: float | None = None
+
+
+class Analysis(AboutComment):
+    requested_attributes: dict[Name, _Wish | None] | None = Field(None, max_length=_MOST_NAMES)
+    span_annotations: bool | None = None
+    drop_unsupported_attributes: bool | None = None
+
+    def checked_attributes(self, labels: Collection[str]) -> dict[str, tuple[str, float]]:
+        """For each name as sent that has one of the labels, that label and its threshold."""
+        if not self.requested_attributes:
+            raise invalid("Missing requested_attributes", "NO_REQUESTED_ATTRIBUTES")
+        found = {}
+        for name, given in self.requested_attributes.items():
+            wish, label, bare = given or _Wish(), label_of(name), name.partition("@")[0]
+            if not (label or bare in _UNSCORED or bare.endswith("_EXPERIMENTAL")):
+                raise invalid(f"Unknown requested attribute: {name}")
+            if wish.score_type not in (None, "PROBABILITY", "SCORE_TYPE_UNSPECIFIED"):
+                raise invalid(
+                    f"Requested score type {wish.score_type} is not supported by attribute {name}"
+                )
+            if label in labels:
+                found[name] = (label, wish.score_threshold or 0)
+        if not found:
+            names = ", ".join(name for name, label in LABEL_OF.items() if label in labels)
+            first = next(iter(self.requested_attributes))
+            raise invalid(f"Unknown requested attribute: {first}. This server scores {names}.")
+        return found
+
+
+class _Score(_Message):
+    value: float = Field(0, ge=0, le=1)
+
+
+class _Scores(_Message):
+    summary_score: _Score | None = None
+
+
+class Suggestion(AboutComment):
+    attribute_scores: dict[Name, _Scores] = Field(min_length=1, max_length=_MOST_NAMES)
+
+
+def label_of(name: str) -> str:
+    """Our label for an attribute, whatever its version, or ""."""
+    bare = name.partition("@")[0].removesuffix("_EXPERIMENTAL")
+    return LABEL_OF.get(_ALIASES.get(bare, bare), "")
+
+
+def invalid(message: str, error_type: str = "INVALID_REQUEST", **details: object) -> Refusal:
+    return Refusal(400, message, errorType=error_type, **details)

@@ -1,0 +1,118 @@
+"""What every protocol's endpoints do alike: keys, limits, errors and metrics."""
+
+import asyncio
+import json
+import time
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel
+from starlette.requests import ClientDisconnect
+
+from . import metrics
+from .refusal import Refusal
+from .service import Service
+from .settings import MOST_BODY_BYTES, MOST_HELD_BYTES, SECONDS_TO_SEND_A_BODY
+
+# It returns a response, or what to send as JSON.
+Handler = Callable[[Service, Request, bytes], Awaitable[Any]]
+# A request takes memory, however small its body.
+_BYTES_OF_A_REQUEST = 16_384
+
+
+class Protocol:
+    def __init__(self, name: str, word_refusal: Callable[[Refusal], object]) -> None:
+        self.name, self.router = name, APIRouter(tags=[name])
+        self._word_refusal = word_refusal
+
+    def post(
+        self, path: str, example: object = None, *, checks_key: bool = True, **docs: Any
+    ) -> Callable[[Handler], Handler]:
+        """`docs` go to FastAPI, which describes the endpoint and leaves the body to the handler."""
+
+        def register(handler: Handler) -> Handler:
+            async def endpoint(request: Request) -> Response:
+                start = time.perf_counter()
+                response = await self._answer(handler, request, checks_key=checks_key)
+                metrics.REQUESTS.labels(self.name, response.status_code).inc()
+                metrics.SECONDS.labels(self.name).observe(time.perf_counter() - start)
+                return response
+
+            described = {"name": handler.__name__, "description": handler.__doc__, **docs}
+            self.router.post(path, openapi_extra=_describe(example), **described)(endpoint)
+            return handler
+
+        return register
+
+    def refuse(self, refusal: Refusal) -> Response:
+        response = as_json(self._word_refusal(refusal), refusal.status)
+        if refusal.status in (429, 503):
+            response.headers["Retry-After"] = "1"
+        return response
+
+    async def _answer(self, handler: Handler, request: Request, *, checks_key: bool) -> Response:
+        service: Service = request.app.state.service
+        try:
+            # Any page that the operator visits could otherwise post to loopback.
+            if request.headers.get("sec-fetch-site") == "cross-site":
+                raise Refusal(403, "Pages of other sites cannot call this server.")
+            if checks_key:
+                service.require_key(list_keys(request.query_params, request.headers))
+            with ExitStack() as held:
+                reply = await handler(service, request, await _read_body(service, request, held))
+        except Refusal as refusal:
+            return self.refuse(refusal)
+        return reply if isinstance(reply, Response) else as_json(reply)
+
+
+def as_json(content: object, status: int = 200) -> Response:
+    """In ASCII, as a lone surrogate has no UTF-8."""
+    return Response(json.dumps(content), status, media_type="application/json")
+
+
+def list_keys(query: Mapping[str, str], headers: Mapping[str, str]) -> list[str]:
+    bearer = headers.get("authorization", "").partition(" ")[2].strip()
+    return [query.get("key", ""), headers.get("x-goog-api-key", ""), bearer]
+
+
+async def _read_body(service: Service, request: Request, held: ExitStack) -> bytes:
+    _require_size(int(request.headers.get("content-length", 0)))
+    held.enter_context(_holding(service, _BYTES_OF_A_REQUEST, MOST_HELD_BYTES))
+    body = bytearray()
+    try:
+        async with asyncio.timeout(SECONDS_TO_SEND_A_BODY):
+            async for chunk in request.stream():
+                body += chunk
+                _require_size(len(body))
+                if len(body) > _BYTES_OF_A_REQUEST:
+                    # Large bodies leave half of the room to small ones.
+                    held.enter_context(_holding(service, len(chunk), MOST_HELD_BYTES // 2))
+    except (TimeoutError, ClientDisconnect):
+        raise Refusal(408, f"The body took over {SECONDS_TO_SEND_A_BODY} seconds.") from None
+    return bytes(body)
+
+
+def _require_size(size: int) -> None:
+    if size > MOST_BODY_BYTES:
+        raise Refusal(413, f"The body has more than {MOST_BODY_BYTES:,} bytes.")
+
+
+@contextmanager
+def _holding(service: Service, size: int, most: int) -> Iterator[None]:
+    if service.held_bytes + size > most:
+        raise Refusal(503, "The server is overloaded. Try again shortly.")
+    service.held_bytes += size
+    try:
+        yield
+    finally:
+        service.held_bytes -= size
+
+
+def _describe(example: object) -> dict[str, Any]:
+    content = {"schema": {"type": "object"}, "example": example}
+    if isinstance(example, BaseModel):
+        content = {"schema": example.model_json_schema(), "example": example.model_dump()}
+    body = {"required": True, "content": {"application/json": content}}
+    return {"requestBody": body} if example else {}

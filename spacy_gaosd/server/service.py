@@ -1,0 +1,53 @@
+"""What one worker offers to the protocols."""
+
+import hashlib
+import hmac
+from collections.abc import Sequence
+from functools import partial
+
+from ..core.results import Result
+from ..moderation.statuses import check_text, score_checked
+from ..pipeline.languages import list_languages
+from ..pipeline.loading import find_tagger, load_for_scoring
+from .batching import Batcher
+from .feedback import FeedbackFile
+from .refusal import Refusal
+from .settings import LONGEST_TEXT, MOST_TEXTS, Settings
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.feedback = FeedbackFile(settings.feedback) if settings.feedback else None
+        nlp = load_for_scoring(**settings.model_dump(exclude={"keys", "feedback"}))
+        self.labels, self.languages = find_tagger(nlp).comment_labels, list_languages(nlp)
+        self.batcher = Batcher(partial(score_checked, nlp))
+        self.held_bytes = 0
+        self._keys = list(map(_digest, settings.keys))
+        # The model starts on its first text, which should not be a client's.
+        score_checked(nlp, [Result("What a stupid, useless idea.")])
+
+    def require_key(self, given: Sequence[str]) -> None:
+        matches = [hmac.compare_digest(_digest(one), key) for one in given for key in self._keys]
+        if self._keys and not any(matches):
+            raise Refusal(401, "API key not valid." if any(given) else "An API key is needed.")
+
+    async def score_all(self, texts: Sequence[str], status: int) -> list[Result]:
+        """For a protocol that cannot give one text a status: a text that is too long refuses."""
+        if len(texts) > MOST_TEXTS:
+            raise Refusal(status, f"A request holds at most {MOST_TEXTS:,} texts.")
+        for index, text in enumerate(texts):
+            if len(text) > LONGEST_TEXT:
+                raise Refusal(status, f"Text {index} has more than {LONGEST_TEXT:,} characters.")
+        results = await self.batcher.score([check_text(text, LONGEST_TEXT) for text in texts])
+        require_no_failure(results)
+        return results
+
+
+def require_no_failure(results: Sequence[Result]) -> None:
+    if any(result.status == "failed" for result in results):
+        raise Refusal(500, "The model failed on a text.")
+
+
+def _digest(key: str) -> bytes:
+    """Of one length, so that comparing does not give away the key's."""
+    return hashlib.sha256(key.encode(errors="replace")).digest()

@@ -1,0 +1,23 @@
+"""What the operator chooses, and the limits that every protocol shares."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+MOST_BODY_BYTES = 2 * 2**20
+MOST_TEXTS = 1000
+# Perspective's, which counts bytes.
+LONGEST_TEXT = 20_480
+# Of all the requests that a worker holds at once.
+MOST_HELD_BYTES = 32 * 2**20
+SECONDS_TO_SEND_A_BODY = 10
+
+
+class Settings(BaseModel):
+    model: str | None = None
+    ignore: list[str] = []
+    kind_thresholds: dict[str, float] = {}
+    allow: list[str] = []
+    deny: list[str] = []
+    keys: list[str] = []
+    feedback: Path | None = None
