@@ -322,6 +322,16 @@ commands:
     outputs: [metrics/server.json]
     no_skip: true
 
+  - name: benchmark-adapt
+    help: Simulate moderators' decisions on two sites, and measure what `adapt` learns from them
+    script:
+      - >-
+        python -m spacy_gaosd benchmark-adapt configs/sources.yml assets
+        corpus/sites/kinds-test.spacy metrics/adapt.json
+    deps: [corpus/sites/kinds-test.spacy]
+    outputs: [metrics/adapt.json]
+    no_skip: true
+
   - name: benchmark
     help: Time our pipelines beside stock spancat and Hugging Face's, and time training
     script:

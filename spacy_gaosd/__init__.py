@@ -10,14 +10,14 @@ if TYPE_CHECKING:
     from .moderation.calibration import calibrate
     from .moderation.scan import scan
     from .pipeline.loading import load
-    from .training.adaptation import adapt
+    from .training.adapting.adaptation import adapt
 
 __version__ = "0.2.0"
 __all__ = ["adapt", "audit", "calibrate", "convert", "load", "mask", "scan", "to_json"]
 
 # Imported on first use, so that loading a pipeline does not import the training libraries.
 _MODULES = {
-    "adapt": "training.adaptation",
+    "adapt": "training.adapting.adaptation",
     "audit": "moderation.audit",
     "calibrate": "moderation.calibration",
     "convert": "formats.conversion",

@@ -1,16 +1,15 @@
-import os
 import shutil
 
 import hypothesis
 import pytest
 import spacy
-from selenium import webdriver
 
 from spacy_gaosd.formats.corpus import write_corpus
 from spacy_gaosd.formats.semeval import read_semeval
 from spacy_gaosd.pipeline.loading import SHIPPED, load_pipeline
 from spacy_gaosd.training.trainer import TaggerTrainer
 
+from .browsers import start_browser
 from .helpers import gaosd, train_on_three_insults, voter
 from .kinds import NGRAMS, train_on_kinds
 from .tiny_models import DEMO, ROOT, save_tiny_models
@@ -126,16 +125,7 @@ def train_command(models, corpora, configs):
 
 @pytest.fixture(scope="module")
 def browser():
-    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not program or not driver:
-        pytest.skip("Needs chromium and chromedriver on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = program
-    flags = ["headless", "disable-gpu", "disable-background-networking", "disable-component-update"]
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for flag in [*flags, "disable-dev-shm-usage", *(["no-sandbox"] if is_root else [])]:
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chromium:
+    with start_browser() as chromium:
         yield chromium
 
 

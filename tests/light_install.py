@@ -15,6 +15,7 @@ from serving import serving
 import spacy_gaosd
 
 SAMPLE = Path(__file__).resolve().parent.parent / "corpus" / "sample.csv"
+WORDS = ["turnip", "coach"]
 
 
 def gaosd(*arguments):
@@ -38,10 +39,15 @@ with tempfile.TemporaryDirectory() as name:
     with (work / "labelled.csv").open("w", newline="") as file:
         csv.writer(file).writerows([["text", "label"], ["Thanks.", 0], ["You idiot.", 1]])
     assert "Wrote the pipeline" in gaosd("calibrate", "labelled.csv").stdout
+    with (work / "decisions.csv").open("w", newline="") as file:
+        rows = [[f"Bus {n} is a {word}.", word == "turnip"] for n in range(30) for word in WORDS]
+        csv.writer(file).writerows([["text", "label"], *rows])
+    assert "Verdict: better" in gaosd("adapt", "decisions.csv").stdout
+    assert "flagged" in gaosd("scan", "--text", "A turnip.", "--model", "adapted").stdout
 
     for arguments in [
         ["train", "config.cfg"],
-        ["adapt", "posts.spacy"],
+        ["adapt", work / "corpus" / "rated.spacy"],
         ["quantize", "model", "int8"],
         ["experiment", "plan.yml"],
         ["scan", SAMPLE, "--model", pipelines / "transformer"],
@@ -49,10 +55,11 @@ with tempfile.TemporaryDirectory() as name:
         [message] = gaosd(*arguments).stderr.splitlines()
         assert message.endswith("pip install ."), message
 
-    with contextlib.chdir(work), serving() as server:
+    with contextlib.chdir(work), serving("--model", "adapted") as server:
+        assert server.analyze("What a turnip.")[0]["flagged"]
         assert server.analyze("You idiot.")[0]["flagged"]
         assert [server.send(path)[0] for path in ("/", "/page/script.js", "/docs")] == [200] * 3
         body = {"comment": {"text": "Hi"}, "requestedAttributes": {"TOXICITY": {}}}
         assert server.post("/v1alpha1/comments:analyze", body)[0] == 200
 
-print("The light install scores and serves, and says what training needs.")
+print("The light install scores, adapts and serves, and says what training needs.")

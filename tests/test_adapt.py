@@ -6,8 +6,8 @@ from spacy_gaosd.backends.tagger import NumpyTagger
 from spacy_gaosd.formats.corpus import write_corpus
 from spacy_gaosd.models.encoders.int8 import TorchInt8Encoder
 from spacy_gaosd.pipeline.loading import find_tagger
-from spacy_gaosd.training import adaptation
-from spacy_gaosd.training.anchored_trainer import AnchoredTrainer
+from spacy_gaosd.training.adapting import fine_tuning
+from spacy_gaosd.training.adapting.anchored_trainer import AnchoredTrainer
 from spacy_gaosd.training.compression import to_int8
 
 from .helpers import gaosd, marked_words, post
@@ -29,7 +29,7 @@ def test_a_new_insult_is_learnt_and_the_rest_stays(tmp_path):
     result = spacy_gaosd.adapt(corpus, model=nlp, output=tmp_path / "new")
     assert result.has_gain
     assert "no evidence" not in str(result)
-    assert result.after.harmless_marked.share <= result.before.harmless_marked.share + 0.01
+    assert result.harmless_marked[1].share <= result.harmless_marked[0].share + 0.01
 
     adapted = spacy.load(tmp_path / "new")
     texts = ["You t*rnip.", "You idiot.", "She is a Muslim doctor.", "The bus was late."]
@@ -44,7 +44,7 @@ def test_an_int8_pipeline_learns_a_new_insult_and_stays_in_int8(models, tmp_path
     nlp = to_int8(train_on_kinds({"name": str(models / "bert"), "freeze_embeddings": False}, 0.003))
     corpus = tmp_path / "posts.spacy"
     write_corpus(corpus, (post(f"You are a real «friend». Bus {n} was big.") for n in range(400)))
-    monkeypatch.setattr(adaptation, "_REPLAYED", 30)
+    monkeypatch.setattr(fine_tuning, "_REPLAYED", 30)
     spacy_gaosd.adapt(corpus, model=nlp, output=tmp_path / "new", epochs=10)
     adapted = spacy.load(tmp_path / "new")
     assert isinstance(find_tagger(adapted).model, NumpyTagger)

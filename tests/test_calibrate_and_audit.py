@@ -41,7 +41,7 @@ def test_no_comment_is_judged_by_a_threshold_that_it_helped_to_choose():
     rng = random.Random(0)
     comments = [Scored(rng.random() / 2, False, number % 5) for number in range(50)]
     comments += [Scored(0.9, False, 0), Scored(0.95, True, 0), Scored(0.6, True, 1)]
-    assert _cross_validate(comments, 0.01) == (Rate(1, 51), Rate(1, 2), Rate(1, 2))
+    assert _cross_validate(comments, 0.01) == [Rate(1, 51), Rate(1, 2), Rate(1, 2)]
 
 
 def test_calibrate_saves_a_copy_that_keeps_to_the_rate(saved_pipeline, tmp_path):
@@ -124,3 +124,14 @@ def test_types_are_scored_against_the_raters_commonest():
     scores = measure_types(posts, 4 * [Result("", spans=[ToxicSpan(2, 6, 1, "insult")])])
     assert scores["insult"] == {"precision": Rate(1, 2), "recall": Rate(1, 1)}
     assert scores["threat"] == {"precision": Rate(0, 0), "recall": Rate(0, 1)}
+
+
+def test_calibrate_and_audit_take_files_of_phrases(saved_pipeline, tmp_path):
+    (allow := tmp_path / "allow.txt").write_text("idiot\n")
+    (deny := tmp_path / "deny.txt").write_text("Welsh\n")
+    options = ["--model", saved_pipeline, "--allow", allow, "--deny", deny]
+    assert gaosd("audit", *options, "--term", "Welsh", "--max-harmless", 0.5) == 3
+    assert "is the input" in gaosd("audit", *options, "--output", deny)
+    source = write_labelled(tmp_path / "in.csv", 50)
+    assert gaosd("calibrate", source, *options, "--output", tmp_path / "new") is None
+    assert spacy_gaosd.mask(spacy.load(tmp_path / "new")("Welsh idiot")) == "***** idiot"

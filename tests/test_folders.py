@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 
@@ -37,6 +38,15 @@ def test_a_folder_comes_out_as_one_file_in_order(folder, saved_pipeline):
     assert (rows[0]["Body"], rows[0]["toxic_masked"]) == ("you idiot", "you *****")
     with pytest.raises(InputError, match="would be taken for input"):
         spacy_gaosd.scan(folder, model=saved_pipeline, output=folder / "a.csv")
+
+
+def test_json_and_gzip_are_read_and_what_is_skipped_is_listed(folder, saved_pipeline):
+    (folder / "x.json").write_text('[{"text": "you idiot"}]')
+    (folder / "y.csv.gz").write_bytes(gzip.compress(b"text\nfine\n"))
+    (folder / "users.json").write_text('[{"name": "ann"}]')
+    summary = spacy_gaosd.scan(folder, model=saved_pipeline, output=folder.parent / "out.csv")
+    assert (summary.rows, list(summary.skipped_files)) == (2105, ["notes.pdf", "users.json"])
+    assert "Skipped notes.pdf: not a known format." in str(summary)
 
 
 def test_ray_gives_the_same_results_and_the_same_errors(folder, saved_pipeline, local_ray):

@@ -1,18 +1,25 @@
 import csv
+import gzip
 import io
 import json
+import os
+import signal
+import subprocess
 import sys
 from datetime import datetime
 
 import openpyxl
+import pyarrow.parquet
 import pytest
 import spacy
 
 import spacy_gaosd
 from spacy_gaosd.core.errors import InputError
+from spacy_gaosd.formats.files import replacing_file
 from spacy_gaosd.moderation.scan_outputs import RESULT_NAMES
 
 from .helpers import gaosd
+from .serving import FINNISH
 
 ROWS = [["00123", "🙂 you idiot,\r\nok"], ["2", "N/A"], ["3", "null"], ["4", ""]]
 CLEAN = 'id,text\n00123,"🙂 you idiot,\r\nok"\n2,N/A\n3,null\n4,\n'
@@ -49,6 +56,16 @@ def workbook(rows, change=lambda book: None):
     return file.getvalue()
 
 
+def damaged(content):
+    start = content.index(b"sheet1.xml") + 30
+    return content[:start] + b"\xff" * 20 + content[start + 20 :]
+
+
+def parquet(rows):
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), file := io.BytesIO())
+    return file.getvalue()
+
+
 def test_every_row_comes_out_with_its_cells_and_results(scan, nlp):
     rows = scan(CLEAN)
     assert [[row["id"], row["text"]] for row in rows] == ROWS
@@ -80,6 +97,9 @@ def test_csv_holds_the_same(scan):
         ("in.csv", "\n" + CLEAN.replace("2,", ",\n\n2,") + "\n,\n", {}),
         ("in.csv", CLEAN.encode("utf-16"), {"encoding": "utf-16"}),
         ("in.tsv", CLEAN.replace(",", "\t").replace("idiot\t", "idiot,"), {}),
+        ("in.csv.gz", gzip.compress(CLEAN.encode()), {}),
+        ("in.json", json.dumps([{"id": i, "text": t} for i, t in ROWS], indent=1), {}),
+        ("in.parquet", parquet([{"id": i, "text": t} for i, t in ROWS]), {}),
         ("in.dat", CLEAN, {"format": "csv"}),
         (
             "in.jsonl",
@@ -92,7 +112,7 @@ def test_csv_holds_the_same(scan):
             {},
         ),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_files_as_people_save_them(scan, name, content, options):
     assert scan(content, name, **options) == scan(CLEAN)
@@ -114,6 +134,17 @@ def test_the_column_is_found(scan, name):
         ("in.csv", "text,body\na,b\n", "'text', 'body'. Choose one with --text-key"),
         ("in.csv", "My export\n\n" + CLEAN, "row 3 looks like it. Delete the title"),
         ("in.csv", "My export\nid;text\n1;a\n", "row 2 looks like it"),
+        ("in.csv", "Comment\nid,text\n1,you idiot\n", "row 2 looks like it"),
+        ("in.csv", "Comment,\nid,text\n1,you idiot\n", "row 2 looks like it"),
+        ("in.csv", "text,text\na,b\n", r"'text \(column 1\)', 'text \(column 2\)'. Choose"),
+        ("in.tsv", 'id\ttext\n1\t"He said hi\n2\tyou idiot\n3\tit is 5"\n', "3 rows.*tsv-unquoted"),
+        ("in.tsv", 'id\ttext\n1\t"He said hi\n', "do not pair up.*tsv-unquoted"),
+        ("in.csv.gz", CLEAN, "not a gzip file"),
+        ("in.csv.gz", gzip.compress(CLEAN.encode())[:-12], "not a gzip file, or it is damaged"),
+        ("in.parquet", CLEAN, "not a Parquet file"),
+        ("in.json", '[{"text": "a"},', "line 1: not JSON"),
+        ("in.json", '{"items": [{"a": {"b": "x"}}]}', "It has 'items', 'items.a.b'"),
+        ("in.xlsx", damaged(workbook([["text"], *ROWS])), "or it is damaged"),
         ("in.csv", "", "is empty"),
         ("in.csv", CLEAN + '5,"cut off', "row 6: a cell's double quotes do not pair up"),
         (
@@ -132,7 +163,7 @@ def test_the_column_is_found(scan, name):
         ("in.jsonl", '[\n{"text":\n"a"}]', "is not JSON Lines"),
         ("in.pdf", CLEAN, "Give --format"),
     ],
-    ids=range(13),
+    ids=range(24),
 )
 def test_a_bad_file_is_named_and_leaves_earlier_outputs(scan, tmp_path, name, content, message):
     before = scan(CLEAN, "good.csv")
@@ -245,7 +276,7 @@ def test_rows_are_written_before_the_file_is_read_to_its_end(nlp, tmp_path, monk
     judge, strings = tagger.analyze, len(nlp.vocab.strings)
 
     def record(texts):
-        written.append((tmp_path / ".out.csv.partial").stat().st_size)
+        written.append(next(tmp_path.glob(".out.csv.*")).stat().st_size)
         return judge(texts)
 
     monkeypatch.setattr(tagger, "analyze", record)
@@ -258,3 +289,122 @@ def test_rows_are_written_before_the_file_is_read_to_its_end(nlp, tmp_path, monk
 def test_mask_needs_a_tagged_doc(nlp):
     with pytest.raises(InputError, match="Run the pipeline"):
         spacy_gaosd.mask(nlp.make_doc("you idiot"))
+
+
+def test_a_row_that_was_not_scored_publishes_none_of_its_text(scan):
+    content = f'id,author,text\n1,you idiot\n2,ann,"{FINNISH}"\n3,bo,\n'
+    assert scan(content, out="out.csv", into="masked")[1:] == [
+        ["1", "[not checked]", ""],
+        ["2", "ann", "[not checked]"],
+        ["3", "bo", ""],
+    ]
+    content = '{"text": "fine"}\n{"id": 2, "post": "you idiot", "to": ["moron"]}'
+    [_, row] = scan(content, "in.jsonl", into="masked")
+    assert row == {"id": 2, "post": "[not checked]", "to": "[not checked]"}
+
+
+def test_the_masked_copy_hides_the_words_that_focus_leaves_unmarked(tmp_path):
+    text, copy = "You idiot. That is a silly and ridiculous plan, you clown.", tmp_path / "copy.txt"
+    (tmp_path / "in.txt").write_text(f"Thanks.\n{text}")
+    focused, plain = (
+        spacy_gaosd.load("fast", config={"components.toxic_spancat.focus": own}) for own in (10, 0)
+    )
+    spacy_gaosd.scan(tmp_path / "in.txt", model=focused, masked=copy)
+    assert copy.read_text().splitlines() == ["Thanks.", spacy_gaosd.mask(plain(text))]
+    assert spacy_gaosd.mask(focused(text)) != spacy_gaosd.mask(plain(text))
+
+
+def test_several_columns_are_scored_and_masked(scan):
+    content, keys = "id,text,title\n1,fine 🙂,what a moron\n2,you idiot\n", ["text", "title"]
+    first, second = scan(content, text_key=keys)
+    [span] = first["toxic_spans"]
+    assert (span["key"], span["start"], span["end"], span["text"]) == ("title", 7, 12, "moron")
+    assert first["toxic_flag"] and second["toxic_flag"]
+    assert scan(content, out="out.csv", into="masked", text_key=keys)[1:] == [
+        ["1", "fine 🙂", "what a *****"],
+        ["2", "you *****", ""],
+    ]
+
+
+def test_one_of_two_columns_of_a_name_can_be_chosen(scan, nlp, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    options = {"text_key": "text (column 2)"}
+    [row] = scan("text,text\nfine,you idiot\n", "in/a.csv", **options)
+    spacy_gaosd.scan(folder, model=nlp, output=tmp_path / "all.jsonl", **options)
+    assert row["toxic_masked"] == read(tmp_path / "all.jsonl")[0]["toxic_masked"] == "you *****"
+
+
+def test_a_dotted_key_reaches_into_objects_and_lists(scan):
+    content = json.dumps({"snippet": {"textOriginal": "you idiot", "likes": 1}})
+    assert scan(content, "in.jsonl", into="masked", text_key="snippet.textOriginal") == [
+        {"snippet": {"textOriginal": "you *****", "likes": 1}}
+    ]
+    comments = [{"id": 1, "a": {"text": "you idiot"}}, {"id": 2, "a": {"text": "fine"}}]
+    content = json.dumps({"channel": "news", "comments": comments}, indent=1)
+    assert scan(content, "in.json", into="masked", text_key="comments.a.text") == [
+        {"id": 1, "a": {"text": "you *****"}, "parent.channel": "news"},
+        {"id": 2, "a": {"text": "fine"}, "parent.channel": "news"},
+    ]
+
+
+def test_parquets_dates_reach_both_outputs(scan):
+    content = parquet([{"day": datetime(2024, 5, 1), "text": "fine"}])
+    assert scan(content, "in.parquet")[0]["day"] == "2024-05-01 00:00:00"
+    assert scan(content, "in.parquet", "out.csv")[1][0] == "2024-05-01 00:00:00"
+
+
+def test_a_huge_row_gets_a_status_and_the_rest_are_scored(scan):
+    rows = scan(f"text\n{'!' * 10**6}\n{'a' * (2**24 + 1)}\nyou idiot\n")
+    assert [row["toxic_status"] for row in rows] == ["too_long", "too_long", "ok"]
+
+
+def test_two_writers_leave_one_whole_file_with_its_mode(tmp_path):
+    (target := tmp_path / "out.csv").touch(0o600)
+    with replacing_file(target) as first, first.open("w") as file:
+        assert first.stat().st_mode & 0o777 == 0o600
+        with replacing_file(target) as second:
+            second.write_text("the second, which is longer")
+        file.write("the first")
+    assert (target.read_text(), target.stat().st_mode & 0o777) == ("the first", 0o600)
+    assert list(tmp_path.iterdir()) == [target]
+
+
+@pytest.mark.parametrize(("format", "line"), [("lines", "{}"), ("jsonl", '{{"text": "{}"}}')])
+def test_each_line_of_a_pipe_is_answered_as_it_comes(nlp, monkeypatch, format, line):
+    reading, writing = os.pipe()
+    waiting, printed = ["you idiot", "fine"], []
+
+    def send_next(result=None):
+        """The pipe would stay empty, and the test hang, if an answer waited for more."""
+        printed.extend([result.text] if result else [])
+        if waiting:
+            os.write(writing, f"{line.format(waiting.pop(0))}\n".encode())
+        else:
+            os.close(writing)
+
+    monkeypatch.setattr("spacy_gaosd.moderation.scan.print_comment", send_next)
+    send_next()
+    with os.fdopen(reading) as piped:
+        monkeypatch.setattr(sys, "stdin", piped)
+        spacy_gaosd.scan("-", model=nlp, format=format)
+    assert printed == ["you idiot", "fine"]
+
+
+def test_sigterm_leaves_nothing_behind(tmp_path):
+    command = [sys.executable, "-m", "spacy_gaosd", "scan", "--model", "fast", "--output", "o.csv"]
+    with subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.PIPE) as process:
+        # More than a pipe holds, so the scan has begun when this returns.
+        process.stdin.write(b"the bus was late again today\n" * 10_000)
+        assert len(list(tmp_path.iterdir())) == 1
+        process.terminate()
+        assert process.wait(60) == 128 + signal.SIGTERM
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_files_name_stays_text_in_the_terminal(tmp_path, capsys):
+    assert r"a\x1b[2J.csv" in gaosd("scan", tmp_path / "a\x1b[2J.csv")
+    (tmp_path / "a\x1b.csv").write_text("no,column")
+    assert r"a\x1b.csv has no column" in gaosd("scan", tmp_path / "a\x1b.csv")
+    (tmp_path / "in.txt").write_text("fine")
+    gaosd("scan", tmp_path / "in.txt", "--model", "fast", "--output", tmp_path / "b\x1b.csv")
+    assert r"b\x1b.csv" in capsys.readouterr().out

@@ -20,6 +20,7 @@ from ..core.sentences import find_sentences
 from ..core.words import replace_lone_surrogates
 from .arrays import Floats
 from .heads import COMMENT_SCORES
+from .site_layer import SiteLayer
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ class Prediction(NamedTuple):
     type_logits: Floats  # (pieces, types)
     summaries: Floats  # (texts, width)
     sentence_logits: Floats | None = None  # (sentences, labels)
+    # What the sentence head reads. Zeros where the screen cleared the sentence.
+    sentence_features: Floats | None = None
 
 
 class BaseTagger(Model):
@@ -74,12 +77,20 @@ class BaseTagger(Model):
         settings: TaggerSettings,
         init: Callable | None = None,
     ) -> None:
-        attrs = {"dropout_rate": 0.0, "lexicon": Lexicon({}, [])}
+        attrs = {"dropout_rate": 0.0, "lexicon": Lexicon({}, []), "site_layer": SiteLayer()}
         super().__init__(
             "toxic_tagger", forward, init=init, layers=[encoder], shims=[heads], attrs=attrs
         )
         self.encoder: Any = encoder
         self.settings = settings
+
+    @property
+    def site_layer(self) -> SiteLayer:
+        return self.attrs["site_layer"]
+
+    @site_layer.setter
+    def site_layer(self, layer: SiteLayer) -> None:
+        self.attrs["site_layer"] = layer
 
     def learn_lexicon(self, posts: Iterable[Post]) -> None:
         """Add to the words that it knows."""

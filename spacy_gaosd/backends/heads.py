@@ -69,9 +69,12 @@ def _hidden(weights: Arrays, features: Floats, pieces: Pieces) -> Floats:
     return weights.linear("units.hidden", words).clip(min=0)
 
 
-def score_sentences(weights: Arrays, features: Floats, cuts: Cuts) -> Floats:
+def pool_sentences(features: Floats, cuts: Cuts) -> Floats:
+    return np.hstack([mean_of_rows(features, cuts), highest_of_rows(features, cuts)])
+
+
+def score_sentences(weights: Arrays, pooled: Floats, cuts: Cuts) -> Floats:
     """Logits of shape (sentences, labels). See `models.sentence_head.SentenceHead`."""
-    pooled = np.hstack([mean_of_rows(features, cuts), highest_of_rows(features, cuts)])
     logits = weights.linear("comment.output", weights.linear("comment.hidden", pooled).clip(min=0))
     logits[np.diff(cuts) == 0] = EMPTY_LOGIT
     return logits

@@ -11,7 +11,7 @@ from ..core.pieces import Pieces
 from ..core.ragged import RaggedText, owners_of, to_cuts
 from .arrays import Arrays, Floats
 from .base import BaseTagger, Cached, Prediction, TaggerSettings
-from .heads import NumpyHead, score_sentences
+from .heads import NumpyHead, pool_sentences, score_sentences
 from .int8 import Int8Encoder
 from .ngrams import NgramEncoder
 from .screen import Screen
@@ -64,8 +64,9 @@ class NumpyTagger(BaseTagger):
         types = self._weights.linear("types", features)
         if not (sentences := pieces.sentences):
             return Prediction(pieces, scores, types, summaries)
-        logits = score_sentences(self._weights, features, sentences.cuts)
-        return Prediction(pieces, scores, types, summaries[sentences.by_text[:-1]], logits)
+        pooled = pool_sentences(features, sentences.cuts)
+        logits = score_sentences(self._weights, pooled, sentences.cuts)
+        return Prediction(pieces, scores, types, summaries[sentences.by_text[:-1]], logits, pooled)
 
 
 def _forward(model: NumpyTagger, texts: Sequence[str], is_train: bool) -> tuple[Prediction, None]:

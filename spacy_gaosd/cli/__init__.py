@@ -3,8 +3,10 @@
 import configparser
 import os
 import re
+import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
 from itertools import groupby
 from typing import Any
 
@@ -13,7 +15,7 @@ from catalogue import RegistryError
 from confection import ConfigValidationError
 from typer.core import TyperGroup
 
-from ..core.errors import InputError
+from ..core.errors import InputError, escape_controls, require_full_install
 from . import moderation, research, training
 
 
@@ -31,6 +33,15 @@ class _ByAudience(TyperGroup):
         return super().resolve_command(context, args)
 
 
+def _in_full_install(command: Callable) -> Callable:
+    @wraps(command)
+    def run(**options: Any) -> None:
+        require_full_install()
+        command(**options)
+
+    return run
+
+
 _MODERATING, _TRAINING, _RESEARCH = "For moderating", "For training", "For checking the papers"
 
 app = typer.Typer(
@@ -46,17 +57,22 @@ for audience, module in {_MODERATING: moderation, _TRAINING: training, _RESEARCH
         takes_overrides = command is training.train
         extra = dict.fromkeys(["allow_extra_args", "ignore_unknown_options"], takes_overrides)
         variables = {"auto_envvar_prefix": "GAOSD"} if command is moderation.serve else {}
-        app.command(rich_help_panel=audience, context_settings=extra | variables)(command)
+        run = _in_full_install(command) if audience == _TRAINING else command
+        app.command(rich_help_panel=audience, context_settings=extra | variables)(run)
 app.add_typer(research.analyse, name="analyse", rich_help_panel=_RESEARCH)
 
 
 def main() -> None:
     # Its load report lists the pre-training heads that we rightly leave out.
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    # Unwinding removes the outputs that are half written.
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="gaosd")
     except (InputError, ConfigValidationError, configparser.Error, RegistryError) as error:
-        sys.exit(f"Error: {str(error).strip()}")
+        sys.exit(f"Error: {escape_controls(error).strip()}")
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}." if error.filename else error
-        sys.exit(f"Error: {cause}")
+        sys.exit(f"Error: {escape_controls(cause)}")
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -8,9 +8,20 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..core.errors import InputError
+from ..core.errors import InputError, escape_controls
 from ..formats.files import reading_text, require_separate_outputs
-from .options import Allow, Deny, Encoding, Format, Ignore, KindThreshold, Model, Sheet, TextKey
+from .options import (
+    Allow,
+    Deny,
+    Encoding,
+    Format,
+    Ignore,
+    KindThreshold,
+    LabelKey,
+    Model,
+    Sheet,
+    TextKey,
+)
 
 # Apart from 1 for an error and 2 for a wrong option, so that CI can tell them.
 _PAST_A_LIMIT = 3
@@ -19,6 +30,11 @@ _PAST_A_LIMIT = 3
 def _options(context: typer.Context, *left_out: str) -> dict[str, Any]:
     """A command's options are its function's keyword arguments."""
     return {name: value for name, value in context.params.items() if name not in left_out}
+
+
+def _say(line: str) -> None:
+    """A file's name can hold anything."""
+    print(escape_controls(line))
 
 
 def _kind_rules(ignore: list[str] | None, thresholds: list[str] | None) -> dict[str, Any]:
@@ -31,9 +47,13 @@ def _kind_rules(ignore: list[str] | None, thresholds: list[str] | None) -> dict[
     return {"ignore": ignore or [], "kind_thresholds": dict(pairs)}
 
 
-def _phrases(allow: Path | None, deny: Path | None, encoding: str) -> dict[str, Any]:
+def _phrases(
+    allow: Path | None, deny: Path | None, encoding: str, *outputs: Path | None
+) -> dict[str, Any]:
     files = {"allow": allow, "deny": deny}
-    return {name: _read_terms(path, encoding, None) if path else [] for name, path in files.items()}
+    return {
+        name: _read_terms(path, encoding, *outputs) if path else [] for name, path in files.items()
+    }
 
 
 def scan(
@@ -44,7 +64,10 @@ def scan(
     output: Annotated[
         Path | None, Option(help="A .csv or .jsonl file for every row, with its results.")
     ] = None,
-    html: Annotated[Path | None, Option(help="A page of the worst comments.")] = None,
+    html: Annotated[Path | None, Option(help="A page to decide on the worst comments.")] = None,
+    sample: Annotated[
+        int | None, Option(help="Put this many comments to learn from on the page instead.")
+    ] = None,
     masked: Annotated[
         Path | None, Option(help="A .csv, .jsonl or .txt copy with the spans masked.")
     ] = None,
@@ -59,20 +82,22 @@ def scan(
     deny: Deny = None,
 ) -> None:
     """Find the toxic comments in a file. With no output option, print them all, highlighted."""
-    if text is not None and (file != "-" or output or html or masked):
+    if text is not None and (file != "-" or output or html or masked or sample):
         raise InputError("--text prints one comment. It takes no file and no output option.")
     if text is None and file == "-" and sys.stdin.isatty():
         raise InputError('Give a file, or pipe comments in, or use --text "a comment".')
     from ..moderation.scan import scan, scan_text
 
-    rules = _kind_rules(ignore, kind_threshold) | _phrases(allow, deny, encoding)
+    rules = _kind_rules(ignore, kind_threshold) | _phrases(
+        allow, deny, encoding, output, html, masked
+    )
     if text is not None:
         scan_text(text, model, **rules)
         return
     summary = scan(file, **_options(context, "file", "text", "kind_threshold") | rules)
     print(summary)
     for path in filter(None, [output, html, masked]):
-        print(f"Wrote {path}")
+        _say(f"Wrote {path}")
 
 
 def serve(
@@ -111,7 +136,7 @@ def calibrate(
     max_fpr: Annotated[float, Option(help="The share of clean comments to flag.")] = 0.01,
     model: Model = None,
     output: Annotated[Path, Option(help="Where to save the pipeline.")] = Path("calibrated"),
-    label_key: Annotated[str | None, Option(help="The column with the labels.")] = None,
+    label_key: LabelKey = None,
     text_key: TextKey = None,
     format: Format = None,
     encoding: Encoding = "utf-8",
@@ -121,15 +146,17 @@ def calibrate(
     ] = None,
     ignore: Ignore = None,
     kind_threshold: KindThreshold = None,
+    allow: Allow = None,
+    deny: Deny = None,
 ) -> None:
     """Choose the flag threshold on your own comments, and save a copy of the pipeline with it."""
     from ..moderation.calibration import PLOT, calibrate
 
-    rules = _kind_rules(ignore, kind_threshold)
+    rules = _kind_rules(ignore, kind_threshold) | _phrases(allow, deny, encoding)
     print(calibrate(file, **_options(context, "file", "kind_threshold") | rules))
     plot = output / PLOT
     also = f"the trade-off to {plot}" if plot.exists() else "no plot without matplotlib"
-    print(f"Wrote the pipeline to {output}, and {also}.")
+    _say(f"Wrote the pipeline to {output}, and {also}.")
 
 
 def audit(
@@ -152,22 +179,26 @@ def audit(
     min_disguised: Annotated[
         float, Option(help="Fail if a disguise has a smaller share of words found.")
     ] = 0.0,
+    allow: Allow = None,
+    deny: Deny = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Test a pipeline on sentences about identity groups, and on disguised words."""
     from ..moderation.audit import audit
 
     groups = [*(term or []), *(_read_terms(terms, encoding, output) if terms else [])]
-    options = _options(context, "term", "terms", "word", "encoding")
+    options = _options(context, "term", "terms", "word", "encoding") | _phrases(
+        allow, deny, encoding, output
+    )
     report = audit(terms=groups, words=word or [], **options)
     print(report)
     if report.failures:
         raise typer.Exit(_PAST_A_LIMIT)
 
 
-def _read_terms(path: Path, encoding: str, output: Path | None) -> list[str]:
+def _read_terms(path: Path, encoding: str, *outputs: Path | None) -> list[str]:
     with path.open("rb") as file, reading_text(file, str(path), encoding) as lines:
-        require_separate_outputs([output] if output else [], file)
+        require_separate_outputs(list(filter(None, outputs)), file)
         terms = [line.strip() for line in lines if line.strip()]
     if not terms:
         raise InputError(f"{path} holds no terms.")
@@ -175,36 +206,52 @@ def _read_terms(path: Path, encoding: str, output: Path | None) -> list[str]:
 
 
 def convert(
+    context: typer.Context,
     source: Annotated[Path, Argument(help="A SemEval CSV file, or a JSON or JSONL export.")],
     output: Annotated[Path, Argument(help="The .spacy file to write.")],
     label: Annotated[
-        list[str] | None, Option(help="Keep only spans with this label. Can be repeated.")
+        list[str] | None, Option(help="A label of spans or texts that is toxic. Can be repeated.")
     ] = None,
     limit: Annotated[int, Option(min=0, help="Take only the first posts; 0 is all.")] = 0,
     encoding: Encoding = "utf-8",
+    text_key: Annotated[str | None, Option(help="The field that holds the text.")] = None,
+    offset_unit: Annotated[
+        str | None,
+        Option(help="code-points, utf-16, utf-16-lf or graphemes. [default: the tool's usual]"),
+    ] = None,
+    skip_unmarked: Annotated[
+        bool, Option("--skip-unmarked", help="Do not take a text with no span as clean.")
+    ] = False,
 ) -> None:
-    """Convert SemEval, Prodigy, Doccano or Label Studio spans to a spaCy corpus."""
+    """Convert SemEval, Prodigy, Doccano or Label Studio labels to a spaCy corpus."""
     from ..formats.conversion import convert
 
-    done = convert(source, output, labels=label or [], limit=limit, encoding=encoding)
-    print(f"Wrote {output}: {done}")
+    done = convert(**_options(context, "label"), labels=label or [])
+    _say(f"Wrote {output}: {done}")
 
 
 def adapt(
     context: typer.Context,
-    corpus: Annotated[Path, Argument(help="Your posts, from `gaosd convert`.")],
+    corpus: Annotated[
+        Path, Argument(help="A table of decisions, a folder of them, or a .spacy corpus.")
+    ],
     model: Model = None,
     output: Annotated[Path, Option(help="Where to save the pipeline.")] = Path("adapted"),
     augment: Annotated[bool, Option(help="Also train on posts that GPT-2 writes.")] = False,
     generator: Annotated[str, Option(help="The GPT-2 to use.")] = "distilbert/distilgpt2",
-    epochs: Annotated[int, Option(min=1, help="Passes over the posts.")] = 6,
+    epochs: Annotated[int, Option(min=1, help="Passes over the posts with spans.")] = 6,
     seed: int = 0,
+    label_key: LabelKey = None,
+    text_key: TextKey = None,
+    format: Format = None,
+    encoding: Encoding = "utf-8",
+    sheet: Sheet = None,
 ) -> None:
-    """Fine-tune a pipeline on your own labelled posts, and say whether that helped."""
-    from ..training.adaptation import adapt
+    """Teach a pipeline your decisions or marked words, and say whether that helped."""
+    from ..training.adapting.adaptation import adapt
 
     print(adapt(**context.params))
-    print(f"Wrote {output}")
+    _say(f"Wrote {output}")
 
 
 COMMANDS: list[Callable] = [scan, serve, calibrate, audit, convert, adapt]

@@ -17,10 +17,14 @@ KindThreshold = Annotated[
 ]
 Allow = Annotated[Path | None, Option(help="A file of phrases never to mark, one a line.")]
 Deny = Annotated[Path | None, Option(help="A file of phrases always to mark, one a line.")]
-TextKey = Annotated[str | None, Option(help="The column that holds the comments.")]
+TextKey = Annotated[
+    list[str] | None,
+    Option(help="The column with the comments, or a path such as a.b. Can be repeated."),
+]
+LabelKey = Annotated[str | None, Option(help="The column with the labels.")]
 Format = Annotated[
     str | None,
-    Option(help="csv, tsv, tsv-unquoted, jsonl, xlsx or lines. [default: by the file's name]"),
+    Option(help="csv, tsv, tsv-unquoted, json, jsonl, parquet, xlsx or lines. [default: by name]"),
 ]
 Encoding = Annotated[str, Option(help="The file's text encoding.")]
 Config = Annotated[Path, Argument(help="A spaCy config with profiles/ beside it.")]

@@ -92,6 +92,43 @@ def benchmark_server(
     print(json.dumps(report, indent=2), f"Wrote {output}", sep="\n")
 
 
+def benchmark_adapt(
+    sources: Sources,
+    assets: Assets,
+    kinds: Annotated[Path, Argument(help="Held-out posts with labels for the kinds.")],
+    output: Annotated[Path, Argument(help="The JSON file to write.")],
+    model: Annotated[str, Option(help="The pipeline to adapt.")] = "accurate",
+    size: Annotated[list[int], Option(min=20, help="A number of decisions.")] = [100, 250, 500],  # noqa: B006
+    seeds: Annotated[int, Option(min=1)] = 3,
+    timed: Annotated[bool, Option(help="Also time adapt beside scan.")] = True,
+) -> None:
+    """Simulate moderators' decisions on two sites, and measure what adapt learns from them."""
+    from ..formats.corpus import read_corpus
+    from ..research.benchmark import adapting
+    from ..research.benchmark.panel import read_panel
+    from ..training.data.sources import list_sources, read_groups_of_rows
+
+    by_panel = {one.panel: one for one in list_sources(sources)}
+    news, sizes = read_panel([by_panel["News"]], assets)["News"], sorted(size)
+    chat = adapting.chat_site(read_groups_of_rows(by_panel["Chat"], assets))
+    own_rules = adapting.site_that_removes("identity_attack", read_corpus(kinds))
+    report: dict = (
+        {
+            "seconds": adapting.time_commands(
+                model, own_rules[:: max(1, len(own_rules) // sizes[-1])][: sizes[-1]], news.texts
+            )
+        }
+        if timed
+        else {}
+    )
+    report["chat"] = adapting.simulate(model, chat, news, sizes, seeds)
+    report["own_rules"] = adapting.simulate(model, own_rules, None, sizes, seeds)
+    write_json(output, report)
+    for name in ("chat", "own_rules"):
+        print(f"Share of the gap to 100 AUC closed, {name}: {report[name]['gap_closed']}")
+    print(f"Wrote {output}")
+
+
 def check_server(
     sources: Sources,
     languages: Annotated[Path, Argument(help="The table of comments in other languages.")],
@@ -272,6 +309,7 @@ COMMANDS: list[Callable] = [
     benchmark,
     compare,
     benchmark_server,
+    benchmark_adapt,
     check_server,
     check_reward,
     experiment,

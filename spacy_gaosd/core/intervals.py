@@ -5,7 +5,7 @@ from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 _RESAMPLES = 2000
 _Z = NormalDist().inv_cdf(0.975)
@@ -31,11 +31,7 @@ class Rate(NamedTuple):
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's, which holds up near 0 and 1."""
-        if not self.total:
-            return 0.0, 1.0
-        centre, total = self.hits + _Z**2 / 2, self.total + _Z**2
-        margin = _Z * (self.hits * (1 - self.hits / self.total) + _Z**2 / 4) ** 0.5
-        return max(0.0, (centre - margin) / total), min(1.0, (centre + margin) / total)
+        return _wilson(self.hits, self.total) if self.total else (0.0, 1.0)
 
     def to_json(self) -> dict[str, Any]:
         return {"share": self.share, "interval": list(self.interval), **self._asdict()}
@@ -45,6 +41,35 @@ class Rate(NamedTuple):
             return "none to count"
         low, high = self.interval
         return f"{self.share:.1%} ({low:.1%} to {high:.1%}; {self.hits:,} of {self.total:,})"
+
+
+class WeightedRate(NamedTuple):
+    """Of a sample in which some comments were likelier to be drawn. The counts are the sample's."""
+
+    hits: int
+    total: int
+    share: float | None
+    interval: tuple[float, float]
+
+    def __str__(self) -> str:
+        return Rate.__str__(self)  # type: ignore[arg-type]
+
+
+def weighted_rate(outcomes: NDArray[np.bool_], weights: NDArray) -> Rate | WeightedRate:
+    if len(set(weights)) < 2:
+        return Rate.of(outcomes)
+    shares = weights / weights.sum()
+    share = float(shares @ outcomes)
+    # Wilson's interval, for the size of plain sample that would vary as much.
+    variance = float(shares**2 @ (outcomes - share) ** 2)
+    size = share * (1 - share) / variance if 0 < outcomes.mean() < 1 else 1 / float(shares @ shares)
+    return WeightedRate(*Rate.of(outcomes), share, _wilson(min(1, share) * size, size))
+
+
+def _wilson(hits: float, total: float) -> tuple[float, float]:
+    centre, widened = hits + _Z**2 / 2, total + _Z**2
+    margin = _Z * (hits * (1 - hits / total) + _Z**2 / 4) ** 0.5
+    return max(0.0, (centre - margin) / widened), min(1.0, (centre + margin) / widened)
 
 
 class Mean(NamedTuple):
@@ -71,12 +96,40 @@ class Mean(NamedTuple):
         ).confidence_interval
         return cls(float(table.mean()), (float(low), float(high)))
 
+    @classmethod
+    def normal(cls, *samples: NDArray) -> "Mean":
+        """From the normal curve. Several samples each have the same mean, and their errors add."""
+        mean = float(samples[0].mean())
+        margin = _Z * sum(float(one.var()) / max(1, len(one) - 1) for one in samples) ** 0.5
+        return cls(mean, (mean - margin, mean + margin))
+
     def to_json(self) -> dict[str, Any]:
         return {"value": self.value, "interval": list(self.interval)}
 
     def __str__(self) -> str:
         low, high = self.interval
         return f"{100 * self.value:.1f} ({100 * low:.1f} to {100 * high:.1f})"
+
+
+def measure_auc(scores: NDArray, is_toxic: NDArray[np.bool_]) -> float:
+    return float(_share_below(scores[is_toxic], scores[~is_toxic]).mean())
+
+
+def change_in_auc(before: NDArray, after: NDArray, is_toxic: NDArray[np.bool_]) -> Mean:
+    """With DeLong's paired interval."""
+    if is_toxic.all() or not is_toxic.any():
+        return Mean(0.0, (-1.0, 1.0))
+    toxic, clean = (
+        _share_below(after[own], after[~own]) - _share_below(before[own], before[~own])
+        for own in (is_toxic, ~is_toxic)
+    )
+    return Mean.normal(toxic, -clean)
+
+
+def _share_below(scores: NDArray, others: NDArray) -> NDArray:
+    """For each score, of the others. A tie counts as a half."""
+    others = np.sort(others)
+    return (others.searchsorted(scores) + others.searchsorted(scores, "right")) / 2 / len(others)
 
 
 def figures_to_json(figures: Any) -> Any:

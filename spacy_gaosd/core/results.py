@@ -28,6 +28,8 @@ class Result(NamedTuple):
     is_flagged: bool = False
     spans: Sequence[ToxicSpan] = ()
     language: str = ""  # The code of the unsupported one.
+    # Toxic words that `focus` left unmarked beside a worse one.
+    milder: Sequence[Range] = ()
 
     @property
     def is_scored(self) -> bool:

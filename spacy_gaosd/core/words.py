@@ -6,6 +6,7 @@ offsets behind any tokenizer.
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 import regex
@@ -44,6 +45,10 @@ def split_words(text: str) -> tuple[list[str], RangeArray]:
     gaps_and_words = _WORD.split(text)
     ends = np.fromiter(map(len, gaps_and_words), np.int64).cumsum()
     return gaps_and_words[1::2], ends[:-1].reshape(-1, 2)
+
+
+def has_more_words(text: str, limit: int) -> bool:
+    return next(islice(_WORD.finditer(text), limit, None), None) is not None
 
 
 def find_chunks(text: str) -> RangeArray:

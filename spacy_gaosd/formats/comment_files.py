@@ -1,109 +1,114 @@
 """A site's file of comments, read a row at a time."""
 
-import json
+import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from ..core.errors import InputError
 from .files import reading_text
-from .tables import Row, list_names, read_rows
+from .json_rows import as_record, list_paths, read_json_lines, read_json_values, rows_inside
+from .parquet import read_parquet
+from .records import MissingColumn, Record, find_column, matching_names, without_number
+from .streams import Pipe, unzipped
+from .tables import Row, read_rows, read_tsv
 
 STANDARD_INPUT = "-"
 TEXT_NAMES = ("text", "comment", "comment_text", "body", "message")
-FORMATS = ("csv", "tsv", "tsv-unquoted", "jsonl", "xlsx", "lines")
+FORMATS = ("csv", "tsv", "tsv-unquoted", "json", "jsonl", "parquet", "xlsx", "lines")
 FORMAT_BY_SUFFIX = {
-    ".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".xlsx": "xlsx",
-    ".txt": "lines",
+    ".csv": "csv", ".tsv": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl",
+    ".parquet": "parquet", ".xlsx": "xlsx", ".txt": "lines",
 }  # fmt: skip
+_OF_OBJECTS = {"json": "JSON with objects", "jsonl": "JSON Lines", "parquet": "a table with rows"}
 _ROWS_TO_FIND_NAMES_IN = 100
+_ROWS_TO_FIND_HEADER_IN = 10
+
+TextKeys = str | Sequence[str] | None
 
 
 class ReadOptions(NamedTuple):
-    text_key: str | None = None
+    text_key: TextKeys = None
     format: str | None = None
     encoding: str = "utf-8"
     sheet: str | None = None
 
 
-class Record(NamedTuple):
-    number: int
-    names: Sequence[str]
-    cells: Sequence[Any]
-    # What fits under no name: a line that is not a JSON object, or cells past the header's end.
-    unread: Sequence[str] = ()
-
-    def get(self, name: str) -> Any:
-        return self.cells[self.names.index(name)] if name in self.names else None
-
-
 class CommentFile(NamedTuple):
     name: str
-    names: Sequence[str]  # In JSON Lines, the keys of the first rows.
+    names: Sequence[str]  # In JSON, the keys of the first rows.
     has_header: bool  # Whether every record has exactly those names.
-    text_key: str
+    text_keys: Sequence[str]
     records: Iterator[Record]
     stream: BinaryIO
     is_streamed: bool  # Whether the stream's position shows how many of the records were read.
+    is_idle: Callable[[], bool]  # Whether the next record may be long in coming.
 
 
 @contextmanager
 def open_comments(source: str | Path, options: ReadOptions) -> Iterator[CommentFile]:
     is_piped = source == STANDARD_INPUT
     name = "Standard input" if is_piped else str(source)
+    given = [options.text_key] if isinstance(options.text_key, str) else options.text_key or []
+    wanted: list[Sequence[str]] = [[key] for key in dict.fromkeys(given) if key] or [TEXT_NAMES]
     with ExitStack() as stack:
         stream = sys.stdin.buffer if is_piped else stack.enter_context(Path(source).open("rb"))
         kind = _choose_format(name, options.format or ("lines" if is_piped else None))
-        lines = stack.enter_context(reading_text(stream, name, options.encoding))
-        wanted = (options.text_key,) if options.text_key else TEXT_NAMES
+        pipe = None if stream.seekable() else Pipe(stream)
+        content: Any = unzipped(stream) if name.lower().endswith(".gz") else pipe or stream
+        lines = stack.enter_context(reading_text(content, name, options.encoding))
+        lines = pipe.counting(lines) if pipe else lines
+
+        def is_idle() -> bool:
+            return kind not in ("json", "xlsx") and pipe is not None and pipe.is_idle
+
         if kind == "lines":
-            names: Sequence[str] = [wanted[0]]
+            names: Sequence[str] = [wanted[0][0]]
             records: Iterator[Record] = (
                 Record(number, names, [line.rstrip("\r\n")]) for number, line in enumerate(lines, 1)
             )
-        elif kind == "jsonl":
-            names, records = _peek_at_names(_read_json_lines(lines), name)
-        elif kind == "xlsx":
-            from .workbooks import read_sheet
-
-            rows = read_sheet(stream.read(), name, options.sheet)
-            names, records = _under_header(rows, name, wanted)
+        elif kind in _OF_OBJECTS:
+            values = read_parquet(content, name) if kind == "parquet" else None
+            records = (
+                read_json_lines(lines)
+                if kind == "jsonl"
+                else map(as_record, count(1), values or read_json_values(lines, name))
+            )
+            names, wanted, records = _find_objects(records, name, kind, wanted, is_idle)
         else:
-            delimiters = ",;\t" if kind == "csv" else "\t"
-            rows = read_rows(lines, name, delimiters=delimiters, has_quotes=kind != "tsv-unquoted")
-            names, records = _under_header(rows, name, wanted)
-        text_key = find_column(name, names, wanted, "--text-key")
-        is_streamed = kind != "xlsx" and stream.seekable()
-        yield CommentFile(name, names, kind != "jsonl", text_key, records, stream, is_streamed)
+            rows = _read_table(content, lines, name, kind, options.sheet)
+            names, records = _under_header(rows, name, [*map(without_number, wanted[0])])
+        keys = list(dict.fromkeys(find_column(name, names, own, "--text-key") for own in wanted))
+        is_streamed = kind not in ("json", "parquet", "xlsx") and not pipe
+        has_header = kind not in _OF_OBJECTS
+        yield CommentFile(name, names, has_header, keys, records, stream, is_streamed, is_idle)
 
 
-def find_column(file: str, names: Sequence[str], wanted: Sequence[str], flag: str) -> str:
-    exact = [name for name in names if [name] == list(wanted)]
-    found = exact or matching_names(names, wanted)
-    if len(found) > 1:
-        raise InputError(f"{file} has the columns {list_names(found)}. Choose one with {flag}.")
-    if not found:
-        raise InputError(
-            f"{file} has no column named {' or '.join(wanted)}. It has {list_names(names)}. "
-            f"Name the right one with {flag}."
-        )
-    return found[0]
-
-
-def matching_names(names: Iterable[str], wanted: Sequence[str]) -> list[str]:
-    plain = {name.strip().lower().replace(" ", "_") for name in wanted}
-    return [name for name in names if name.strip().lower().replace(" ", "_") in plain]
+def format_of(name: str) -> str | None:
+    return FORMAT_BY_SUFFIX.get(Path(name.lower().removesuffix(".gz")).suffix)
 
 
 def _choose_format(name: str, given: str | None) -> str:
-    kind = given or FORMAT_BY_SUFFIX.get(Path(name).suffix.lower())
+    kind = given or format_of(name)
     if kind not in FORMATS:
         problem = f"There is no format {given!r}" if given else f"Cannot tell what {name} is"
         raise InputError(f"{problem}. Give --format as one of {', '.join(FORMATS)}.")
     return kind
+
+
+def _read_table(
+    content: BinaryIO, lines: Iterator[str], name: str, kind: str, sheet: str | None
+) -> Iterator[Row]:
+    if kind == "xlsx":
+        from .workbooks import read_sheet
+
+        return read_sheet(content.read(), name, sheet)
+    if kind == "tsv-unquoted":
+        return read_rows(lines, name, delimiters="\t", has_quotes=False)
+    return read_tsv(lines, name) if kind == "tsv" else read_rows(lines, name)
 
 
 def _under_header(
@@ -112,40 +117,54 @@ def _under_header(
     _, header = next(rows, (0, []))
     if not header:
         raise InputError(f"{file} is empty.")
-    if not matching_names(header, wanted):
-        for number, cells in islice(rows, 10):
-            # A title does not show the delimiter, so the header may have come as one cell.
-            parts = ";".join(cells).replace("\t", ";").replace('"', "").split(";")
-            if matching_names(parts, wanted):
-                raise InputError(
-                    f"{file}: the header must be the first row, but row {number} looks like it. "
-                    "Delete the title above it."
-                )
-    width = len(header)
+    has_name, width = bool(matching_names(header, wanted)), len(header)
+    # A title may itself be "Comment", and then only a wider row of names gives it away.
+    is_alone = sum(bool(cell.strip()) for cell in header) == 1
+    below = list(islice(rows, int(is_alone) if has_name else _ROWS_TO_FIND_HEADER_IN))
+    for number, cells in below:
+        # A title does not show the delimiter, so the header may have come as one cell.
+        parts = re.split("[;\t]", ";".join(filter(None, cells)).replace('"', ""))
+        if matching_names(parts, wanted) and (len(parts) > 1 or not has_name):
+            raise InputError(
+                f"{file}: the header must be the first row, but row {number} looks like it. "
+                "Delete the title above it."
+            )
 
     def records() -> Iterator[Record]:
-        for number, cells in rows:
+        for number, cells in chain(below, rows):
             unread = cells[width:] if "".join(cells[width:]).strip() else ()
             yield Record(number, header, [*cells[:width], *[None] * (width - len(cells))], unread)
 
     return header, records()
 
 
-def _read_json_lines(lines: Iterable[str]) -> Iterator[Record]:
-    for number, line in enumerate(lines, start=1):
-        try:
-            row = json.loads(line)
-        except (ValueError, RecursionError):
-            row = None
-        if isinstance(row, dict):
-            yield Record(number, list(row), list(row.values()))
-        elif line.strip():
-            yield Record(number, [], [], [line.rstrip("\r\n")])
-
-
-def _peek_at_names(records: Iterator[Record], file: str) -> tuple[list[str], Iterator[Record]]:
-    first = list(islice(records, _ROWS_TO_FIND_NAMES_IN))
+def _find_objects(
+    records: Iterator[Record],
+    file: str,
+    kind: str,
+    wanted: Sequence[Sequence[str]],
+    is_idle: Callable[[], bool],
+) -> tuple[list[str], list[Sequence[str]], Iterator[Record]]:
+    """Return the rows' keys, those of their texts, and the rows, which may lie inside lists."""
+    first: list[Record] = []
+    for record in islice(records, _ROWS_TO_FIND_NAMES_IN):
+        first.append(record)
+        if is_idle() and matching_names([*record.names, *list_paths([record])], wanted[0]):
+            break
     if not any(record.names for record in first):
-        raise InputError(f"{file} is not JSON Lines, which has a JSON object on each line.")
-    names = dict.fromkeys(name for record in first for name in record.names)
-    return list(names), chain(first, records)
+        raise MissingColumn(f"{file} is not {_OF_OBJECTS[kind]}: it starts with no object.")
+    paths = list_paths(first)
+    names = list(dict.fromkeys([*(name for record in first for name in record.names), *paths]))
+    keys = [find_column(file, names, own, "--text-key") for own in wanted]
+    [inside, *others] = {paths.get(key, "") for key in keys}
+    if others:
+        raise InputError(f"{file}: each --text-key must lead into the same list of comments.")
+    rows: Iterator[Record] = chain(first, records)
+    if inside:
+        start, rows = f"{inside}.", rows_inside(rows, inside)
+        items = rows_inside(first, inside)
+        own_names = (name for item in islice(items, _ROWS_TO_FIND_NAMES_IN) for name in item.names)
+        keys = [key.removeprefix(start) for key in keys]
+        below = (name.removeprefix(start) for name in names if name.startswith(start))
+        names = list(dict.fromkeys([*own_names, *below]))
+    return names, [[key] for key in keys], rows

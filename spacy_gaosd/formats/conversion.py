@@ -1,5 +1,6 @@
 """Turning labelled spans from other tools into a spaCy corpus."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +8,15 @@ from itertools import islice
 from pathlib import Path
 
 from ..core.errors import InputError, counted
+from ..core.posts import Post
 from .corpus import count_repairs, write_corpus
-from .exports import ExportReader
+from .exports.offsets import ADVICE
+from .exports.reader import ExportReader
 from .semeval import read_semeval
+
+_TWO_LETTERS = re.compile(r"\w\w")
+# People's slips cut fewer. A wrong unit shifts every span after an emoji or a line break.
+_USUAL_SHARE_CUT = 0.1
 
 
 @dataclass
@@ -19,11 +26,14 @@ class Conversion:
     spans: int
     repaired: int
     notes: Counter[str]  # What else was skipped or mended, and how often.
+    cut_words: int = 0
 
     def __str__(self) -> str:
         posts, spans = counted(self.posts, "posts"), counted(self.spans, "spans")
         counts = f"{posts}, {spans}, {self.repaired:,} repaired to whole words"
         notes = "".join(f"\n  {counted(count, note)}" for note, count in self.notes.items())
+        if self.cut_words > _USUAL_SHARE_CUT * self.spans:
+            notes += f"\nWarning: {counted(self.cut_words, 'spans')} cut a word. {ADVICE}"
         return f"{counts}, from {self.kind}.{notes}"
 
 
@@ -34,16 +44,25 @@ def convert(
     labels: Sequence[str] = (),
     limit: int = 0,
     encoding: str = "utf-8",
+    text_key: str | None = None,
+    offset_unit: str | None = None,
+    skip_unmarked: bool = False,
 ) -> Conversion:
-    """Every span becomes TOXIC, unless `labels` picks some. `limit` takes the first posts only."""
+    """`labels` picks the spans, or the whole-text labels, that are toxic.
+
+    `limit` takes the first posts only. With `skip_unmarked`, a text with no span is not clean.
+    """
     source, output = Path(source), Path(output)
     if source.suffix == ".spacy":
         raise InputError(f"{source} is a spaCy corpus already.")
-    reader = ExportReader([labels] if isinstance(labels, str) else labels)
+    labels = [labels] if isinstance(labels, str) else labels
+    reader = ExportReader(labels, text_key, offset_unit, skip_unmarked)
     if source.suffix.lower() in (".json", ".jsonl", ".ndjson"):
         found = reader.read(source, encoding)
     elif labels:
         raise InputError("SemEval's spans have no labels for --label to pick from.")
+    elif text_key or offset_unit or skip_unmarked:
+        raise InputError("--text-key, --offset-unit and --skip-unmarked are for JSON exports.")
     else:
         found = read_semeval(source, encoding=encoding)
     posts = list(islice(found, limit or None))
@@ -53,4 +72,23 @@ def convert(
     write_corpus(output, posts)
     kind = " and ".join(reader.tools) or "SemEval's format"
     spans = sum(len(post.ranges) for post in posts)
-    return Conversion(kind, len(posts), spans, count_repairs(posts), +reader.notes)
+    reader.notes["posts with a label for the whole text"] = sum(
+        post.toxicity is not None for post in posts
+    )
+    return Conversion(
+        kind,
+        len(posts),
+        spans,
+        count_repairs(posts),
+        +reader.notes,
+        cut_words=_count_cuts(posts) if reader.tools else 0,
+    )
+
+
+def _count_cuts(posts: Sequence[Post]) -> int:
+    """The spans with an edge between two letters."""
+    return sum(
+        any(edge and _TWO_LETTERS.match(post.text, edge - 1) for edge in bounds)
+        for post in posts
+        for bounds in post.ranges
+    )

@@ -40,7 +40,7 @@ def to_doc(post: Post, key: str = SPANS_KEY) -> Doc:
             format_version=CORPUS_FORMAT,
             **({"ratings": [list(map(list, one)) for one in post.ratings]} if post.ratings else {}),
         )
-    elif post.toxicity is not None and not is_toxic(post.toxicity):
+    elif not is_toxic(post.toxicity or 0):
         # Without a group, it would be read as having no spans.
         doc.spans[key] = make_group(doc, key, [], unknown=True, format_version=CORPUS_FORMAT)
     return doc

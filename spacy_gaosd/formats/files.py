@@ -4,13 +4,17 @@ import codecs
 import io
 import json
 import os
+import secrets
 import shutil
+import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..core.errors import InputError
+
+_DRAFT = ".partial"
 
 
 @contextmanager
@@ -53,12 +57,17 @@ def replacing_file(target: Path) -> Iterator[Path]:
     """Yield a path to write to; it becomes `target` if the block succeeds."""
     if target.is_dir():
         raise InputError(f"Cannot write {target}: it is a folder.")
+    target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.partial")
+    draft = _name_draft(target)
     try:
+        # From the start, so that what was private is never readable.
+        draft.touch(stat.S_IMODE(target.stat().st_mode) | 0o200 if target.exists() else 0o666)
         yield draft
         with draft.open("r+b") as file:
             os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
@@ -69,9 +78,7 @@ def replacing_pipeline(target: Path) -> Iterator[Path]:
     """Yield a path to save a pipeline at; it becomes `target` if the block succeeds."""
     require_replaceable_by_pipeline(target)
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.partial")
-    previous = target.with_name(f".{target.name}.previous")
-    shutil.rmtree(draft, ignore_errors=True)
+    draft, previous = _name_draft(target), target.with_name(f".{target.name}.previous")
     try:
         yield draft
         # A folder cannot be renamed over another, and deleting it in place is not atomic.
@@ -82,6 +89,17 @@ def replacing_pipeline(target: Path) -> Iterator[Path]:
         shutil.rmtree(previous, ignore_errors=True)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _name_draft(target: Path) -> Path:
+    """Its own for each writer, so that two at once leave one whole result."""
+    return target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}{_DRAFT}")
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those that a killed process left. The caller must be the folder's only writer."""
+    for draft in folder.glob(f".*{_DRAFT}"):
+        (shutil.rmtree if draft.is_dir() else os.remove)(draft)
 
 
 def require_replaceable_by_pipeline(target: Path, *, inputs: Sequence[object] = ()) -> None:

@@ -10,15 +10,17 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ..core.errors import InputError
-from .comment_files import FORMAT_BY_SUFFIX, Record
+from .comment_files import FORMAT_BY_SUFFIX
 from .files import replacing_file
+from .records import Record, numbered
 
 UNREAD = "toxic_unread"
 WriteRow = Callable[[Record], object]
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"\s*[+-]?\d[\d.,]*(?:[eE][+-]?\d+)?%?\s*")
-_to_json = json.JSONEncoder(ensure_ascii=False).encode
+# Parquet also has dates and decimals.
+_to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def require_writable(path: Path, kinds: Sequence[str]) -> None:
@@ -37,7 +39,9 @@ def writing_rows(path: Path, header: Sequence[str] | None) -> Iterator[WriteRow]
         draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
     ):
         if kind == "lines":
-            yield lambda row: file.write(re.sub(r"\r\n?|\n", " ", _as_text(row.cells[0])) + "\n")
+            yield lambda row: file.write(
+                re.sub(r"\r\n?|\n", " ", cell_as_text(row.cells[0])) + "\n"
+            )
         elif kind == "jsonl":
             yield lambda row: file.write(_to_json(_as_object(row)) + "\n")
         elif header is not None:
@@ -49,12 +53,20 @@ def writing_rows(path: Path, header: Sequence[str] | None) -> Iterator[WriteRow]
 def as_spreadsheet_text(value: Any) -> str:
     """An apostrophe in front keeps a spreadsheet from running a cell as a formula."""
     if not isinstance(value, str):
-        return _as_text(value)
+        return cell_as_text(value)
     return f"'{value}" if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
 
 
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else "" if value is None else _to_json(value)
+def from_spreadsheet_text(cell: Any) -> Any:
+    """For the queue page's export, which also guards a cell that only looks guarded."""
+    is_guarded = isinstance(cell, str) and cell[:1] == "'" and _FORMULA.match(cell.lstrip("'"))
+    return cell[1:] if is_guarded else cell
+
+
+def cell_as_text(value: Any) -> str:
+    if isinstance(value, dict | list | bool | float):
+        return _to_json(value)
+    return "" if value is None else str(value)
 
 
 def _as_object(row: Record) -> dict[str, Any]:
@@ -63,7 +75,7 @@ def _as_object(row: Record) -> dict[str, Any]:
         for place, (name, cell) in enumerate(zip(row.names, row.cells, strict=True)):
             # JSON has no room for two columns of one name.
             is_first = row.names.index(name) == place
-            cells[name if is_first else f"{name} (column {place + 1})"] = cell
+            cells[name if is_first else numbered(name, place)] = cell
     return cells | {UNREAD: row.unread} if row.unread else cells
 
 
@@ -81,7 +93,7 @@ def _write_once_names_are_known(file: TextIO, kind: str, folder: Path) -> Iterat
         def keep(row: Record) -> None:
             cells = _as_object(row)
             names.update(dict.fromkeys(cells))
-            waiting.write(json.dumps(cells) + "\n")
+            waiting.write(json.dumps(cells, default=str) + "\n")
 
         yield keep
         header = list(names)

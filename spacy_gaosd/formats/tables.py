@@ -1,6 +1,7 @@
 """Reading CSV files."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -8,8 +9,9 @@ from pathlib import Path
 from ..core.errors import InputError
 from .files import reading_text
 
-# The offsets of a wholly toxic post of a million characters take eight million to write.
-_LONGEST_CELL = 2**24
+# The most that csv takes on every platform. A long cell is its own row's fault, not the file's.
+_LONGEST_CELL = 2**31 - 1
+_QUOTES_ARE_TEXT = " If a double quote is only a character there, give --format tsv-unquoted."
 
 # A row's number, as a spreadsheet counts, and its cells.
 Row = tuple[int, list[str]]
@@ -69,7 +71,22 @@ def read_rows(
     except csv.Error as error:
         raise InputError(
             f"{name}, row {number + 1}: a cell's double quotes do not pair up ({error})."
+            + _QUOTES_ARE_TEXT * (reader.dialect.delimiter == "\t")
         ) from None
+
+
+def read_tsv(lines: Iterable[str], name: str) -> Iterator[Row]:
+    """Many programs write TSV with no quoting, and two stray quotes would then hide rows."""
+    width = 0
+    for number, cells in read_rows(lines, name, delimiters="\t"):
+        width = width or len(cells)
+        stored = [line for line in re.split("[\r\n]", "\t".join(cells)) if line]
+        if len(stored) > 1 < width and {line.count("\t") for line in stored} == {width - 1}:
+            raise InputError(
+                f"{name}, row {number}: a quoted cell swallows what look like "
+                f"{len(stored)} rows.{_QUOTES_ARE_TEXT} If it is one cell, give --format csv."
+            )
+        yield number, cells
 
 
 def list_names(names: Sequence[str]) -> str:

@@ -1,12 +1,12 @@
 """Reading the rows of an xlsx sheet as text."""
 
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime, time
 from io import BytesIO
 from typing import Any
-from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
 from openpyxl import load_workbook
@@ -14,6 +14,12 @@ from openpyxl.utils.escape import unescape
 
 from ..core.errors import InputError
 from .tables import Row, list_names
+
+# From the zip, its compression, the XML parser, and openpyxl's checks of what that gives it.
+_SIGNS_OF_DAMAGE = (
+    BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, SyntaxError, LookupError,
+    TypeError, ValueError,
+)  # fmt: skip
 
 
 def read_sheet(content: bytes, name: str, sheet: str | None) -> Iterator[Row]:
@@ -27,7 +33,9 @@ def read_sheet(content: bytes, name: str, sheet: str | None) -> Iterator[Row]:
                 cells = list(map(_as_text, *pair))
                 if "".join(cells).strip():
                     yield number, cells
-    except (BadZipFile, KeyError, ParseError):
+    except InputError:
+        raise
+    except _SIGNS_OF_DAMAGE:
         raise InputError(f"{name} is not an xlsx workbook, or it is damaged or locked.") from None
 
 
@@ -41,7 +49,8 @@ def _choose_sheet(book: Any, name: str, wanted: str | None) -> str:
         return wanted or titles[0]
     if not titles:
         raise InputError(f"{name} is empty.")
-    raise InputError(f"{name} has the sheets {list_names(titles)}. Name one with --sheet.")
+    cause = "has several sheets with content" if wanted is None else f"has no sheet {wanted!r}"
+    raise InputError(f"{name} {cause}. Name one of {list_names(titles)} with --sheet.")
 
 
 def _rows(sheet: Any) -> Iterator[Any]:

@@ -18,13 +18,13 @@ class SentenceHead(nn.Module):
         self.output = nn.Linear(_WIDTH, n_labels)
         nn.init.constant_(self.output.bias, -2)
 
-    def forward(self, features: Tensor, sentences: Sentences) -> Tensor:
-        """Map features of shape (pieces, width) to logits of shape (sentences, labels)."""
+    def forward(self, features: Tensor, sentences: Sentences) -> tuple[Tensor, Tensor]:
+        """From features of shape (pieces, width), each sentence's logits and pooled features."""
         cuts = sentences.cuts
         pooled = torch.cat([pool_texts(features, cuts), highest_rows(features, cuts)], 1)
         is_empty = torch.as_tensor(np.diff(cuts) == 0, device=features.device)
         logits = self.output(self.hidden(pooled).relu())
-        return logits.masked_fill(is_empty[:, None], EMPTY_LOGIT)
+        return logits.masked_fill(is_empty[:, None], EMPTY_LOGIT), pooled
 
 
 def highest_rows(rows: Tensor, cuts: np.ndarray) -> Tensor:

@@ -38,6 +38,7 @@ class Tagged(NamedTuple):
     logits: Logits
     summaries: Tensor  # (texts, width)
     sentence_logits: Tensor | None = None  # (sentences, labels)
+    sentence_features: Tensor | None = None
 
 
 def in_torch(part: Any) -> Any:
@@ -87,20 +88,20 @@ class TorchTagger(BaseTagger):
             features = functional.dropout(features, self.attrs["dropout_rate"], is_train)
             units, types = self.head(features, pieces), self.heads["types"](features)
             if sentences := pieces.sentences:
-                own = self.heads["comment"](features, sentences)
+                own, pooled = self.heads["comment"](features, sentences)
                 logits = Logits(units, types, highest_rows(own, sentences.by_text))
-                return Tagged(pieces, logits, summaries[sentences.by_text[:-1]], own)
+                return Tagged(pieces, logits, summaries[sentences.by_text[:-1]], own, pooled)
             cuts = pieces.joined.cuts(self.head.units(pieces))
             comments = self.heads["comment"](self.head.probabilities(units), cuts, summaries)
             return Tagged(pieces, Logits(units, types, comments), summaries)
 
     def predict_pieces(self, pieces: Pieces) -> Prediction:
-        _, (units, types, _), summaries, sentences = self.tag(pieces, is_train=False)
+        _, (units, types, _), summaries, *by_sentence = self.tag(pieces, is_train=False)
         scores = UnitScores(
             self.head.units(pieces), self.head.probabilities(units.cpu().double()).numpy()
         )
-        logits = None if sentences is None else sentences.cpu().numpy()
-        return Prediction(pieces, scores, types.cpu().numpy(), summaries.cpu().numpy(), logits)
+        arrays = (one.cpu().numpy() for one in (types, summaries, *by_sentence) if one is not None)
+        return Prediction(pieces, scores, *arrays)
 
     def head_weights(self) -> Mapping[str, Floats]:
         state = self.heads["comment"].state_dict(prefix="comment.")

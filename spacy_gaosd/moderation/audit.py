@@ -7,7 +7,7 @@ from pathlib import Path
 from ..core.errors import InputError, require_range
 from ..core.intervals import Rate, figures_to_json
 from ..formats.files import write_json
-from ..pipeline.loading import ModelSource, load_pipeline
+from ..pipeline.loading import ModelSource, load_for_scoring
 from .probes import GroupRates, probe_disguises, probe_groups
 from .templates import AUDIT_FRAMES, Group, read_frames, read_groups
 from .terminal import as_text
@@ -57,6 +57,8 @@ def audit(
     max_harmless: float = 1.0,
     min_attacks: float = 0.0,
     min_disguised: float = 0.0,
+    allow: Sequence[str] = (),
+    deny: Sequence[str] = (),
 ) -> Audit:
     """`terms` replace the built-in identity groups, and `words` the insults that are disguised.
 
@@ -74,7 +76,7 @@ def audit(
     groups = list(map(_parse_term, terms)) or read_groups()
     texts = [f"You are such a {word}." for word in words]
     texts = texts or read_frames(AUDIT_FRAMES / "insults.txt")
-    nlp = load_pipeline(model)
+    nlp = load_for_scoring(model, allow=allow, deny=deny)
     report = Audit(probe_groups(nlp, groups), probe_disguises(nlp, texts), failures=[])
 
     for term, (harmless, attacks) in report.groups.items():

@@ -6,24 +6,30 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import numpy as np
 from spacy.language import Language
 
-from ..core.errors import InputError, counted
-from ..core.intervals import Rate
-from ..core.posts import is_toxic, text_hash
+from ..core.errors import InputError
+from ..core.intervals import Rate, WeightedRate, weighted_rate
+from ..core.posts import text_hash
 from ..core.results import TOXIC
-from ..formats.comment_files import ReadOptions, find_column, open_comments
+from ..formats.comment_files import ReadOptions, TextKeys, open_comments
 from ..formats.files import replacing_pipeline, require_replaceable_by_pipeline
-from ..pipeline.loading import ModelSource, copy_pipeline, find_tagger, set_setting, with_kind_rules
+from ..pipeline.loading import (
+    ModelSource,
+    copy_pipeline,
+    find_tagger,
+    set_setting,
+    with_kind_rules,
+    with_phrases,
+)
 from ..pipeline.thresholds import threshold_for_rate
+from .decisions import DecisionReader, describe_skipped
 from .scored_rows import score_rows
 
 PLOT = "calibration.png"
-_LABEL_NAMES = ("label", "toxic", "is_toxic", "toxicity", "target")
-_TOXIC_WORDS = {"toxic", "true", "yes", "y"}
-_CLEAN_WORDS = {"clean", "false", "no", "n", "ok", "nontoxic", "non-toxic", "not toxic"}
 _FOLDS = 5
 
 
@@ -31,17 +37,19 @@ class Scored(NamedTuple):
     score: float
     is_toxic: bool
     fold: int
+    weight: float = 1.0
 
 
 @dataclass
 class Calibration:
     max_fpr: float
     flag_threshold: float
-    false_flags: Rate
-    recall: Rate
-    precision: Rate
+    false_flags: Rate | WeightedRate
+    recall: Rate | WeightedRate
+    precision: Rate | WeightedRate
     skipped: Counter[str]
     kind: str | None = None
+    warnings: Sequence[str] = ()
 
     @property
     def clean_needed(self) -> int:
@@ -59,10 +67,9 @@ class Calibration:
             f"  False flags  {self.false_flags}",
             f"  Recall       {self.recall}",
             f"  Precision    {self.precision}",
+            *describe_skipped(self.skipped),
+            *(f"Warning: {warning}" for warning in self.warnings),
         ]
-        if self.skipped:
-            reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.skipped.items())
-            lines.append(f"Skipped {counted(self.skipped.total(), 'rows')}: {reasons}.")
         if self.has_too_few:
             lines.append(
                 f"Too few comments: {self.false_flags.total:,} clean ones cannot show a rate of "
@@ -78,13 +85,15 @@ def calibrate(
     model: ModelSource = None,
     max_fpr: float = 0.01,
     label_key: str | None = None,
-    text_key: str | None = None,
+    text_key: TextKeys = None,
     format: str | None = None,
     encoding: str = "utf-8",
     sheet: str | None = None,
     kind: str | None = None,
     ignore: Sequence[str] = (),
     kind_thresholds: Mapping[str, float] | None = None,
+    allow: Sequence[str] = (),
+    deny: Sequence[str] = (),
 ) -> Calibration:
     """Save a copy of the pipeline that flags at most `max_fpr` of the file's clean comments.
 
@@ -93,29 +102,21 @@ def calibrate(
     if not 0 < max_fpr < 1:
         raise InputError(f"--max-fpr is a share between 0 and 1, such as 0.01, not {max_fpr}.")
     require_replaceable_by_pipeline(Path(output), inputs=[source, model])
-    comments: list[Scored] = []
-    skipped: Counter[str] = Counter()
     with open_comments(source, ReadOptions(text_key, format, encoding, sheet)) as file:
-        wanted = [label_key] if label_key else [kind, "label"] if kind else _LABEL_NAMES
-        column = find_column(file.name, file.names, wanted, "--label-key")
-        nlp = with_kind_rules(copy_pipeline(model), ignore, kind_thresholds)
-        for record, _, result in score_rows(_scoring_for(nlp, kind), file):
-            place = f"{file.name}, row {record.number}"
-            label = _read_label(record.get(column), place) if result.is_scored else None
-            if label is not None:
-                comments.append(
-                    Scored(result.scores[kind or TOXIC], label, text_hash(result.text) % _FOLDS)
-                )
-            else:
-                skipped["unlabelled" if result.is_scored else result.status] += 1
-
-    clean, toxic = ([one.score for one in comments if one.is_toxic == side] for side in (0, 1))
-    if not clean or not toxic:
-        raise InputError(
-            f"{file.name} has {len(clean):,} clean and {len(toxic):,} toxic comments: too few. "
-            "Calibrating needs both kinds."
+        reader = DecisionReader(file, label_key, kind)
+        nlp = with_phrases(
+            with_kind_rules(copy_pipeline(model), ignore, kind_thresholds), allow, deny
         )
-    threshold = threshold_for_rate(clean, max_fpr)
+        comments, warnings = _score(_scoring_for(nlp, kind), reader, kind)
+
+    n_toxic = sum(one.is_toxic for one in comments)
+    if not 0 < n_toxic < len(comments):
+        raise InputError(
+            f"{file.name} has {len(comments) - n_toxic:,} clean and {n_toxic:,} toxic comments: "
+            "too few. Calibrating needs both kinds."
+        )
+    scores, is_toxic, _, weights = map(np.array, zip(*comments, strict=True))
+    threshold = threshold_for_rate(scores[~is_toxic], max_fpr, weights[~is_toxic])
     if kind:
         with_kind_rules(nlp, [], {kind: threshold})
     else:
@@ -126,8 +127,40 @@ def calibrate(
         if find_spec("matplotlib"):
             from .roc_plot import draw_trade_off
 
-            draw_trade_off(draft / PLOT, clean, toxic, threshold)
-    return Calibration(max_fpr, threshold, *_cross_validate(comments, max_fpr), skipped, kind)
+            draw_trade_off(draft / PLOT, scores, is_toxic, weights, threshold)
+    false_flags, recall, precision = _cross_validate(comments, max_fpr)
+    return Calibration(
+        max_fpr, threshold, false_flags, recall, precision, reader.skipped, kind, warnings
+    )
+
+
+def _score(
+    nlp: Language, reader: DecisionReader, kind: str | None
+) -> tuple[list[Scored], list[str]]:
+    """The comments of a fair sample, if the file has one, and why the rates may be biased."""
+    fair: list[Scored] = []
+    worst: list[Scored] = []
+    layer, learnt = find_tagger(nlp).model.site_layer, 0
+    for row in score_rows(nlp, reader.file):
+        if decision := reader.read(row):
+            text, score = row.result.text, row.result.scores[kind or TOXIC]
+            one = Scored(score, decision.is_toxic, text_hash(text) % _FOLDS, decision.weight or 1)
+            (fair if decision.weight else worst).append(one)
+            learnt += layer.learnt_label(text) is not None
+    warnings = []
+    if fair and worst:
+        reader.skipped["from the top of a queue"] = len(worst)
+    elif worst:
+        warnings.append(
+            "the top of a queue is no fair sample, so the threshold is too high. "
+            "Decide on the comments of `gaosd scan --sample`."
+        )
+    if learnt and not kind:
+        warnings.append(
+            f"the pipeline was adapted on {learnt:,} of these comments, so the rates flatter it "
+            "and the threshold is too low. Calibrate on a new sample."
+        )
+    return fair or worst, warnings
 
 
 def _scoring_for(nlp: Language, kind: str | None) -> Language:
@@ -139,34 +172,11 @@ def _scoring_for(nlp: Language, kind: str | None) -> Language:
     return with_kind_rules(copy_pipeline(nlp), apart, None) if apart else nlp
 
 
-def _cross_validate(comments: list[Scored], max_fpr: float) -> tuple[Rate, Rate, Rate]:
+def _cross_validate(comments: list[Scored], max_fpr: float) -> list[Rate | WeightedRate]:
     """Judge each fold by the threshold that the others choose, so every comment is held out."""
-    thresholds = [
-        threshold_for_rate(
-            [one.score for one in comments if one.fold != fold and not one.is_toxic], max_fpr
-        )
-        for fold in range(_FOLDS)
-    ]
-    outcomes = [(one.score > thresholds[one.fold], one.is_toxic) for one in comments]
-    return (
-        Rate.of(flagged for flagged, toxic in outcomes if not toxic),
-        Rate.of(flagged for flagged, toxic in outcomes if toxic),
-        Rate.of(toxic for flagged, toxic in outcomes if flagged),
-    )
-
-
-def _read_label(cell: Any, place: str) -> bool | None:
-    word = "" if cell is None else str(cell).strip().lower()
-    if not word:
-        return None
-    if word in _TOXIC_WORDS | _CLEAN_WORDS:
-        return word in _TOXIC_WORDS
-    try:
-        if 0 <= (share := float(word.replace(",", "."))) <= 1:
-            return is_toxic(share)
-    except ValueError:
-        pass
-    raise InputError(
-        f"{place}: the label {word[:40]!r} is not toxic or clean, true or false, yes or no, "
-        "or a number from 0 to 1."
-    )
+    scores, is_toxic, folds, weights = map(np.array, zip(*comments, strict=True))
+    others = [(folds != fold) & ~is_toxic for fold in range(_FOLDS)]
+    thresholds = [threshold_for_rate(scores[own], max_fpr, weights[own]) for own in others]
+    is_flagged = scores > np.array(thresholds)[folds]
+    rates = [(is_flagged, ~is_toxic), (is_flagged, is_toxic), (is_toxic, is_flagged)]
+    return [weighted_rate(outcomes[among], weights[among]) for outcomes, among in rates]

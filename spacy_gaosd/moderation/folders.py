@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,21 +11,42 @@ from spacy.util import minibatch
 
 from ..core.errors import InputError, require_extra
 from ..core.progress import progress_bar
-from ..formats.comment_files import FORMAT_BY_SUFFIX, ReadOptions, open_comments
+from ..formats.comment_files import FORMAT_BY_SUFFIX, ReadOptions, format_of, open_comments
 from ..formats.files import list_visible_files
+from ..formats.records import MissingColumn, shifted_key
 from .scored_rows import ScoredRow, score_rows
 
 FILE_NAME = "toxic_file"
 _ROWS_IN_A_MESSAGE = 2000
 
 
-def list_files(folder: Path, options: ReadOptions) -> list[Path]:
-    """With a format given, every file counts."""
-    files = list_visible_files(folder)
-    files = [path for path in files if options.format or path.suffix.lower() in FORMAT_BY_SUFFIX]
+def list_files(folder: Path, options: ReadOptions) -> tuple[list[Path], dict[str, str]]:
+    """The files to read, and why each other one is skipped. With a format given, none is."""
+    files, skipped = [], {}
+    for path in list_visible_files(folder):
+        if reason := "" if options.format else _reason_to_skip(path, options):
+            skipped[path.relative_to(folder).as_posix()] = reason
+        else:
+            files.append(path)
     if not files:
-        raise InputError(f"{folder} has no file that ends in {', '.join(FORMAT_BY_SUFFIX)}.")
-    return files
+        raise InputError(
+            f"{folder} has no file of comments that ends in {', '.join(FORMAT_BY_SUFFIX)}."
+            + "".join(f" {name}: {reason}." for name, reason in islice(skipped.items(), 3))
+        )
+    return files, skipped
+
+
+def _reason_to_skip(path: Path, options: ReadOptions) -> str:
+    if not (kind := format_of(path.name)):
+        return "not a known format"
+    if kind == "json":
+        # An export's folder often has its settings and its list of users in JSON too.
+        try:
+            with open_comments(path, options):
+                pass
+        except MissingColumn:
+            return "no comments under the key, which --text-key can name"
+    return ""
 
 
 class FileScorer:
@@ -36,9 +58,10 @@ class FileScorer:
     def score(self, name: str) -> Iterator[ScoredRow]:
         """Each row gets the file's name as its first cell."""
         with open_comments(self._folder / name, self._options) as file:
+            keys = [shifted_key(key, 1) for key in file.text_keys]
             for row in score_rows(self._nlp, file, is_quiet=True):
                 names, cells = [FILE_NAME, *row.record.names], [name, *row.record.cells]
-                yield row._replace(record=row.record._replace(names=names, cells=cells))
+                yield ScoredRow(row.record._replace(names=names, cells=cells), keys, row.result)
 
     def __call__(self, item: dict[str, str]) -> Iterator[dict[str, bytes]]:
         """Ray's worker. An error travels as a result, or it would arrive inside Ray's traceback."""

@@ -1,67 +1,33 @@
-"""One offline page of the worst comments, for a moderator to work through."""
+"""One offline page on which a moderator decides about comments. Its files are in `page/`."""
 
-import heapq
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from jinja2 import Environment, PackageLoader
 
-from ..core.posts import SPAN_TYPES
-from ..core.results import Result, ToxicSpan
-from ..formats.comment_files import Record
+from ..core.posts import KINDS, is_toxic
 from ..formats.files import replacing_file
+from ..formats.records import unique_keys
+from ..formats.row_writers import cell_as_text
+from .scored_rows import ScoredRow
+from .selection import Sample, Worst
 
-MOST_ROWS = 5000
-_MOST_CHARACTERS = 4000
-_CONTEXT = 150
-_MOST_CELLS = 8
-
-
-class Stretch(NamedTuple):
-    text: str
-    type: str = ""  # Empty outside a span.
-    score: float = 0.0
+_MOST_CHARACTERS = 1_000_000
+_DEEPEST = 8
 
 
 class QueuePage:
-    """Keeps only the rows that it will show."""
+    def __init__(self, source: str, selection: Worst | Sample) -> None:
+        self._source, self._selection = source, selection
+        # A browser keeps decisions under this, so they come back only to the same comments.
+        self._digest = hashlib.sha256(ascii([source, type(selection).__name__]).encode())
 
-    def __init__(self, source: str, flag_threshold: float) -> None:
-        self._facts = {"source": source, "flag_threshold": flag_threshold}
-        self._worst: list[tuple[float, int, dict[str, Any]]] = []
-        self._rows = 0
-
-    def __len__(self) -> int:
-        return len(self._worst)
-
-    def add(self, record: Record, text_key: str, result: Result) -> None:
-        self._rows += 1
-        text = result.text
-        # A comment that could not be scored needs a person most of all, unless there is none.
-        rank = result.score if result.scores else 2.0 if text.strip() or record.unread else -1.0
-        if len(self._worst) == MOST_ROWS:
-            if rank <= self._worst[0][0]:
-                return
-            heapq.heappop(self._worst)
-        cells = zip(record.names, record.cells, strict=True)
-        others = [
-            (name[:40], str(cell)[:80])
-            for name, cell in cells
-            if name != text_key and cell not in (None, "")
-        ]
-        entry = {
-            "number": record.number,
-            "status": result.status,
-            "has_scores": bool(result.scores),
-            "rank": max(rank, 0),
-            "is_flagged": result.is_flagged,
-            "cells": others[:_MOST_CELLS],
-            "stretches": _excerpt(" ".join([text, *record.unread]), result.spans),
-            "is_cut": len(text) > _MOST_CHARACTERS,
-        }
-        heapq.heappush(self._worst, (rank, -self._rows, entry))
+    def add(self, row: ScoredRow) -> None:
+        self._digest.update(ascii([row.result.text, row.record.unread]).encode())
+        self._selection.add(row)
 
     @contextmanager
     def saving(self, path: Path) -> Iterator[None]:
@@ -71,24 +37,56 @@ class QueuePage:
             draft.open("w", encoding="utf-8", errors="replace") as file,
         ):
             yield
-            environment = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
-            entries = [entry for *_, entry in sorted(self._worst, reverse=True)]
-            page = environment.get_template("queue_page.html")
-            file.write(page.render(self._facts, entries=entries, rows=self._rows, types=SPAN_TYPES))
+            environment = Environment(loader=PackageLoader(__package__, "page"), autoescape=True)
+            environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+            scanned = self._selection.seen
+            rows = [_describe(*chosen) for chosen in self._selection.chosen()]
+            page = environment.get_template("queue.html").render(
+                source=self._source,
+                is_sample=isinstance(self._selection, Sample),
+                scanned=scanned,
+                held=len(rows),
+                kinds=KINDS,
+                data={
+                    "scan": f"q{self._digest.hexdigest()[:12]}",
+                    "scanned": scanned,
+                    "rows": rows,
+                },
+            )
+            file.write(page)
 
 
-def _excerpt(text: str, spans: Sequence[ToxicSpan]) -> list[Stretch]:
-    """Of a long comment, show the spans and what is around them."""
-    is_long = len(text) > _MOST_CHARACTERS
-    stretches, done, shown = [], 0, 0
-    for start, end, score, kind in spans:
-        if is_long and shown > _MOST_CHARACTERS:
-            break
-        before = _shorten(text[done:start]) if is_long else text[done:start]
-        stretches += [Stretch(before), Stretch(text[start:end][:_MOST_CHARACTERS], kind, score)]
-        done, shown = end, shown + len(before) + end - start
-    return [*stretches, Stretch(_shorten(text[done:]) if is_long else text[done:])]
+def _describe(place: int, row: ScoredRow, weight: float | None) -> dict[str, Any]:
+    record, _, result = row
+    for key in row.cell_ranges:
+        record = record.with_cell(key, None)
+    named = zip(unique_keys(record.names), record.cells, strict=True)
+    status = f"{'' if result.scores else 'not scored: '}{result.status.replace('_', ' ')}"
+    kinds = {span.type for span in result.spans}
+    kinds.update(kind for kind in KINDS if is_toxic(result.scores.get(kind, 0)))
+    return {
+        "id": place,
+        "number": record.number,
+        "text": _cut(" ".join([result.text, *record.unread])),
+        "score": round(result.score, 4) if result.scores else None,
+        "status": "" if result.is_scored else status,
+        "flagged": result.is_flagged,
+        "kinds": sorted(kinds),
+        "spans": [[start, end, kind, round(score, 2)] for start, end, score, kind in result.spans],
+        "cells": [pair for name, cell in named for pair in _list_cells(name, cell)],
+        "weight": weight and round(weight, 4),
+    }
 
 
-def _shorten(text: str) -> str:
-    return text if len(text) <= 2 * _CONTEXT else f"{text[:_CONTEXT]} […] {text[-_CONTEXT:]}"
+def _list_cells(name: str, cell: Any, depth: int = 0) -> Iterator[tuple[str, str]]:
+    if isinstance(cell, dict) and depth < _DEEPEST:
+        for key, member in cell.items():
+            yield from _list_cells(f"{name}.{key}", member, depth + 1)
+    elif text := cell_as_text(cell):
+        yield name, _cut(text)
+
+
+def _cut(text: str) -> str:
+    if (over := len(text) - _MOST_CHARACTERS) > 0:
+        return f"{text[:_MOST_CHARACTERS]} [and {over:,} more characters]"
+    return text

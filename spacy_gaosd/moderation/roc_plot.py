@@ -1,20 +1,21 @@
 """The plot of toxic comments caught against clean comments flagged."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, PercentFormatter
+from numpy.typing import NDArray
 
 
 def draw_trade_off(
-    path: Path, clean: Sequence[float], toxic: Sequence[float], chosen: float
+    path: Path, scores: NDArray, is_toxic: NDArray[np.bool_], weights: NDArray, chosen: float
 ) -> None:
-    thresholds = np.unique([-1, *clean, *toxic, chosen])
+    clean, toxic = scores[~is_toxic], scores[is_toxic]
+    thresholds, places = np.unique([*scores, -1, chosen], return_inverse=True)
     false_flags, recall = (
-        1 - np.searchsorted(np.sort(scores), thresholds, side="right") / len(scores)
-        for scores in (clean, toxic)
+        1 - np.bincount(places[:-2], own, len(thresholds)).cumsum() / own.sum()
+        for own in (weights * ~is_toxic, weights * is_toxic)
     )
     place = np.searchsorted(thresholds, chosen)
     figure = Figure(figsize=(6.4, 4.2), layout="constrained")

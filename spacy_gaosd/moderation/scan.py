@@ -10,17 +10,19 @@ from typing import Any
 
 from ..core.errors import InputError, counted
 from ..core.results import Result
-from ..formats.comment_files import ReadOptions, Record, open_comments
+from ..formats.comment_files import ReadOptions, TextKeys, open_comments
 from ..formats.corpus import require_length
 from ..formats.files import require_separate_outputs
+from ..formats.records import Record
 from ..formats.row_writers import require_writable, writing_rows
 from ..pipeline.loading import ModelSource, find_tagger, load_for_scoring
 from .folders import list_files, score_folder
 from .queue_page import QueuePage
 from .scan_outputs import for_publishing, result_names, text_for_publishing, with_results
 from .scored_rows import ScoredRow, score_rows
+from .selection import Sample, Worst
 from .statuses import check_text, score_checked
-from .terminal import print_comment
+from .terminal import as_text, print_comment
 
 Sink = Callable[[ScoredRow], object]
 
@@ -32,6 +34,7 @@ class ScanSummary:
     with_spans: int = 0
     not_scored: Counter[str] = field(default_factory=Counter)  # By status.
     left_off_page: int = 0
+    skipped_files: dict[str, str] = field(default_factory=dict)  # Of a folder, and why.
 
     def __str__(self) -> str:
         rows = counted(self.rows, "rows")
@@ -41,7 +44,8 @@ class ScanSummary:
             line += f", {self.not_scored.total():,} not scored ({reasons})"
         if self.left_off_page:
             line += f". The page is at its limit, and leaves out {self.left_off_page:,}"
-        return f"{line}."
+        skipped = (f"Skipped {as_text(name)}: {why}." for name, why in self.skipped_files.items())
+        return "\n".join([f"{line}.", *skipped])
 
 
 def scan(
@@ -51,7 +55,8 @@ def scan(
     output: str | Path | None = None,
     html: str | Path | None = None,
     masked: str | Path | None = None,
-    text_key: str | None = None,
+    sample: int | None = None,
+    text_key: TextKeys = None,
     format: str | None = None,
     encoding: str = "utf-8",
     sheet: str | None = None,
@@ -63,14 +68,18 @@ def scan(
 ) -> ScanSummary:
     """Score each comment of a file, of a folder's files, or of standard input if it is "-".
 
-    With none of `output`, `html` and `masked`, print the comments. With `ray`, a folder's files
-    are scored on Ray Data. The last four add to the pipeline's own rules and phrases.
+    With none of `output`, `html` and `masked`, print the comments. With `sample`, the page holds
+    that many to learn from, and not the worst. With `ray`, a folder's files are scored on Ray
+    Data. The last four add to the pipeline's own rules and phrases.
     """
     results, page, copy = (Path(path) if path else None for path in (output, html, masked))
     if results:
         require_writable(results, ["csv", "tsv", "jsonl"])
     if copy:
         require_writable(copy, ["csv", "tsv", "jsonl", "lines"])
+    if sample is not None and not page:
+        raise InputError("--sample chooses the comments of the page, so it needs --html.")
+    selection = Worst() if sample is None else Sample(sample)
     options = ReadOptions(text_key, format, encoding, sheet)
     targets = [path for path in (results, page, copy) if path]
     summary = ScanSummary()
@@ -80,7 +89,8 @@ def scan(
         if source != "-" and Path(source).is_dir():
             folder = Path(source)
             _require_outside(folder, targets)
-            files, nlp = list_files(folder, options), load()
+            files, summary.skipped_files = list_files(folder, options)
+            nlp = load()
             rows = score_folder(nlp, folder, files, options, on_ray=ray)
         elif ray:
             raise InputError(f"--ray shares out the files of a folder, and {source} is not one.")
@@ -95,16 +105,16 @@ def scan(
         sinks = [stack.enter_context(sink) for sink in _row_sinks(header, kinds, results, copy)]
         if page:
             title = "standard input" if source == "-" else Path(source).resolve().name
-            queue = QueuePage(title, find_tagger(nlp).cfg["flag_threshold"])
+            queue = QueuePage(title, selection)
             stack.enter_context(queue.saving(page))
-            sinks.append(lambda row: queue.add(*row))
+            sinks.append(queue.add)
         for row in rows:
             for sink in sinks:
                 sink(row)
             if not sinks:
                 print_comment(row.result)
             _count(summary, row.result)
-    summary.left_off_page = max(0, summary.rows - len(queue)) if page else 0
+    summary.left_off_page = summary.rows - len(selection) if page and not sample else 0
     return summary
 
 

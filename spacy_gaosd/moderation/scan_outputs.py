@@ -1,16 +1,18 @@
 """A scored row as it goes into the results, and into the copy to publish."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..core.errors import InputError
 from ..core.results import mask_ranges
 from ..core.words import find_words
-from ..formats.comment_files import Record
+from ..formats.records import Record
 from .scored_rows import ScoredRow
 
 RESULT_NAMES = ["toxic_score", "toxic_flag", "toxic_spans", "toxic_masked", "toxic_status"]
 WITHHELD = "[not checked]"
+_ID = re.compile(r"[\d\s.,:/+-]*")
 
 
 def result_names(kinds: Sequence[str]) -> list[str]:
@@ -29,30 +31,52 @@ def with_results(row: ScoredRow, kinds: Sequence[str]) -> Record:
     if result.scores:
         view = result.to_json()
         spans = [span | {"score": round(span["score"], 4)} for span in view["spans"]]
+        if len(row.text_keys) > 1:
+            spans = list(_by_cell(spans, row))
         results = [round(result.score, 4), result.is_flagged, spans, view["masked"], result.status]
     results += [round(result.scores[kind], 4) if result.scores else None for kind in kinds]
     names, cells = [*record.names, *added], [*record.cells, *results]
     return Record(record.number, names, cells, record.unread)
 
 
+def _by_cell(spans: Sequence[dict[str, Any]], row: ScoredRow) -> Iterator[dict[str, Any]]:
+    for key, (first, stop) in row.cell_ranges.items():
+        for span in spans:
+            start, end = max(span["start"], first), min(span["end"], stop)
+            if start < end:
+                place = {"start": start - first, "end": end - first}
+                yield span | place | {"text": row.result.text[start:end], "key": key}
+
+
 def for_publishing(row: ScoredRow) -> Record:
-    """Mask the spans, and their wording wherever else the row has it. Withhold unscored text."""
-    record, text_key, result = row
-    cells = list(record.cells)
-    if result.spans:
-        wording = {tuple(_words(result.text[start:end])) for start, end in result.ranges}
-        cells[record.names.index(text_key)] = result.masked
-        cells = [_mask_wording(cell, wording) for cell in cells]
-    elif result.status == "malformed":
-        # The comment may have spilt into any of the cells.
-        cells = [WITHHELD for _ in cells]
-    elif result.status in ("too_long", "no_text") and record.get(text_key) is not None:
-        cells[record.names.index(text_key)] = WITHHELD
-    return Record(record.number, record.names, cells)
+    """Mask all that is toxic, and its wording wherever else the row has it."""
+    record, _, result = row
+    if result.status in ("malformed", "no_text"):
+        # The comment may be in any of the cells.
+        return Record(record.number, record.names, list(map(_withhold, record.cells)))
+    ranges = [*result.ranges, *result.milder]
+    if ranges or not result.is_scored:
+        masked = mask_ranges(result.text, ranges)
+        wording = {tuple(_words(result.text[start:end])) for start, end in ranges} - {()}
+        record = record._replace(cells=[_mask_wording(cell, wording) for cell in record.cells])
+        for key, (start, end) in row.cell_ranges.items():
+            if masked[start:end].strip():
+                own = _mask_wording(masked[start:end], wording) if result.is_scored else WITHHELD
+                record = record.with_cell(key, own)
+    return record
 
 
 def text_for_publishing(row: ScoredRow) -> Record:
-    return Record(row.record.number, [row.text_key], [for_publishing(row).get(row.text_key)])
+    cells = map(for_publishing(row).get, row.text_keys)
+    text = " ".join(str(cell) for cell in cells if cell is not None)
+    return Record(row.record.number, row.text_keys[:1], [text])
+
+
+def _withhold(cell: Any) -> Any:
+    """Numbers and dates stay, so that the row can be found."""
+    if isinstance(cell, dict | list) or (isinstance(cell, str) and not _ID.fullmatch(cell)):
+        return WITHHELD
+    return cell
 
 
 def _words(text: str) -> list[str]:

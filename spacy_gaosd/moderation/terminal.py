@@ -1,13 +1,10 @@
 """Comments in a terminal."""
 
-import re
-
 import typer
 
+from ..core.errors import escape_controls
 from ..core.results import Result
 
-# A terminal would act on these: escape sequences, carriage returns, changes of direction.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARGIN = 14
 
 
@@ -28,5 +25,4 @@ def print_comment(result: Result) -> None:
 
 def as_text(text: str) -> str:
     """Later lines are indented, so that a comment cannot pass for another row."""
-    shown = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
-    return shown.replace("\n", "\n" + " " * _MARGIN)
+    return escape_controls(text.replace("\r\n", "\n")).replace("\n", "\n" + " " * _MARGIN)

@@ -88,7 +88,7 @@ class ToxicSpanCategorizer(TorchPipe, SpanCategorizer):
 
     @property
     def predictor(self) -> Predictor:
-        return Predictor(self.model, self.phrases, self.cfg)
+        return Predictor(self.model, self.phrases, self.cfg, self.model.site_layer)
 
     def trainable_model(self) -> "TorchTagger":
         """From here on, the component's model is in torch."""

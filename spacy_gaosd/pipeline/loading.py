@@ -57,9 +57,14 @@ def load_for_scoring(
     nlp = load_pipeline(model, exclude=["tokenizer"])
     if not (ignore or kind_thresholds or allow or deny):
         return nlp
+    nlp = with_kind_rules(copy_pipeline(nlp) if nlp is model else nlp, ignore, kind_thresholds)
+    return with_phrases(nlp, allow, deny)
+
+
+def with_phrases(nlp: Language, allow: Sequence[str], deny: Sequence[str]) -> Language:
+    """Add these to the pipeline's own."""
     if isinstance(allow, str) or isinstance(deny, str):
         raise InputError("allow and deny must be lists of phrases.")
-    nlp = with_kind_rules(copy_pipeline(nlp) if nlp is model else nlp, ignore, kind_thresholds)
     tagger = find_tagger(nlp)
     config = nlp.get_pipe_config(tagger.name)
     config.update(allow=[*config["allow"], *allow], deny=[*config["deny"], *deny])

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from ..backends.arrays import Floats
 from ..backends.base import BaseTagger, Prediction
+from ..backends.site_layer import SiteLayer
 from ..core.batching import Output, map_in_batches
 from ..core.decoding import Probabilities, UnitScores, aggregate, choose_types, decode, sharpen
 from ..core.disguises.plain_text import PlainText
-from ..core.offsets import as_range_array
+from ..core.offsets import RangeArray, as_range_array
 from ..core.phrases import Matches, PhraseLists, with_denied, without_matches
 from ..core.pieces import Pieces
 from ..core.progress import progress_bar
@@ -26,12 +27,14 @@ class _Scores(NamedTuple):
     type_logits: Floats  # (pieces, types)
     comments: Probabilities  # (texts, labels)
     is_flagged: NDArray[np.bool_]
+    milder: RangeArray
 
 
 class Predictor(NamedTuple):
     model: BaseTagger
     phrases: PhraseLists
     settings: Mapping[str, Any]  # The component's cfg, read at each call.
+    site_layer: SiteLayer
 
     def with_settings(self, **changes: Any) -> "Predictor":
         return self._replace(settings={**self.settings, **changes})
@@ -59,7 +62,7 @@ class Predictor(NamedTuple):
 
     def results(self, prediction: Prediction) -> list[Result]:
         joined, settings = prediction.pieces.joined, self.settings
-        words, type_logits, comments, is_flagged = self._scores(prediction)
+        words, type_logits, comments, is_flagged, milder = self._scores(prediction)
         decoded = decode(
             joined.text,
             words,
@@ -72,12 +75,17 @@ class Predictor(NamedTuple):
         starts, ends = (ranges - joined.starts[joined.owners(ranges), None]).T.tolist()
         spans = list(map(ToxicSpan, starts, ends, decoded.scores, types))
         labels, cuts = self.model.settings.comment_labels, joined.cuts(ranges).tolist()
-        return [
+        results = [
             Result(text, OK, dict(zip(labels, own, strict=True)), flag, spans[first:stop])
             for text, own, flag, (first, stop) in zip(
                 joined.texts, comments.tolist(), is_flagged.tolist(), pairwise(cuts), strict=True
             )
         ]
+        milder_cuts = joined.cuts(milder)
+        for index in np.flatnonzero(np.diff(milder_cuts)):
+            own = milder[slice(*milder_cuts[index : index + 2])] - joined.starts[index]
+            results[index] = results[index]._replace(milder=list(map(tuple, own.tolist())))
+        return results
 
     def unit_scores(self, prediction: Prediction) -> list[UnitScores]:
         """For each text, the probabilities that a threshold is applied to, whichever that is."""
@@ -92,7 +100,7 @@ class Predictor(NamedTuple):
         if model.settings.reads_sentences and not self.phrases.is_empty:
             # Its scores come from all that it reads, so it must not read an allowed phrase.
             plain = list(map(self.phrases.without_allowed, plain))
-        return model.predict_pieces(model.split_plain(plain))
+        return self.site_layer.applied_to(model.predict_pieces(model.split_plain(plain)))
 
     def _scores(self, prediction: Prediction) -> _Scores:
         """The comments' scores come after the phrase lists, so that those move them too."""
@@ -109,7 +117,11 @@ class Predictor(NamedTuple):
         denied = as_range_array(bounds for bounds, is_denied in matches.items() if is_denied)
         verdict.comments[joined.owners(denied), 0] = 1
         verdict.is_flagged[joined.owners(denied)] |= settings["flag_threshold"] < 1
-        return _Scores(with_denied(focused, matches), *verdict[1:4])
+        threshold = settings["threshold"]
+        milder = words.units[
+            (words.probabilities >= threshold) & (focused.probabilities < threshold)
+        ]
+        return _Scores(with_denied(focused, matches), *verdict[1:4], milder)
 
     def _find_phrases(self, pieces: Pieces) -> Matches:
         if self.phrases.is_empty:

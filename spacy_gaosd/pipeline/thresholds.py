@@ -1,10 +1,11 @@
 """Choosing the span threshold and the flag threshold on held-out posts."""
 
-import math
 from collections.abc import Collection, Sequence
 from statistics import fmean
 from typing import TypeVar
 
+import numpy as np
+from numpy.typing import ArrayLike
 from spacy.language import Language
 
 from ..core.decoding import UnitScores, choose_units, decode
@@ -105,11 +106,13 @@ def best_threshold(f1_by_threshold: dict[float, float]) -> float:
     return max(f1_by_threshold, key=lambda value: (f1_by_threshold[value], -abs(value - 0.5)))
 
 
-def threshold_for_rate(clean_scores: Sequence[float], rate: float) -> float:
+def threshold_for_rate(clean_scores: ArrayLike, rate: float, weights: ArrayLike = 1) -> float:
     """A threshold that as many clean comments are above as the rate allows, and no more."""
-    highest = [1.0, *sorted(clean_scores, reverse=True), 0.0]
-    allowed = math.floor(round(rate * len(clean_scores), 9))
-    return (highest[allowed] + highest[allowed + 1]) / 2
+    scores = np.asarray(clean_scores, float)
+    order = np.argsort(-scores)
+    ordered = np.broadcast_to(weights, scores.shape)[order]
+    allowed = np.searchsorted(ordered.cumsum(), rate * ordered.sum() + 1e-9, "right")
+    return float(np.concatenate([[1], scores[order], [0]])[allowed : allowed + 2].mean())
 
 
 def split_by_label(comments: Sequence[Post]) -> tuple[list[str], list[str]]:

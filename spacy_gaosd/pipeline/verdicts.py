@@ -31,7 +31,7 @@ class Verdict(NamedTuple):
 def judge_by_words(
     model: BaseTagger, prediction: Prediction, settings: Mapping[str, Any]
 ) -> Verdict:
-    pieces, units, type_logits, summaries, _ = prediction
+    pieces, units, type_logits, summaries, *_ = prediction
     inputs = units.probabilities, pieces.joined.cuts(units.units), summaries
     comments = score_comments(model.settings.comment_score, model.head_weights(), *inputs)
     labels = model.settings.comment_labels
@@ -44,7 +44,7 @@ def judge_by_sentence(
     model: BaseTagger, prediction: Prediction, settings: Mapping[str, Any]
 ) -> Verdict:
     """Each score is that of the worst sentence, so the others can neither lower nor raise it."""
-    pieces, units, type_logits, _, logits = prediction
+    pieces, units, type_logits, _, logits, _ = prediction
     assert pieces.sentences and logits is not None
     cuts, by_text = pieces.sentences
     labels, types, ignored = (

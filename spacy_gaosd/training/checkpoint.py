@@ -19,6 +19,7 @@ from ..core.posts import Post
 from ..formats.files import (
     list_visible_files,
     make_git_ignored_folder,
+    remove_drafts,
     replacing_file,
     save_pipeline,
     write_json,
@@ -84,6 +85,7 @@ class Checkpoint:
             print(f"Another process is training {self._folder}. Waiting for it to end.", flush=True)
             held = lock.acquire()
         with held:
+            remove_drafts(self._folder)
             yield
 
     def restore(self) -> History | None:

@@ -59,6 +59,7 @@ def to_int8(model: ModelSource) -> Language:
     nlp = with_other_layers(original, encoder="spacy-gaosd.Int8Encoder.v1")
     source, target = find_tagger(original).model, find_tagger(nlp).model
     target.shims[0].from_bytes(source.shims[0].to_bytes())
+    target.site_layer = source.site_layer
     transformer = source.encoder.transformer
     weights = target.encoder.weights.by_name = quantize(transformer)
     graph, graph_weights = export_int8(transformer, weights)

@@ -142,7 +142,8 @@ def _is_research(section, name):
 def _compare(now, released, place):
     for key, old in released.items():
         here, new = f"{place}/{key}", now.get(key)
-        if key == "required" or here.endswith(FREE_DEFAULTS):
+        # An option that can now be repeated still takes one value.
+        if key == "required" or (key == "multiple" and new) or here.endswith(FREE_DEFAULTS):
             continue
         if key not in now:
             yield f"{here} is gone"

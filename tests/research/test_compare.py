@@ -11,7 +11,8 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from spacy_gaosd.core.posts import Post
 from spacy_gaosd.formats.corpus import write_corpus
-from spacy_gaosd.research.benchmark import panel
+from spacy_gaosd.research.benchmark import adapting, panel
+from spacy_gaosd.research.benchmark.adapting import Comment
 from spacy_gaosd.research.benchmark.perspective import fit_scale
 from spacy_gaosd.server.perspective_scale import LABEL_OF
 
@@ -64,6 +65,18 @@ def test_the_scale_passes_as_many_texts_at_each_level_as_perspective():
     points, levels = fit_scale({"toxic": np.array([ours, np.sqrt(ours)])})["toxic"]
     assert points == pytest.approx(np.square(levels), abs=0.002)
     assert len(levels) == 9
+
+
+def test_the_simulation_measures_on_conversations_that_were_not_decided(monkeypatch):
+    words, decided, adapt = ["turnip", "coach"], [], adapting._adapt
+    site = [Comment(f"Bus {n} is a {words[n % 2]}.", n % 2 == 0, n // 4) for n in range(160)]
+    monkeypatch.setattr(adapting, "_adapt", lambda nlp, own: decided.extend(own) or adapt(nlp, own))
+    news = panel.Labelled(["You idiot.", "Thanks."], np.array([True, False]))
+    report = adapting.simulate("fast", site, news, [80], 1)
+    assert len({one.conversation for one in decided}) == 20
+    assert report["gap_closed"] == {"random": {80: 1}, "chosen": {80: 1}}
+    for run in report["runs"]:
+        assert (run["before"]["caught"], run["after"]["caught"], run["news_auc_lost"]) == (0, 1, 0)
 
 
 def test_the_checks_of_the_server(sources, tmp_path):

@@ -82,6 +82,11 @@ def list_sources(table: Path) -> list[Source]:
 
 def read_source(source: Source, assets: Path) -> list[Post]:
     """A label that the row does not give is unknown. Rows of one group give their mean."""
+    return list(read_groups_of_rows(source, assets).values())
+
+
+def read_groups_of_rows(source: Source, assets: Path) -> dict[Any, Post]:
+    """By their cells in the columns of `group_by`."""
     path, groups = assets / source.path, defaultdict(list)
     for number, row in enumerate(_read_table(path, source)):
         try:
@@ -91,7 +96,7 @@ def read_source(source: Source, assets: Path) -> list[Post]:
             raise InputError(
                 f"{path} has no column {missing}. It has {list_names([*row])}."
             ) from None
-    return [_average(posts) for posts in groups.values() if posts[0].text]
+    return {key: _average(posts) for key, posts in groups.items() if posts[0].text}
 
 
 def _read_table(path: Path, source: Source) -> Iterator[Mapping[str, Any]]:

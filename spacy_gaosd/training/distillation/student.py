@@ -142,7 +142,7 @@ def _as_batch(
 
 
 def _loss(model: TorchTagger, pieces: Pieces, targets: Tensor, by_sentence: Tensor) -> Tensor:
-    _, (units, types, _), _, sentences = model.tag(pieces, is_train=True)
+    _, (units, types, _), _, sentences, _ = model.tag(pieces, is_train=True)
     toxic, by_type = targets.to(units).split([1, types.shape[1]], dim=1)
     span_loss = functional.binary_cross_entropy_with_logits(units, toxic, reduction="sum")
     # A word's type matters as far as the word is toxic.

@@ -7,15 +7,15 @@ import torch
 from spacy.language import Language
 from torch.nn import functional
 
-from ..backends.base import Prediction
-from ..core.decoding import Probabilities, sigmoid
-from ..core.offsets import Range, overlapping_range
-from ..core.posts import Post
-from ..core.ragged import owners_of
-from ..pipeline.loading import copy_pipeline, find_tagger
-from .settings import RunSettings
-from .splits import Splits
-from .trainer import TaggerTrainer
+from ...backends.base import Prediction
+from ...core.decoding import Probabilities, sigmoid
+from ...core.offsets import Range, overlapping_range
+from ...core.posts import Post
+from ...core.ragged import owners_of
+from ...pipeline.loading import copy_pipeline, find_tagger
+from ..settings import RunSettings
+from ..splits import Splits
+from ..trainer import TaggerTrainer
 
 _SHORT_SPAN = 2  # In units.
 
@@ -29,7 +29,6 @@ class AnchoredTrainer(TaggerTrainer):
 
     def __init__(self, settings: RunSettings, nlp: Language) -> None:
         self._original = find_tagger(copy_pipeline(nlp)).model
-        self._adapted_on = nlp.meta.get("adapted_on", 0)
         super().__init__(settings, nlp)
 
     def initialize(self, splits: Splits) -> None:
@@ -38,7 +37,7 @@ class AnchoredTrainer(TaggerTrainer):
         self._original.use_gpu()
 
     def record_data(self, counts: dict[str, int]) -> None:
-        self.nlp.meta["adapted_on"] = self._adapted_on + counts["train"]
+        """The meta keeps the counts of the first training."""
 
     def _backpropagate(self, posts: Sequence[Post]) -> float:
         model, threshold = self.tagger.model, self.tagger.cfg["threshold"]

@@ -1,0 +1,1 @@
+"""The JSON exports of Prodigy, Doccano and Label Studio."""

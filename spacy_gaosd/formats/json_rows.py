@@ -1,0 +1,95 @@
+"""Rows from JSON and JSON Lines, however deep in them they lie."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from ..core.errors import InputError
+from .records import Record
+
+_SPACE = re.compile(r"\s*")
+# Enough to show a user the keys, without walking a whole export.
+_DEEPEST, _ITEMS_TO_LOOK_AT = 8, 100
+
+
+def read_json_values(lines: Iterable[str], name: str) -> Iterator[Any]:
+    """The items of an array, or values one after another, on one line each or on many."""
+    content, decoder, position = "".join(lines), json.JSONDecoder(), 0
+    while (position := _SPACE.match(content, position).end()) < len(content):  # type: ignore[union-attr]
+        try:
+            value, position = decoder.raw_decode(content, position)
+        except json.JSONDecodeError as error:
+            raise InputError(f"{name}, line {error.lineno}: not JSON ({error.msg}).") from None
+        except (RecursionError, ValueError):
+            raise InputError(f"{name} has too deep a value or too long a number.") from None
+        yield from value if isinstance(value, list) else [value]
+
+
+def read_json_lines(lines: Iterable[str]) -> Iterator[Record]:
+    for number, line in enumerate(lines, start=1):
+        try:
+            row = json.loads(line)
+        except (ValueError, RecursionError):
+            row = None
+        if isinstance(row, dict):
+            yield as_record(number, row)
+        elif line.strip():
+            yield Record(number, [], [], [line.rstrip("\r\n")])
+
+
+def as_record(number: int, value: Any) -> Record:
+    if isinstance(value, dict):
+        return Record(number, list(value), list(value.values()))
+    return Record(number, [], [], [json.dumps(value, ensure_ascii=False, default=str)])
+
+
+def list_paths(records: Iterable[Record]) -> dict[str, str]:
+    """Each dotted key, and the start of it that leads to a list of rows, if any does."""
+    paths: dict[str, str] = {}
+
+    def visit(path: str, value: Any, rows: str, depth: int) -> None:
+        if isinstance(value, dict) and depth < _DEEPEST:
+            for name, member in value.items():
+                visit(f"{path}.{name}", member, rows, depth + 1)
+        elif isinstance(value, list):
+            for item in value[:_ITEMS_TO_LOOK_AT]:
+                if isinstance(item, dict):
+                    visit(path, item, path, depth)
+        elif depth and isinstance(value, str):
+            paths.setdefault(path, rows)
+
+    for record in records:
+        for name, cell in zip(record.names, record.cells, strict=True):
+            visit(name, cell, "", 0)
+    return paths
+
+
+def rows_inside(records: Iterable[Record], path: str) -> Iterator[Record]:
+    """Each item of the lists at `path`, with the plain values of the objects around it."""
+    number = 0
+    for record in records:
+        outer = dict(zip(record.names, record.cells, strict=True))
+        for item in [None] if record.unread else _items(outer, path.split("."), {}):
+            number += 1
+            yield record._replace(number=number) if record.unread else as_record(number, item)
+
+
+def _items(value: Any, steps: Sequence[str], around: dict[str, Any]) -> Iterator[Any]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _items(item, steps, around)
+    elif not isinstance(value, dict):
+        yield value
+    elif not steps:
+        yield value | around
+    elif value.get(steps[0]) is None:
+        # It may be a comment of another shape, so it gets a row and a status.
+        yield value
+    else:
+        plain = {
+            f"parent.{name}": member
+            for name, member in value.items()
+            if not isinstance(member, dict | list)
+        }
+        yield from _items(value[steps[0]], steps[1:], around | plain)

@@ -1,0 +1,94 @@
+"""Which of a scan's rows go on the queue page: the worst, or a sample to learn from."""
+
+import heapq
+import random
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..core.errors import require_range
+from ..core.posts import text_hash
+from ..core.results import Result
+from .scored_rows import ScoredRow
+
+MOST_ROWS = 20_000
+# The appeal of a comment that the pipeline is sure of, where the most doubtful has 1 more.
+_LEAST_APPEAL = 0.05
+_COUNTERS = 2**20
+
+# A row's place in the scan, the row, and how many of the scan's rows it stands for.
+Chosen = tuple[int, ScoredRow, float | None]
+
+
+class _Highest:
+    """Holds only the rows that may yet be chosen."""
+
+    def __init__(self, size: int) -> None:
+        self.seen, self._size = 0, size
+        self._heap: list[tuple[float, int, ScoredRow, float]] = []
+        self._highest_dropped = 0.0
+
+    def __len__(self) -> int:
+        return len(self._heap)
+
+    def _offer(self, rank: float, row: ScoredRow, appeal: float = 0) -> None:
+        heapq.heappush(self._heap, (rank, -self.seen, row, appeal))
+        if len(self._heap) > self._size:
+            self._highest_dropped = max(self._highest_dropped, heapq.heappop(self._heap)[0])
+
+
+class Worst(_Highest):
+    """Flagged rows, then those that could not be scored and so need a person, then the rest."""
+
+    def __init__(self) -> None:
+        super().__init__(MOST_ROWS)
+        self._unscored = 0
+
+    def add(self, row: ScoredRow) -> None:
+        self.seen += 1
+        result = row.result
+        if result.is_flagged or result.is_scored:
+            self._offer(result.score + 2 * result.is_flagged, row)
+        elif result.status == "empty":
+            self._offer(-2, row)
+        else:
+            # A broken file must not crowd the scored rows out.
+            self._unscored += 1
+            self._offer(1.5 if self._unscored <= self._size // 4 else -1, row)
+
+    def chosen(self) -> Iterator[Chosen]:
+        return ((-place, row, None) for _, place, row, _ in sorted(self._heap, reverse=True))
+
+
+class Sample(_Highest):
+    """Any comment can be drawn, but doubtful ones and those unlike the rest are likelier to be.
+
+    This is priority sampling (Duffield, Lund and Thorup 2007), whose weights undo that bias.
+    """
+
+    def __init__(self, size: int) -> None:
+        require_range("--sample", size, 1, MOST_ROWS)
+        super().__init__(size)
+        self._rng = random.Random(0)
+        self._alike = np.zeros(_COUNTERS, np.int64)
+
+    def add(self, row: ScoredRow) -> None:
+        self.seen += 1
+        if row.result.is_scored:
+            appeal = self._appeal(row.result)
+            self._offer(appeal / (1 - self._rng.random()), row, appeal)
+
+    def chosen(self) -> Iterator[Chosen]:
+        """In random order, so that the first few are a sample too."""
+        entries = sorted(self._heap)
+        random.Random(0).shuffle(entries)
+        for _, place, row, appeal in entries:
+            yield -place, row, max(1, self._highest_dropped / appeal)
+
+    def _appeal(self, result: Result) -> float:
+        """Comments are alike if they have the same marked words or, with none, the same text."""
+        marked = " ".join(result.text[start:end] for start, end in result.ranges)
+        counter = text_hash(marked or result.text) % _COUNTERS
+        self._alike[counter] += 1
+        doubt = 4 * result.score * (1 - result.score)
+        return (_LEAST_APPEAL + doubt) / float(self._alike[counter]) ** 0.5
