@@ -27,7 +27,7 @@ _HOST, _PATH = "127.0.0.1", "/v1/analyze"
 _CLIENTS, _CLIENTS_TO_OVERLOAD = 32, 128
 # Requests of this many comments are small, so they fill that lane's queue.
 _TEXTS_TO_OVERLOAD = 8
-_MOST_SECONDS = 900
+_MOST_SECONDS = 1800
 
 
 class Plan(NamedTuple):
