@@ -110,7 +110,9 @@ def benchmark_adapt(
 
     by_panel = {one.panel: one for one in list_sources(sources)}
     news, sizes = read_panel([by_panel["News"]], assets)["News"], sorted(size)
-    chat = adapting.chat_site(read_groups_of_rows(by_panel["Chat"], assets))
+    rated = read_groups_of_rows(by_panel["Chat"], assets)
+    chat = adapting.chat_site(rated)
+    untied = adapting.chat_site({key: one for key, one in rated.items() if one.toxicity != 0.5})
     own_rules = adapting.site_that_removes("identity_attack", read_corpus(kinds))
     report: dict = (
         {
@@ -122,9 +124,10 @@ def benchmark_adapt(
         else {}
     )
     report["chat"] = adapting.simulate(model, chat, news, sizes, seeds)
+    report["chat_without_ties"] = adapting.simulate(model, untied, None, sizes[-1:], seeds)
     report["own_rules"] = adapting.simulate(model, own_rules, None, sizes, seeds)
     write_json(output, report)
-    for name in ("chat", "own_rules"):
+    for name in ("chat", "chat_without_ties", "own_rules"):
         print(f"Share of the gap to 100 AUC closed, {name}: {report[name]['gap_closed']}")
     print(f"Wrote {output}")
 

@@ -134,12 +134,12 @@ def _summarise(runs: list[dict[str, Any]], sizes: Sequence[int]) -> dict[str, An
         }
         for way in ("random", "chosen")
     }
-    # By straight lines between the sizes. None if no size of sample gains as much.
+    # By straight lines between the sizes. None if random ones gain nothing, or no sample as much.
     curve, wanted = (
         np.maximum.accumulate([0, *means["chosen"].values()]),
         means["random"][sizes[-1]],
     )
-    needed = float(np.interp(wanted, curve, [0, *sizes])) if curve[-1] >= wanted else None
+    needed = float(np.interp(wanted, curve, [0, *sizes])) if 0 < wanted <= curve[-1] else None
     return {"gap_closed": means, "chosen_to_match_most_random": needed, "runs": runs}
 
 
