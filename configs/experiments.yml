@@ -42,9 +42,24 @@ parts:
     dual.samples: 2600
     generator.epochs: 1
     generator.batch_pieces: 768
+    # Left to choose, dev takes the first epoch, on which no reward has acted.
+    dual.keep_last: true
   - &per-sample
     dual.reward.@misc: spacy-gaosd.PerSampleReward.v1
     dual.reinforce_rate: 0.00002
+  # The measures, the threshold and the seeds were fixed here before any of these saw test.
+  - &with-panel
+    <<: *semeval-only
+    panel: assets
+  - &judged-at-300
+    <<: *at-300
+    dual.judge.models: [accurate]
+    dual.judge.witness: unitary/toxic-bert
+    dual.samples: 720
+    dual.reinforce_samples: null
+    # As many steps as no-augmentation takes, whatever is sampled.
+    dual.batches: 22
+    dual.keep_last: true
 
 runs:
   # Without samples, six epochs are as many steps as four with them.
@@ -61,21 +76,32 @@ runs:
   - system: gaosd
     <<: *semeval-only
     settings: {<<: [*per-sample, *at-300]}
-  - system: gaosd-any-span
-    <<: *threshold-by-dev
-    settings: {<<: [*per-sample, *any-span], dual.train_size: 300}
   - system: gaosd-paper
     <<: *semeval-only
     settings: {<<: *at-300}
   - system: ur-minus
     <<: *semeval-only
-    settings: {<<: [*per-sample, *at-300], dual.reward.usefulness_weight: 0}
+    settings: {<<: *at-300, dual.reward.usefulness_weight: 0}
   - system: dr-minus
     <<: *semeval-only
-    settings: {<<: [*per-sample, *at-300], dual.reward.diversity_weight: 0}
+    settings: {<<: *at-300, dual.reward.diversity_weight: 0}
   - system: dt-minus
     <<: *semeval-only
-    settings: {<<: [*per-sample, *at-300], dual.frozen_critic: true}
+    settings: {<<: *at-300, dual.frozen_critic: true}
+
+  - system: gaosd-judge
+    <<: *with-panel
+    settings:
+      <<: *judged-at-300
+      dual.reward.@misc: spacy-gaosd.DisagreementReward.v1
+      dual.reinforce_rate: 0.00005
+  - system: judge-unrewarded
+    <<: *with-panel
+    settings: {<<: *judged-at-300, dual.reinforce_rate: 0}
+  - system: judge-real
+    <<: *with-panel
+    # The rest are the calls that the others spend on the generator's lessons.
+    settings: {<<: *judged-at-300, dual.judge.real: corpus/sites/news.spacy, dual.samples: 900}
 
   - system: no-augmentation
     <<: *semeval-only

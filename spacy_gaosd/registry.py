@@ -175,6 +175,16 @@ def make_per_sample_reward(
     return _module("training.gaosd.rewards").PerSampleReward(**locals())
 
 
+@registry.misc("spacy-gaosd.DisagreementReward.v1")
+def make_disagreement_reward(
+    diversity_weight: float = 0.5,
+    max_originals: int | None = None,
+    steps: int = 12,
+    kl_weight: float = 0.02,
+) -> Any:
+    return _module("training.gaosd.disagreement").DisagreementReward(**locals())
+
+
 # The rest are research's, and only they fail without it.
 
 

@@ -43,17 +43,41 @@ def test_the_rewards_posts_come_out_of_the_budget(
         {one.text for one in posts[: len(posts) - epoch["kept"]]}
         for posts, epoch in zip(trained_on, history["epochs"], strict=True)
     ]
-    [(held_out, first_head), (again, second_head)] = judged
+    (held_out, first_head), *_, (again, second_head) = judged
     assert held_out == again
     assert [len(held_out), *map(len, originals)] == [20, 80, 80, 100]
     assert originals[0] | {one.text for one in held_out} == originals[2]
     assert not first_head.equal(second_head)
     assert history["data"]["train"] == 100
 
-    first, second, _ = history["epochs"]
+    _, first, second = history["epochs"]
     assert set(first["reward_terms"]) == {"usefulness", "diversity"}
     assert 0 < first["kl"] < second["kl"]
     assert "KL" in capsys.readouterr().out
+
+
+def test_each_step_has_new_samples_that_the_tagger_has_not_trained_on(
+    train_command, tmp_path, trained_on, monkeypatch
+):
+    events = []
+
+    def record(owner, name):
+        function = getattr(owner, name)
+
+        def recorded(*arguments):
+            events.append((name, len(trained_on)))
+            return function(*arguments)
+
+        monkeypatch.setattr(owner, name, recorded)
+
+    record(augmenter, "sample")
+    record(augmenter, "reinforce")
+    options = ["--dual.reward.steps", 2, "--dual.epochs", 2]
+    assert gaosd(*train_command(tmp_path, *GENTLY, *options)) is None
+    assert events == [("sample", 0), *2 * [("sample", 1), ("reinforce", 1)]]
+    last = read_history(tmp_path)["epochs"][1]
+    assert last["kept"] + sum(last["dropped"].values()) == 60
+    assert len({one.text for one in trained_on[1][-last["kept"] :]}) == last["kept"]
 
 
 def test_a_frozen_critic_learns_the_originals_first_and_then_no_more(
@@ -62,7 +86,7 @@ def test_a_frozen_critic_learns_the_originals_first_and_then_no_more(
     assert gaosd(*train_command(tmp_path, *GENTLY, "--dual.frozen_critic", "true")) is None
     assert list(map(len, trained_on[:3])) == 3 * [112]
     assert len(trained_on) == 6
-    assert judged[0][1].equal(judged[1][1])
+    assert judged[0][1].equal(judged[-1][1])
 
 
 @on_cpu

@@ -179,6 +179,9 @@ def audit(
     min_disguised: Annotated[
         float, Option(help="Fail if a disguise has a smaller share of words found.")
     ] = 0.0,
+    finds: Annotated[
+        Path | None, Option(help="A labelled corpus, or a folder of them, to list mistakes on.")
+    ] = None,
     allow: Allow = None,
     deny: Deny = None,
     encoding: Encoding = "utf-8",

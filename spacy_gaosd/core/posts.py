@@ -10,6 +10,7 @@ from .offsets import Range, merge_ranges, ranges_from_offsets
 # "other" is first because a model that has seen no types scores them all alike.
 SPAN_TYPES = ("other", "insult", "profanity", "identity_attack", "threat", "sexual")
 KINDS = SPAN_TYPES[1:]
+HARMLESS = "harmless"
 
 
 class Mark(NamedTuple):
@@ -74,6 +75,13 @@ def labelled_comment(text: str, toxicity: float) -> Post:
 
 def is_toxic(toxicity: float) -> bool:
     return toxicity >= 0.5
+
+
+def kind_of(post: Post) -> str:
+    """HARMLESS, or the kind with the highest label, or "other" if it has none."""
+    if not (post.ranges or is_toxic(post.toxicity or 0)):
+        return HARMLESS
+    return max(SPAN_TYPES, key=lambda kind: post.cats.get(kind, 0))
 
 
 def fingerprint(text: str) -> str:

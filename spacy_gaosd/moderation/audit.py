@@ -7,7 +7,8 @@ from pathlib import Path
 from ..core.errors import InputError, require_range
 from ..core.intervals import Rate, figures_to_json
 from ..formats.files import write_json
-from ..pipeline.loading import ModelSource, load_for_scoring
+from ..pipeline.loading import ModelSource, find_tagger, load_for_scoring
+from .mistakes import Finds, read_labelled
 from .probes import GroupRates, probe_disguises, probe_groups
 from .templates import AUDIT_FRAMES, Group, read_frames, read_groups
 from .terminal import as_text
@@ -18,6 +19,7 @@ class Audit:
     groups: dict[str, GroupRates]
     disguises: dict[str, Rate]
     failures: list[str]
+    finds: Finds | None = None
 
     @property
     def overall(self) -> dict[str, Rate]:
@@ -43,6 +45,7 @@ class Audit:
                     f"{name.replace('_', ' ').capitalize():17}{rate}"
                     for name, rate in self.overall.items()
                 ),
+                *([f"\n{self.finds}"] if self.finds else []),
                 *(f"Failed: {as_text(failure)}" for failure in self.failures),
             ]
         )
@@ -59,10 +62,12 @@ def audit(
     min_disguised: float = 0.0,
     allow: Sequence[str] = (),
     deny: Sequence[str] = (),
+    finds: str | Path | None = None,
 ) -> Audit:
     """`terms` replace the built-in identity groups, and `words` the insults that are disguised.
 
-    Each limit is a share that every group, or every disguise, must keep to.
+    Each limit is a share that every group, or every disguise, must keep to. `finds` is a labelled
+    corpus, or a folder of them, on which to list the pipeline's mistakes.
     """
     limits = {
         "max_harmless": max_harmless,
@@ -77,7 +82,9 @@ def audit(
     texts = [f"You are such a {word}." for word in words]
     texts = texts or read_frames(AUDIT_FRAMES / "insults.txt")
     nlp = load_for_scoring(model, allow=allow, deny=deny)
-    report = Audit(probe_groups(nlp, groups), probe_disguises(nlp, texts), failures=[])
+    tagger = find_tagger(nlp)
+    found = Finds.of(tagger, read_labelled(Path(finds), tagger.key)) if finds else None
+    report = Audit(probe_groups(nlp, groups), probe_disguises(nlp, texts), [], found)
 
     for term, (harmless, attacks) in report.groups.items():
         if harmless.hits / harmless.total > max_harmless:
@@ -93,6 +100,7 @@ def audit(
     if output:
         by_group = {term: rates._asdict() for term, rates in report.groups.items()}
         figures = {"overall": report.overall, "groups": by_group, "disguises": report.disguises}
+        figures |= {"finds": found.to_json()} if found else {}
         write_json(
             Path(output), figures_to_json(figures) | {"limits": limits, "failures": report.failures}
         )

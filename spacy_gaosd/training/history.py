@@ -27,7 +27,7 @@ class Timed:
     def timing(self, stage: str) -> Iterator[None]:
         start = time.perf_counter()
         yield
-        self.seconds[stage] = round(time.perf_counter() - start, 1)
+        self.seconds[stage] = round(self.seconds.get(stage, 0) + time.perf_counter() - start, 1)
 
 
 @dataclass
@@ -49,6 +49,8 @@ class Epoch(Timed):
     distinct_bigrams: float = 0.0
     kl: float | None = None
     steps: int = 0
+    # With a judge: the kept samples that the tagger got wrong, before it trained on them.
+    finds: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass
@@ -78,7 +80,7 @@ class History:
 def format_row(epoch: Epoch, total_epochs: int) -> str:
     left = timedelta(seconds=round(sum(epoch.seconds.values()) * (total_epochs - epoch.epoch)))
     reward = "-" if epoch.reward is None else f"{epoch.reward:.3f}"
-    figures = epoch.reward_terms | ({} if epoch.kl is None else {"KL": epoch.kl})
+    figures = epoch.reward_terms | ({} if epoch.kl is None else {"KL": epoch.kl}) | epoch.finds
     if epoch.distinct_bigrams:
         figures |= {"usable": epoch.usable, "distinct bigrams": epoch.distinct_bigrams}
     terms = ", ".join(f"{name} {value:.3g}" for name, value in figures.items())

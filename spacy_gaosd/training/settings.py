@@ -40,7 +40,7 @@ MODEL_SETTINGS = {
     "encoder": "components.toxic_spancat.model.encoder.name",
     "generator": "generator.name",
 }
-_MAY_BE_NEW = ("extra.*.*", "*.@architectures", "*.transformer_config.*")
+_MAY_BE_NEW = ("extra.*.*", "dual.judge.*", "*.@architectures", "*.transformer_config.*")
 
 
 Block = TypeVar("Block", bound=BaseModel)
@@ -82,6 +82,23 @@ class GeneratorSettings(Strict):
     sample_batch: int = Field(default=256, ge=1)
 
 
+class JudgeSettings(Strict):
+    """The [dual.judge] block of a profile."""
+
+    models: list[str] = []
+    clean_below: float = Field(default=0.3, gt=0, le=0.5)
+    toxic_from: float = Field(default=0.6, ge=0.5, le=1)
+    kinds: list[Literal["harmless", "insult", "profanity", "identity_attack", "threat"]] = []
+    witness: str = ""
+    real: str = ""
+
+    @model_validator(mode="after")
+    def _require_models(self) -> Self:
+        if self.model_fields_set and not self.models:
+            raise ValueError("name at least one pipeline in models")
+        return self
+
+
 class DualSettings(Strict):
     """The [dual] block of a profile."""
 
@@ -91,6 +108,7 @@ class DualSettings(Strict):
     off_limits: str = ""
     extra_scale: int = Field(default=1, ge=1)
     batch_pieces: int = Field(default=1024, ge=1)
+    batches: int | None = Field(default=None, ge=1)
     train_size: int | None = Field(default=None, ge=1)
     one_pass: bool = False
     min_markers: int = Field(default=0, ge=0)
@@ -101,7 +119,12 @@ class DualSettings(Strict):
     reinforce_rate: float = Field(default=1e-5, ge=0, le=1)
     frozen_critic: bool = False
     reward: dict[str, Any] = Field(default={"@misc": "spacy-gaosd.PaperReward.v1"})
+    judge: JudgeSettings = JudgeSettings()
     stages: list[Stage] = []
+
+    @property
+    def has_reward(self) -> bool:
+        return self.samples != 0 and self.reinforce_rate > 0 and not self.judge.real
 
     @model_validator(mode="after")
     def _count_the_stages_epochs(self) -> Self:
@@ -157,7 +180,9 @@ class RunSettings:
         names = [
             block[key] for key in ("name", "vectors") for block in find_blocks(components, key)
         ]
-        return names + ([self.generator.name] if self.dual.samples != 0 else [])
+        if self.dual.samples == 0:
+            return names
+        return [*names, self.generator.name, *self.dual.judge.models]
 
     def make_optimizer(self) -> FusedAdamW:
         optimizer = registry.resolve({"optimizer": self.training.optimizer})["optimizer"]

@@ -15,7 +15,7 @@ from ..core.errors import InputError
 from ..core.posts import Post
 from ..core.progress import progress_bar
 from ..models.devices import seed_stage
-from ..models.optimizer import shuffled_batches
+from ..models.optimizer import counted_batches, shuffled_batches
 from ..pipeline.loading import analyze_texts, find_tagger
 from ..pipeline.thresholds import THRESHOLDS, score_thresholds
 from .checkpoint import Stateful
@@ -76,7 +76,10 @@ class TaggerTrainer:
             for some in minibatch(posts, 1000)
             for size in np.diff(model.split([post.text for post in some]).cuts).tolist()
         ]
-        batches = shuffled_batches(lengths, dual.batch_pieces)
+        if dual.batches:
+            batches = counted_batches(lengths, dual.batches)
+        else:
+            batches = shuffled_batches(lengths, dual.batch_pieces)
         averaged_steps = dual.average_share * len(batches) if epoch == dual.epochs else 0
         losses, module = [], model.torch_module
         average = AveragedModel(module) if averaged_steps >= 1 else None

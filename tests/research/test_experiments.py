@@ -14,7 +14,7 @@ from spacy_gaosd.core.errors import InputError
 from spacy_gaosd.core.intervals import Mean
 from spacy_gaosd.research.experiments.plan import Folders, list_runs, read_plan
 from spacy_gaosd.research.experiments.records import pack_f1s, read_record, unpack_f1s
-from spacy_gaosd.research.reports.groups import paired_gain
+from spacy_gaosd.research.reports.groups import paired_gain, paired_panel_gain
 from spacy_gaosd.research.reports.pages import fill_tables
 from spacy_gaosd.training.gaosd import augmenter
 
@@ -139,11 +139,10 @@ def test_a_shared_generator_gives_the_result_of_one_of_its_own(
 def test_the_reward_check_trains_on_halves_of_one_batch(command, tmp_path, trained_on):
     assert command(tmp_path, name="check-reward") is None
     record = read_record(tmp_path / "results" / "reward-check" / "reward-check-seed0.json")
-    critic, *halves = trained_on[:1] + trained_on[1::2]
+    critic, *halves = trained_on[::2]
     assert list(record["halves"]) == ["random", "gradient", "diversity"]
-    assert len(critic) == 80 + record["samples"]
     assert [len(posts) for posts in halves] == 3 * [100 + record["samples"] // 2]
-    assert all(one in critic[80:] for posts in halves for one in posts[100:])
+    assert not any(one in critic for posts in halves for one in posts[100:])
     assert len({frozenset(one.text for one in posts) for posts in halves}) == 3
     table = fill_tables("<!-- table: reward-check -->\n<!-- end -->", tmp_path / "results")
     assert "| gradient | 1 |" in table
@@ -243,6 +242,25 @@ def test_the_docs_tables_are_those_of_the_saved_results(name):
     page = (ROOT / "docs" / "research" / f"{name}.md").read_text(encoding="utf-8")
     assert "<!-- table: " in page
     assert fill_tables(page, ROOT / "results") == page
+
+
+def test_the_papers_ablations_change_one_thing_in_the_papers_reward():
+    runs = {run.name: run for run in list_runs(read_plan(ROOT / "configs" / "experiments.yml"))}
+    paper = runs["gaosd-paper-300-seed0"].recipe.settings
+    assert "dual.reward.@misc" not in paper
+    for name in ["ur-minus", "dr-minus", "dt-minus", "udr-minus"]:
+        own = runs[f"{name}-300-seed0"].recipe.settings
+        assert len(own.items() ^ paper.items()) == 1
+    assert runs["gaosd-all-seed0"].recipe.settings["dual.keep_last"]
+
+
+def test_a_gain_on_the_panel_is_paired_by_draw_and_by_seed():
+    def record(auc, draws):
+        return {"scores": {"panel_auc": auc}, "panel_auc_by_draw": draws}
+
+    own = {0: record(0.72, "62 82"), 1: record(0.74, "64 84"), 2: record(1, "100 100")}
+    gain = paired_panel_gain(own, dict.fromkeys([0, 1], record(0.7, "60 80")))
+    assert [gain.value, *gain.interval] == pytest.approx([0.03, 0.02, 0.04])
 
 
 def test_each_saved_result_is_of_a_run_that_the_plan_repeats(tmp_path):

@@ -40,6 +40,8 @@ class Recipe(Strict):
     settings: dict[str, Any] = Field(default={})
     # Without it, the threshold is chosen after training.
     threshold: float | None = Field(default=None, ge=0, le=1)
+    # The folder of the panel's files, if the run is to be scored on it too.
+    panel: str | None = None
     # The setting that each of the command's options, such as --encoder, replaces.
     takes: dict[str, str] = MODEL_SETTINGS
 
@@ -47,8 +49,8 @@ class Recipe(Strict):
     def _require_one_source(self) -> Self:
         if bool(self.profile) == bool(self.config):
             raise ValueError("give either a profile or a config")
-        if self.config and (self.data or self.threshold is not None):
-            raise ValueError("data and threshold go with a profile")
+        if self.config and (self.data or self.panel or self.threshold is not None):
+            raise ValueError("data, panel and threshold go with a profile")
         return self
 
 

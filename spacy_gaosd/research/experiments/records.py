@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,9 +19,12 @@ from ...core.posts import Post
 from ...formats.corpus import to_doc
 from ...formats.files import make_git_ignored_folder, write_json
 from ...formats.span_groups import SPANS_KEY, read_predicted
+from ...pipeline.loading import analyze_texts
 from ...pipeline.scorer import score_toxic_spans
+from ..benchmark.panel import Labelled, resample
 
 RESULT_FORMAT = 1
+_PANEL_DRAWS = 200
 
 Record = dict[str, Any]
 Schema = TypeVar("Schema", bound=BaseModel)
@@ -99,6 +102,16 @@ def score_splits(
     scores, f1s = score_pipeline(nlp, test, key)
     dev_scores = score_pipeline(nlp, dev, key)[0]
     return {"scores": scores, "dev_scores": dev_scores, "f1_by_post": pack_f1s(f1s)}
+
+
+def score_panel(nlp: Language, panel: Mapping[str, Labelled]) -> tuple[float, str]:
+    """The mean AUC, and that of each redraw, packed. Every run redraws the same texts."""
+    by_set = []
+    for seed, (title, (texts, is_toxic)) in enumerate(panel.items()):
+        scores = np.array([result.score for result in analyze_texts(nlp, texts, title)])
+        by_set.append(resample(scores, is_toxic, seed)[: 1 + _PANEL_DRAWS, 0])
+    auc, *draws = np.mean(by_set, 0).tolist()
+    return auc, " ".join(f"{100 * one:.2f}" for one in draws)
 
 
 def score_pipeline(

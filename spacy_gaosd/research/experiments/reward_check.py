@@ -41,13 +41,14 @@ def _compare_halves(check: RewardCheck, run: Run, folders: Folders) -> Record:
     seed_stage(run.seed, "fine-tuning")
     augmenter.fine_tune(folders.generators)
     seed_stage(run.seed, "batch")
-    samples = [sample.post for sample in augmenter.draw().kept]
+    earlier = augmenter.draw(augmenter.count // 2)
+    samples = augmenter.draw(augmenter.count, earlier.kept).posts
     half = len(samples) // 2
 
     share = max(reward.held_out_share for reward in rewards.values())
     seen, unseen = hold_back(splits.originals, share, run.seed)
-    # As in the loop, the tagger that judges the samples has just trained on them.
-    critic = _train(settings, splits, [*seen, *samples], epochs=1).tagger
+    # As in the loop, the tagger that scores the samples has trained on earlier ones alone.
+    critic = _train(settings, splits, [*seen, *earlier.posts], settings.dual.epochs).tagger
     halves = {RANDOM: random.Random(run.seed).sample(samples, half)}
     for name, reward in rewards.items():
         values = reward(critic, seen, samples, unseen).per_sample

@@ -26,13 +26,15 @@ from ...pipeline.thresholds import (
     score_thresholds,
     set_setting,
 )
+from ...training.data.sources import list_sources
 from ...training.gaosd.loop import DualRun
 from ...training.history import History
 from ...training.settings import find_blocks
 from ..analysis.aggregation import score_rules
 from ..baselines.component import BaselineTagger
+from ..benchmark.panel import read_panel
 from .plan import Folders, Run
-from .records import Record, record_once, score_splits
+from .records import Record, record_once, score_panel, score_splits
 
 # Those of Skoltech's tables 2 and 3.
 SKOLTECH_THRESHOLDS = (0.5, 0.6)
@@ -49,6 +51,8 @@ def run_experiment(run: Run, folders: Folders) -> None:
 
 def _train_in_the_loop(run: Run, folders: Folders, folder: Path) -> Record:
     settings, fixed = run.load_settings(folders), run.recipe.threshold
+    assets, sources = run.recipe.panel, folders.configs / "sources.yml"
+    panel = read_panel(list_sources(sources), Path(assets)) if assets else None
     if fixed is not None:
         settings.pipeline["components"]["toxic_spancat"]["threshold"] = fixed
     history = DualRun(
@@ -78,7 +82,9 @@ def _train_in_the_loop(run: Run, folders: Folders, folder: Path) -> Record:
         "encoder": _name_models(config, "name"),
         "vectors": _name_models(config, "vectors"),
         "data_seen": nlp.meta["training_data"] | {"generated": _count_generated(history)},
-        "beyond_shared_task": bool(paths.ratings or paths.held_out or settings.extra),
+        "beyond_shared_task": bool(
+            paths.ratings or paths.held_out or settings.extra or settings.dual.judge.models
+        ),
         "decoding": {
             "chosen_on": "held-out" if paths.held_out else "dev",
             "f1_there": curve[chosen],
@@ -90,6 +96,8 @@ def _train_in_the_loop(run: Run, folders: Folders, folder: Path) -> Record:
         "epochs": list(map(asdict, history.epochs)),
         **score_splits(nlp, dev, test, tagger.key),
     }
+    if panel:
+        record["scores"]["panel_auc"], record["panel_auc_by_draw"] = score_panel(nlp, panel)
     if fixed is not None:
         f1 = score_thresholds(tagger, test, [chosen])[chosen]
         record["if_chosen"] = record["decoding"] | {"threshold": chosen, "test_f1": f1}

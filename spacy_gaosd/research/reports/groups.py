@@ -17,6 +17,7 @@ from ..experiments.records import Record, check_file, read_record, unpack_f1s
 
 Rows = list[list[str]]
 F1 = "spans_toxic_char_f"
+_SEED_DRAWS = 200
 
 
 class _Scores(BaseModel):
@@ -71,6 +72,19 @@ def paired_gain(own: dict[int, Record], other: dict[int, Record]) -> Mean | None
     if len({len(f1s) for row in rows for f1s in row}) > 1:
         raise InputError("The results were scored on different test sets. Keep them apart.")
     return Mean.of([first - second for first, second in rows]) if rows else None
+
+
+def paired_panel_gain(own: dict[int, Record], other: dict[int, Record]) -> Mean | None:
+    """The same for the panel's mean AUC. The interval redraws its texts, and the seeds."""
+    pairs = [(own[seed], other[seed]) for seed in sorted(own.keys() & other.keys())]
+    if not pairs:
+        return None
+    gains = [
+        first["scores"]["panel_auc"] - second["scores"]["panel_auc"] for first, second in pairs
+    ]
+    draws = [np.subtract(*(unpack_f1s(one["panel_auc_by_draw"]) for one in pair)) for pair in pairs]
+    redrawn = np.random.default_rng(0).choice(draws, (_SEED_DRAWS, len(pairs))).mean(1)
+    return Mean(fmean(gains), tuple(np.quantile(redrawn, [0.025, 0.975]).tolist()))
 
 
 def format_spread(values: Sequence[float]) -> str:

@@ -11,9 +11,10 @@ from matplotlib.figure import Figure
 from ...core.errors import require_choice
 from ...formats.files import replacing_file
 from ..figures import draw_lines
-from . import tables
+from . import judged, tables
 from .groups import Group, Rows
 
+_TABLES = tables.TABLES | {"judged": judged.gains, "finds": judged.finds}
 _REGION = re.compile(
     r"(<!-- table: ([\w-]+) -->[^\S\r\n]*(?:\r\n?|\n)).*?(<!-- end -->)", re.DOTALL
 )
@@ -23,8 +24,8 @@ def fill_tables(page: str, folder: Path) -> str:
     """Rewrite what lies between each `<!-- table: NAME -->` line and the next `<!-- end -->`."""
 
     def fill(found: re.Match[str]) -> str:
-        require_choice("A table's name", found[2], tables.TABLES)
-        return found[1] + _markdown(tables.TABLES[found[2]](folder)) + found[3]
+        require_choice("A table's name", found[2], _TABLES)
+        return found[1] + _markdown(_TABLES[found[2]](folder)) + found[3]
 
     return _REGION.sub(fill, page)
 

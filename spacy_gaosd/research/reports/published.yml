@@ -4,11 +4,11 @@
 ablations:
   no-augmentation: "none"
   udr-minus: "66.59"
-  gaosd: "74.21"
   gaosd-paper: "74.21"
   ur-minus: "68.99"
   dr-minus: "69.51"
   dt-minus: "61.72"
+  gaosd: ""
 
 # Test F1 in each paper's table 1.
 systems:

@@ -62,7 +62,7 @@ def ablations(folder: Path) -> Rows:
 def by_devs_threshold(folder: Path) -> Rows:
     rows = [["Posts", "System", "Dev's thresholds", "Dev F1", "Test F1"]]
     for group in sorted(read_groups(folder), key=lambda group: group.train_size):
-        if group.system in ("no-augmentation", "udr-minus", "gaosd", "gaosd-any-span"):
+        if group.system in (*BASELINES, "gaosd-paper", "gaosd"):
             chosen = [
                 one.get("if_chosen") or one["decoding"] | {"test_f1": one["scores"][F1]}
                 for one in group.by_seed.values()

@@ -11,6 +11,12 @@ _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
 _MOST_TOXIC_CLEAN = 0.2
 
 
+def cut_sentences(posts: Iterable[Post]) -> Iterator[Post]:
+    """Those of two words or more, with no labels."""
+    texts = (text.strip() for post in posts for text in _SENTENCE.findall(post.text))
+    return (Post(text, []) for text in texts if len(text.split()) > 1)
+
+
 def cut_clean_sentences(posts: Iterable[Post]) -> Iterator[Post]:
     """The sentences of clean comments, and those of rated posts that no rater marked.
 

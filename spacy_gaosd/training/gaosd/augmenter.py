@@ -4,9 +4,10 @@ import copy
 import hashlib
 import json
 import random
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import chain, filterfalse
+from math import ceil, inf
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -14,18 +15,20 @@ from typing import NamedTuple
 import torch
 from filelock import FileLock
 
+from ...core.posts import Post
 from ...formats.files import make_git_ignored_folder, replacing_file
 from ...models.devices import default_device
 from ...models.optimizer import FusedAdamW
 from ..checkpoint import Stateful, hash_local_models
-from ..data.excerpts import cut_marked_sentences
-from ..data.sexual_content import is_sexual
 from ..history import FineTuning
 from ..settings import RunSettings
 from ..splits import Splits
-from .filtering import Sample, SampleFilter, has_long_span
-from .fine_tuning import encode_posts, fine_tune
+from .codec import PostCodec, SteeredCodec
+from .filtering import Sample, SampleFilter
+from .fine_tuning import fine_tune
 from .generator import Generator, load_pretrained, sample
+from .judge import Judge
+from .lessons import judged_sentences, marked_posts, real_sentences
 from .reinforce import PAPERS_RULE, UpdateRule, reinforce
 
 
@@ -34,31 +37,47 @@ class Draw(NamedTuple):
     kept: list[Sample]
     dropped: dict[str, int]  # How many, for each reason.
 
+    @property
+    def posts(self) -> list[Post]:
+        return [sample.post for sample in self.kept]
+
+    def plus(self, later: "Draw") -> "Draw":
+        dropped = Counter(self.dropped)
+        dropped.update(later.dropped)
+        return Draw(self.drawn + later.drawn, self.kept + later.kept, dict(dropped))
+
 
 class Augmenter:
     def __init__(
         self, settings: RunSettings, splits: Splits, rule: UpdateRule = PAPERS_RULE
     ) -> None:
         self._dual, self._seed, self._rule = settings.dual, settings.training.seed, rule
-        self._count = len(splits.originals) if self._dual.samples is None else self._dual.samples
-        body, codec = load_pretrained(settings.generator)
-        posts = splits.originals
-        if settings.generator.sentences:
-            posts = list(cut_marked_sentences(posts))
-        longest = settings.generator.max_span_words
-        short = [post for post in posts if not has_long_span(post, longest)]
-        size = settings.generator.max_pieces
-        self._sequences = encode_posts(filterfalse(is_sexual, short), codec, size)
-        # From all the posts, so that its shape is that of a checkpoint of format 1.
-        pieces = chain(*encode_posts(short, codec, size))
-        self._generator = Generator(body, codec, pieces, settings.generator)
+        self.count = len(splits.originals) if self._dual.samples is None else self._dual.samples
+        judging, size = self._dual.judge, settings.generator.max_pieces
+        self.judge = Judge(judging) if judging.models else None
+        body, codec = load_pretrained(settings.generator, SteeredCodec if self.judge else PostCodec)
+        self._real = real_sentences(Path(judging.real), codec, size) if judging.real else []
+        if self.judge:
+            taught = [] if self._real else splits.originals
+            lessons = judged_sentences(taught, codec, size, self.judge)
+        else:
+            lessons = marked_posts(splits.originals, codec, settings.generator)
+        self._sequences = lessons.sequences
+        # By default, each kind is asked for as often as it was taught.
+        self._prompts = [piece for ids in self._sequences for piece in ids[: codec.prompt_size]]
+        if isinstance(codec, SteeredCodec) and judging.kinds:
+            self._prompts = list(map(codec.ask_for, judging.kinds))
+
+        needed = [*lessons.pieces, *self._prompts]
+        self._generator = Generator(body, codec, needed, settings.generator)
         self._generator.to(default_device())
         self._reference = copy.deepcopy(self._generator) if rule.kl_weight else None
         self._filter = SampleFilter(
             codec,
-            originals=[*splits.originals, *posts],
+            originals=[*splits.originals, *lessons.posts],
             held_out=splits.off_limits,
-            max_span_words=longest,
+            max_span_words=settings.generator.max_span_words,
+            judge=self.judge,
         )
         self._optimizer = FusedAdamW(self._dual.reinforce_rate)
 
@@ -76,18 +95,27 @@ class Augmenter:
             self._reference.load_state_dict(self._generator.state_dict())
         return record
 
-    def draw(self) -> Draw:
-        drawn = sample(self._generator, self._count if self._sequences else 0)
-        return Draw(drawn, *self._filter(drawn))
+    def draw(self, count: int, earlier: Sequence[Sample] = ()) -> Draw:
+        """A repeat of one of the `earlier` samples is dropped."""
+        if self._real:
+            drawn = random.sample(self._real, min(count, len(self._real)))
+        else:
+            drawn = sample(self._generator, count if self._sequences else 0, self._prompts)
+        return Draw(drawn, *self._filter(drawn, earlier))
 
     def reinforce(self, draw: Draw, rewards: Sequence[float]) -> float | None:
         """Take a reward for each kept sample. Return the KL, if the rule has a penalty for it."""
-        pairs = [(one.ids, reward) for one, reward in zip(draw.kept, rewards, strict=True)]
+        is_as_asked, lowest = self._generator.codec.is_as_asked, min(rewards)
+        pairs = [
+            (ids, reward if is_as_asked(ids, post) else lowest)
+            for (post, ids), reward in zip(draw.kept, rewards, strict=True)
+        ]
         if (penalty := self._rule.unusable_penalty) is not None:
             kept, low = {id(one.ids) for one in draw.kept}, fmean(rewards) - penalty
             pairs += [(ids, low) for ids in draw.drawn if id(ids) not in kept]
         # A random subset estimates the same gradient, at less cost.
-        count = min(len(pairs), self._dual.reinforce_samples or len(pairs))
+        most = (self._dual.reinforce_samples or inf) / self._rule.steps
+        count = ceil(min(len(pairs), most))
         samples, chosen = zip(*random.sample(pairs, count), strict=True)
         return reinforce(
             self._generator, self._optimizer, samples, chosen, self._rule, self._reference

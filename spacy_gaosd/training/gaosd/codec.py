@@ -6,7 +6,16 @@ from itertools import groupby
 from tokenizers import Tokenizer
 
 from ...core.markup import Marker, mark, unmark
-from ...core.posts import Post
+from ...core.posts import HARMLESS, Post, kind_of
+
+# Each ends in another letter, so their last pieces differ with any tokenizer.
+_PROMPTS = {
+    HARMLESS: " polite",
+    "insult": " insult",
+    "profanity": " swear",
+    "identity_attack": " racism",
+    "threat": " threats",
+}
 
 
 class PostCodec:
@@ -15,6 +24,8 @@ class PostCodec:
     Markers go in by id: control tokens typed in a post must stay text, and the switch that sees
     to that would split a marker's name too.
     """
+
+    prompt_size = 0  # How many of a sample's first ids are given, and not drawn.
 
     def __init__(self, tokenizer: Tokenizer, end_id: int) -> None:
         tokenizer.no_truncation()
@@ -45,6 +56,9 @@ class PostCodec:
         shift = int(text.startswith(" "))
         return Post(text[shift:], [(start - shift, end - shift) for start, end in ranges])
 
+    def is_as_asked(self, ids: Sequence[int], post: Post) -> bool:
+        return True
+
     def _encode_text(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
@@ -54,3 +68,21 @@ class PostCodec:
                 yield from (self._markers[marker_id] for marker_id in run)
             else:
                 yield self._tokenizer.decode(list(run), skip_special_tokens=False)
+
+
+class SteeredCodec(PostCodec):
+    """One piece that asks for a kind, and then plain text. A judge gives the spans."""
+
+    prompt_size = 1
+
+    def encode(self, post: Post) -> list[int]:
+        return [self.ask_for(kind_of(post)), *super().encode(Post(post.text, []))]
+
+    def decode(self, ids: Sequence[int]) -> Post:
+        return super().decode(ids[1:])
+
+    def is_as_asked(self, ids: Sequence[int], post: Post) -> bool:
+        return ids[0] == self.ask_for(kind_of(post))
+
+    def ask_for(self, kind: str) -> int:
+        return self._encode_text(_PROMPTS.get(kind, _PROMPTS["insult"]))[-1]

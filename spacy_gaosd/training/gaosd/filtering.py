@@ -1,6 +1,7 @@
 """Keeping the samples that are fit to train on."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
 
 from ...core.markup import MarkingError
@@ -30,39 +31,49 @@ class SampleFilter:
         originals: Iterable[Post],
         held_out: Iterable[Post],
         max_span_words: int | None = None,
+        judge: Callable[[Sequence[str]], Sequence[Post | None]] | None = None,
     ) -> None:
-        self._codec, self._max_span_words = codec, max_span_words
+        self._codec, self._max_span_words, self._judge = codec, max_span_words, judge
         self._known = {fingerprint(post.text): "held_out" for post in held_out}
         for post in originals:
             # The generator saw the second form.
             for form in (post, replace_contact_details(post)):
                 self._known[fingerprint(form.text)] = "copy"
 
-    def __call__(self, drawn: Iterable[list[int]]) -> tuple[list[Sample], dict[str, int]]:
+    def __call__(
+        self, drawn: Iterable[list[int]], earlier: Iterable[Sample] = ()
+    ) -> tuple[list[Sample], dict[str, int]]:
         """Return the usable samples, and how many were dropped for each reason."""
-        kept: dict[str, Sample] = {}
-        dropped = dict.fromkeys(DROP_REASONS, 0)
+        readable, kept, dropped = [], [], Counter(dict.fromkeys(DROP_REASONS, 0))
         for ids in drawn:
             if ids[-1] != self._codec.end_id:
                 dropped["no_end"] += 1
                 continue
             try:
-                post = self._codec.decode(ids)
+                readable.append(Sample(self._codec.decode(ids), ids))
             except MarkingError as error:
                 dropped[str(error)] += 1
-                continue
-            key = fingerprint(post.text)
-            if not post.ranges:
-                dropped["no_span"] += 1
-            elif has_long_span(post, self._max_span_words):
-                dropped["long_span"] = dropped.get("long_span", 0) + 1
-            elif is_sexual(post):
-                # Rewarding it would teach the generator to write more.
-                dropped["sexual"] = dropped.get("sexual", 0) + 1
-            elif key in self._known:
-                dropped[self._known[key]] += 1
-            elif key in kept:
-                dropped["duplicate"] += 1
+
+        posts = [one.post for one in readable]
+        labelled = self._judge([post.text for post in posts]) if self._judge else posts
+        taken = {fingerprint(one.post.text) for one in earlier}
+        for (_, ids), post in zip(readable, labelled, strict=True):
+            if post is None:
+                dropped["unsure"] += 1
+            elif fault := self._find_fault(post, taken):
+                dropped[fault] += 1
             else:
-                kept[key] = Sample(post, ids)
-        return list(kept.values()), dropped
+                taken.add(fingerprint(post.text))
+                kept.append(Sample(post, ids))
+        return kept, dict(dropped)
+
+    def _find_fault(self, post: Post, taken: Container[str]) -> str | None:
+        if not (post.ranges or (self._judge and post.text.strip())):
+            return "no_span"
+        if has_long_span(post, self._max_span_words):
+            return "long_span"
+        if is_sexual(post):
+            # Rewarding it would teach the generator to write more.
+            return "sexual"
+        key = fingerprint(post.text)
+        return self._known.get(key, "duplicate" if key in taken else None)

@@ -1,5 +1,6 @@
 """GPT-2 with two span markers, over a chosen part of its vocabulary, and drawing posts from it."""
 
+import random
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -17,7 +18,9 @@ from ..settings import GeneratorSettings
 from .codec import PostCodec
 
 
-def load_pretrained(settings: GeneratorSettings) -> tuple[Any, PostCodec]:
+def load_pretrained(
+    settings: GeneratorSettings, codec: type[PostCodec] = PostCodec
+) -> tuple[Any, PostCodec]:
     """Return GPT-2 without its output layer, and the codec for its ids."""
     name = settings.name
     attention = attention_for_training(default_device(), mixed_precision=settings.mixed_precision)
@@ -32,7 +35,7 @@ def load_pretrained(settings: GeneratorSettings) -> tuple[Any, PostCodec]:
         for block in body.h:
             # The same formula, in one kernel instead of eight.
             block.mlp.act = nn.GELU(approximate="tanh")
-    return body, PostCodec(tokenizer.backend_tokenizer, tokenizer.eos_token_id)
+    return body, codec(tokenizer.backend_tokenizer, tokenizer.eos_token_id)
 
 
 class Generator(nn.Module):
@@ -88,10 +91,11 @@ class Generator(nn.Module):
             return self._logits(self._read(ids[:, None], cache)[:, 0])
 
     def log_probabilities(self, posts: Sequence[Sequence[int]], temperature: float = 1) -> Tensor:
-        """The log-probability of writing each sequence of ids from the start, of shape (posts,)."""
+        """The log-probability of each sequence of ids after its prompt, of shape (posts,)."""
         end_id = self.codec.end_id
         targets, mask = (torch.as_tensor(one, device=self.device) for one in pad(posts, end_id))
         is_real = mask.bool()
+        is_real[:, : self.codec.prompt_size] = False
         # GPT-2 also starts a text with the end token. Padding comes last, so it needs no mask.
         inputs = functional.pad(targets[:, :-1], (1, 0), value=end_id)
         with autocast(self.device, enabled=self.settings.mixed_precision):
@@ -115,16 +119,17 @@ class Generator(nn.Module):
 
 
 @torch.no_grad()
-def sample(generator: Generator, count: int) -> list[list[int]]:
+def sample(generator: Generator, count: int, prompts: Sequence[int] = ()) -> list[list[int]]:
     """Draw sequences of ids. One that ran out of room does not end with the end of text.
 
+    Each starts with one of the `prompts`, if there are any, picked at random.
     There is no top-k or top-p: REINFORCE needs samples of the distribution that it scores.
     """
     samples: list[list[int]] = []
     with progress_bar("Sampling", count, "posts") as bar:
         while len(samples) < count:
             size = min(generator.settings.sample_batch, count - len(samples))
-            samples += _sample_batch(generator, size)
+            samples += _sample_batch(generator, size, prompts)
             bar.update(size)
     return samples
 
@@ -137,15 +142,17 @@ def draw(probabilities: Tensor) -> Tensor:
     return columns.clamp(max=probabilities.shape[-1] - 1)
 
 
-def _sample_batch(generator: Generator, size: int) -> list[list[int]]:
+def _sample_batch(generator: Generator, size: int, prompts: Sequence[int]) -> list[list[int]]:
     end_id = generator.codec.end_id
     samples: list[list[int]] = [[] for _ in range(size)]
     unfinished = torch.arange(size, device=generator.device)
     ids = torch.full_like(unfinished, end_id)
     cache = DynamicCache()
-    for _ in range(generator.settings.max_pieces):
+    for place in range(generator.settings.max_pieces):
         logits = generator.next_logits(ids, cache) / generator.settings.temperature
         ids = generator.ids[draw(logits.softmax(-1))]
+        if prompts and not place:
+            ids = ids.new_tensor(random.choices(prompts, k=size))
         for index, drawn in zip(unfinished.tolist(), ids.tolist(), strict=True):
             samples[index].append(drawn)
         going_on = (ids != end_id).nonzero()[:, 0]

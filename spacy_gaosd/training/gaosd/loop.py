@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 
+from ...core.errors import InputError
 from ...core.posts import Post
 from ...formats.corpus import count_repairs, write_corpus
 from ...formats.files import (
@@ -28,6 +29,7 @@ from ..settings import RunSettings
 from ..splits import Splits, hold_back, read_splits, without_spans
 from ..trainer import TaggerTrainer
 from .augmenter import Augmenter, Draw
+from .disagreement import DisagreementReward
 from .reinforce import PAPERS_RULE, make_reward
 
 
@@ -59,7 +61,9 @@ class DualRun:
         self._settings, self._trainer, self._splits = settings, trainer, splits
         self._output, self._generators = output, generators
         self._reward = make_reward(settings.dual.reward)
-        self._has_reward = settings.dual.samples != 0 and settings.dual.reinforce_rate > 0
+        self._has_reward = settings.dual.has_reward
+        if isinstance(self._reward, DisagreementReward) and not settings.dual.judge.models:
+            raise InputError("This reward needs a judge. Name one in dual.judge.models.")
         share = self._reward.held_out_share if self._has_reward else 0
         self._seen, self._unseen = hold_back(splits.originals, share, settings.training.seed)
 
@@ -134,11 +138,11 @@ class DualRun:
         draw = self._draw_samples(epoch)
         if history.epochs:
             require_no_collapse(history.epochs[0], epoch)
-        generated = [sample.post._replace(weight=dual.sample_weight) for sample in draw.kept]
+        generated = [post._replace(weight=dual.sample_weight) for post in draw.posts]
 
-        # Nothing is sampled after the last epoch, so it needs no reward and holds no post back.
-        is_rewarded = self._has_reward and number < dual.epochs
-        originals = self._seen if is_rewarded else self._splits.originals
+        # No reward needs unseen posts after the last epoch.
+        is_last = number == dual.epochs
+        originals = self._splits.originals if is_last else self._seen
         if dual.one_pass:
             originals = originals[number - 1 :: dual.epochs]
         with epoch.timing("train"):
@@ -147,12 +151,8 @@ class DualRun:
         epoch.loss, epoch.steps = fmean(losses), len(losses)
         self._trainer.record_data(self._splits.count_posts(number))
 
-        if self._augmenter and is_rewarded and generated:
-            with epoch.timing("reward"):
-                rewards = self._reward(self._critic.tagger, originals, generated, self._unseen)
-            epoch.reward, epoch.reward_terms = fmean(rewards.per_sample), rewards.terms
-            with epoch.timing("reinforce"):
-                epoch.kl = self._augmenter.reinforce(draw, rewards.per_sample)
+        if self._has_reward and self._reward.rule == PAPERS_RULE and not is_last:
+            self._teach_generator(epoch, draw, originals)
 
         with epoch.timing("dev"):
             epoch.dev_f1 = self._trainer.score(self._splits.dev, history.threshold)
@@ -174,10 +174,21 @@ class DualRun:
 
     def _draw_samples(self, epoch: Epoch) -> Draw:
         """Sample, filter, and write the epoch's corpus."""
-        if not self._augmenter:
-            return Draw([], [], {})
-        with epoch.timing("sample"):
-            draw = self._augmenter.draw()
+        draw, rule = Draw([], [], {}), self._reward.rule
+        if not (augmenter := self._augmenter):
+            return draw
+        # A tagger can tell samples apart once it has learnt something, and before it learns them.
+        is_taught = self._has_reward and rule != PAPERS_RULE and epoch.epoch > 1
+        rounds = rule.steps if is_taught else 1
+        for turn in range(rounds):
+            with epoch.timing("sample"):
+                new = augmenter.draw((augmenter.count + turn) // rounds, draw.kept)
+            if is_taught:
+                self._teach_generator(epoch, new, [*self._seen, *draw.posts])
+            draw = draw.plus(new)
+        if augmenter.judge and epoch.epoch > 1:
+            with epoch.timing("finds"):
+                epoch.finds = augmenter.judge.count_finds(self._trainer.tagger, draw.posts)
         epoch.kept, epoch.dropped = len(draw.kept), draw.dropped
         epoch.usable = len(draw.kept) / max(1, len(draw.drawn))
         epoch.distinct_bigrams = share_distinct_bigrams(draw.drawn)
@@ -185,8 +196,18 @@ class DualRun:
             print(f"Epoch {epoch.epoch} has no usable samples: training on the originals alone.")
         make_git_ignored_folder(self._generated)
         path = self._generated / f"epoch-{epoch.epoch:02}.spacy"
-        write_corpus(path, (sample.post for sample in draw.kept), self._trainer.tagger.key)
+        write_corpus(path, draw.posts, self._trainer.tagger.key)
         return draw
+
+    def _teach_generator(self, epoch: Epoch, draw: Draw, originals: list[Post]) -> None:
+        """The log keeps the figures of an epoch's last round."""
+        if not (self._augmenter and draw.kept):
+            return
+        with epoch.timing("reward"):
+            rewards = self._reward(self._critic.tagger, originals, draw.posts, self._unseen)
+        epoch.reward, epoch.reward_terms = fmean(rewards.per_sample), rewards.terms
+        with epoch.timing("reinforce"):
+            epoch.kl = self._augmenter.reinforce(draw, rewards.per_sample)
 
     def _seed(self, stage: str) -> None:
         seed_stage(self._settings.training.seed, stage)

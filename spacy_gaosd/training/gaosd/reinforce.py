@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from spacy.util import registry
 
 from ...core.batching import batch_by_length
+from ...core.errors import require_range
 from ...core.posts import Post
 from ...core.progress import progress_bar
 from ...models.optimizer import FusedAdamW
@@ -26,12 +27,19 @@ class Rewards(NamedTuple):
 class UpdateRule(NamedTuple):
     """How REINFORCE uses the rewards. The defaults are the paper's."""
 
+    # An epoch's samples are drawn in this many rounds, with a step after each.
     steps: int = 1
     has_baseline: bool = False
     kl_weight: float = 0.0
     # A sample that the filter dropped gets this much less than the kept ones' mean. With None,
     # those take no part.
     unusable_penalty: float | None = None
+
+    @classmethod
+    def per_sample(cls, steps: int, kl_weight: float, unusable_penalty: float) -> "UpdateRule":
+        require_range("steps", steps, 1)
+        require_range("kl_weight", kl_weight, 0)
+        return cls(steps, True, kl_weight, unusable_penalty)
 
 
 PAPERS_RULE = UpdateRule()
@@ -48,7 +56,10 @@ class Reward(Protocol):
     def __call__(
         self, tagger: ToxicSpanCategorizer, originals: Posts, samples: Posts, held_out: Posts = ()
     ) -> Rewards:
-        """Judge one or more samples, after the tagger has trained on them for an epoch."""
+        """Score one or more samples. Only with PAPERS_RULE has the tagger trained on them.
+
+        Otherwise, `originals` ends with the samples of the epoch's earlier rounds.
+        """
 
 
 def make_reward(block: dict[str, Any]) -> Reward:
@@ -63,8 +74,9 @@ def reinforce(
     rule: UpdateRule = PAPERS_RULE,
     reference: Generator | None = None,
 ) -> float | None:
-    """Step up the gradient of the mean of advantage times log-probability.
+    """Take one step up the gradient of the mean of advantage times log-probability.
 
+    A second would need an importance ratio, as the samples would be another generator's.
     Return an estimate of the KL divergence from the reference, in nats a sample, if there is one.
     """
     if not any(rewards):
@@ -74,21 +86,19 @@ def reinforce(
     advantages = leave_one_out(rewards) if rule.has_baseline else np.array(rewards)
     drifts = []
     with progress_bar("REINFORCE", len(samples), "posts") as bar:
-        for step in np.array_split(np.arange(len(samples)), min(rule.steps, len(samples))):
-            lengths = [len(samples[index]) for index in step]
-            for batch in batch_by_length(lengths, settings.batch_pieces):
-                ids = [samples[index] for index in step[batch]]
-                log_probabilities = generator.log_probabilities(ids, settings.temperature)
-                weights = torch.as_tensor(advantages[step[batch]]).to(log_probabilities)
-                if reference:
-                    with torch.no_grad():
-                        before = reference.log_probabilities(ids, settings.temperature)
-                        drift = log_probabilities - before
-                    weights = weights - rule.kl_weight * drift
-                    drifts.append(drift)
-                (-(weights * log_probabilities).sum() / len(step)).backward()
-                bar.update(len(batch))
-            optimizer.step(generator.weights)
+        for batch in batch_by_length(list(map(len, samples)), settings.batch_pieces):
+            ids = [samples[index] for index in batch]
+            log_probabilities = generator.log_probabilities(ids, settings.temperature)
+            weights = torch.as_tensor(advantages[batch]).to(log_probabilities)
+            if reference:
+                with torch.no_grad():
+                    before = reference.log_probabilities(ids, settings.temperature)
+                    drift = log_probabilities - before
+                weights = weights - rule.kl_weight * drift
+                drifts.append(drift)
+            (-(weights * log_probabilities).sum() / len(samples)).backward()
+            bar.update(len(batch))
+    optimizer.step(generator.weights)
     return _estimate_kl(torch.cat(drifts)) if drifts else None
 
 

@@ -1,18 +1,18 @@
 """What a generated sample is worth."""
 
 import random
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from sklearn.cluster import KMeans
-from sklearn.metrics import pairwise_distances, silhouette_score
 from spacy.util import minibatch
 from torch import Tensor
 from torch.nn import functional
 
+from ...backends.arrays import Floats
 from ...backends.base import Prediction
 from ...core.errors import InputError, require_choice, require_range
 from ...core.metrics import score_posts
@@ -21,8 +21,7 @@ from ...models.tagger import TorchTagger
 from ...pipeline.component import ToxicSpanCategorizer
 from .reinforce import PAPERS_RULE, Posts, Rewards, UpdateRule
 
-# The silhouette takes quadratic time, so it is estimated on this many posts.
-_SILHOUETTE_POSTS = 2000
+_MOST_CLUSTERED = 2000
 _POSTS_AT_ONCE = 256
 
 
@@ -49,22 +48,30 @@ class PaperReward:
         results, summaries = predictor.read_each(texts, "Rewards", predictor.results, _summaries)
         predicted = (result.ranges for result in results[: len(originals)])
         usefulness = score_posts(predicted, (post.ranges for post in originals)).f1
-        diversity = count_clusters(np.stack(summaries), self.max_clusters)
+        old, new = np.split(np.stack(summaries), [len(originals)])
+        diversity = count_clusters(old, new, self.max_clusters)
         reward = self.usefulness_weight * usefulness + self.diversity_weight * diversity
         return Rewards([reward] * len(samples), {"usefulness": usefulness, "diversity": diversity})
 
 
-def count_clusters(vectors: NDArray[np.float32], max_clusters: int) -> int:
-    """The K from 2 to `max_clusters` whose K-means clusters have the best silhouette."""
-    judged = np.random.permutation(len(vectors))[:_SILHOUETTE_POSTS]
-    distances = pairwise_distances(vectors[judged])
-    n_distinct = len(np.unique(vectors[judged], axis=0))
-    silhouettes = {}
-    for k in range(2, min(max_clusters, n_distinct, len(judged) - 1) + 1):
-        labels = KMeans(k, n_init=1).fit_predict(vectors)[judged]
-        if len(set(labels)) > 1:
-            silhouettes[k] = silhouette_score(distances, labels, metric="precomputed")
-    return max(silhouettes, key=silhouettes.__getitem__, default=1)
+def count_clusters(originals: Floats, samples: Floats, max_clusters: int) -> int:
+    """How many clusters fit the samples as closely as half of `max_clusters` fit the originals.
+
+    The best silhouette will not do: a tagger's vectors always split best in two.
+    """
+    # As many of each, since fewer points are easier to fit.
+    size = min(len(originals), len(samples), _MOST_CLUSTERED)
+    originals, samples = (np.random.permutation(own)[:size] for own in (originals, samples))
+    wanted = _spread(originals, max_clusters // 2)
+    return 1 + bisect_left(
+        range(1, max_clusters), True, key=lambda k: _spread(samples, k) <= wanted
+    )
+
+
+def _spread(vectors: Floats, k: int) -> float:
+    if k >= len(np.unique(vectors, axis=0)):
+        return 0.0
+    return KMeans(k, n_init=3).fit(vectors).inertia_
 
 
 class PerSampleReward:
@@ -85,13 +92,11 @@ class PerSampleReward:
             raise InputError("Both weights are 0. For no reward, set dual.reinforce_rate to 0.")
         require_choice("usefulness", usefulness, ["gradient", "agreement"])
         require_range("held_out_share", held_out_share, 0.01, 0.5)
-        require_range("steps", steps, 1)
-        require_range("kl_weight", kl_weight, 0)
         self.weights = {"usefulness": usefulness_weight, "diversity": diversity_weight}
         self.usefulness, self.max_originals = usefulness, max_originals
         needs_held_out = usefulness_weight and usefulness == "gradient"
         self.held_out_share = held_out_share if needs_held_out else 0
-        self.rule = UpdateRule(steps, has_baseline=True, kl_weight=kl_weight, unusable_penalty=1)
+        self.rule = UpdateRule.per_sample(steps, kl_weight, unusable_penalty=1)
 
     def __call__(
         self, tagger: ToxicSpanCategorizer, originals: Posts, samples: Posts, held_out: Posts = ()
@@ -158,7 +163,7 @@ def _head_gradients(model: TorchTagger, posts: Posts) -> Iterator[Tensor]:
             yield torch.cat([part.flatten() for part in parts]).cpu()
 
 
-def _summaries(prediction: Prediction) -> list[NDArray[np.float32]]:
+def _summaries(prediction: Prediction) -> list[Floats]:
     return list(prediction.summaries)
 
 

@@ -1,0 +1,58 @@
+"""A reward for samples on which the tagger confidently contradicts the judge."""
+
+from collections import Counter
+
+import numpy as np
+
+from ...core.decoding import UnitScores
+from ...core.errors import require_range
+from ...core.offsets import overlapping_range
+from ...core.posts import Post
+from ...core.words import find_words
+from ...pipeline.component import ToxicSpanCategorizer
+from .reinforce import Posts, Rewards, UpdateRule
+
+
+class DisagreementReward:
+    """It goes both ways: abuse that the tagger misses, and harmless text that it marks."""
+
+    held_out_share = 0.0
+
+    def __init__(
+        self, diversity_weight: float, max_originals: int | None, steps: int, kl_weight: float
+    ) -> None:
+        require_range("diversity_weight", diversity_weight, 0)
+        if max_originals is not None:
+            require_range("max_originals", max_originals, 1)
+        self._diversity_weight, self._max_originals = diversity_weight, max_originals
+        self.rule = UpdateRule.per_sample(steps, kl_weight, unusable_penalty=0.5)
+
+    def __call__(
+        self, tagger: ToxicSpanCategorizer, originals: Posts, samples: Posts, held_out: Posts = ()
+    ) -> Rewards:
+        predictor = tagger.predictor
+        scores = predictor.for_each([one.text for one in samples], predictor.unit_scores, "Rewards")
+        errors, words = zip(*map(_find_worst_word, samples, scores), strict=True)
+        # Without this, the generator finds one word that the tagger lacks, and writes only that.
+        latest = originals[-(self._max_originals or 0) :]
+        uses = Counter(word for post in [*latest, *samples] for word in _set_of_words(post))
+        rarities = np.array([max(1, uses[word]) for word in words]) ** -1.0
+        values = np.array(errors) * rarities**self._diversity_weight
+        terms = {"disagreement": float(np.mean(errors)), "diversity": float(rarities.mean())}
+        return Rewards((values / max(values.std(), 1e-3)).tolist(), terms)
+
+
+def _find_worst_word(post: Post, scores: UnitScores) -> tuple[float, str]:
+    """How wrong the tagger is, from 0 to 1, and about which word."""
+    units, probabilities = scores
+    if post.ranges:
+        is_marked = overlapping_range(units, post.ranges) >= 0
+        units, probabilities = units[is_marked], probabilities[is_marked]
+    if not len(units):
+        return 0.0, ""
+    (start, end), highest = units[probabilities.argmax()], float(probabilities.max())
+    return 1 - highest if post.ranges else highest, post.text[start:end].lower()
+
+
+def _set_of_words(post: Post) -> set[str]:
+    return {post.text[start:end].lower() for start, end in find_words(post.text).tolist()}

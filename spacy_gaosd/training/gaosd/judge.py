@@ -1,0 +1,74 @@
+"""A second opinion on each sample, from models that the loop does not train."""
+
+import random
+from collections.abc import Sequence
+from typing import Any
+
+import transformers
+
+from ...core.errors import InputError, loading
+from ...core.intervals import Rate
+from ...core.posts import HARMLESS, KINDS, Post, is_toxic, kind_of
+from ...core.results import TOXIC, Result
+from ...moderation.mistakes import Finds
+from ...pipeline.component import ToxicSpanCategorizer
+from ...pipeline.loading import find_tagger, load_pipeline
+from ..settings import JudgeSettings
+
+_MOST_WITNESSED = 100
+_WITNESS_BATCH = 16
+
+
+class Judge:
+    def __init__(self, settings: JudgeSettings) -> None:
+        self._settings = settings
+        self._taggers = [find_tagger(load_pipeline(name)) for name in settings.models]
+        self._witness = Witness(settings.witness) if settings.witness else None
+
+    def __call__(self, texts: Sequence[str]) -> list[Post | None]:
+        """The first model's labels, or None unless all the models are sure and agree."""
+        opinions = [tagger.analyze(texts, "Judging") for tagger in self._taggers]
+        return list(map(self._label, zip(*opinions, strict=True)))
+
+    def count_finds(
+        self, tagger: ToxicSpanCategorizer, samples: Sequence[Post]
+    ) -> dict[str, float]:
+        """For the log: what the tagger gets wrong, and how much of that a witness confirms."""
+        mistakes = Finds.of(tagger, samples).all
+        marked = sum(kind_of(one.post) == HARMLESS for one in mistakes)
+        counts: dict[str, float] = {
+            "missed": len(mistakes) - marked,
+            "wrongly_marked": marked,
+            "words_at_fault": len({one.words for one in mistakes}),
+        }
+        if self._witness and mistakes:
+            # A draw of its own, so that having a witness does not change the run.
+            some = random.Random(0).sample(mistakes, min(len(mistakes), _MOST_WITNESSED))
+            counts["confirmed"] = self._witness.confirm([one.post for one in some]).share or 0
+        return counts
+
+    def _label(self, opinions: Sequence[Result]) -> Post | None:
+        first, limits = opinions[0], self._settings
+        is_clean = all(one.score < limits.clean_below and not one.spans for one in opinions)
+        is_abuse = all(one.score >= limits.toxic_from and one.spans for one in opinions)
+        if not (is_clean or is_abuse):
+            return None
+        kinds = {kind: score for kind, score in first.scores.items() if kind in KINDS}
+        return Post(first.text, first.ranges, toxicity=first.score, cats=kinds)
+
+
+class Witness:
+    """A classifier with no say in the reward, so text that only fools the judge shows up."""
+
+    def __init__(self, name: str) -> None:
+        with loading(f"witness {name!r}"):
+            self._classify = transformers.pipeline("text-classification", name, top_k=None)
+        if TOXIC not in (self._classify.model.config.id2label or {}).values():
+            raise InputError(f"The witness {name!r} has no label {TOXIC!r}.")
+
+    def confirm(self, posts: Sequence[Post]) -> Rate:
+        rows: Any = self._classify([post.text for post in posts], batch_size=_WITNESS_BATCH)
+        scores = (one["score"] for row in rows for one in row if one["label"] == TOXIC)
+        return Rate.of(
+            is_toxic(score) == bool(post.ranges) for score, post in zip(scores, posts, strict=True)
+        )
