@@ -10,18 +10,18 @@ from spacy_gaosd.training.gaosd.rewards import align_gradients, count_clusters
 from .helpers import post
 
 
-def topics(count, noise):
+def topics(count):
     """As a tagger's vectors do, they split in two far more widely than by topic."""
     places = np.arange(240) % count
     return np.column_stack([500 * (places % 2), 50 * np.eye(12)[places]]) + np.random.normal(
-        0, noise, (240, 13)
+        0, 1, (240, 13)
     )
 
 
-@pytest.mark.parametrize(("n_topics", "expected"), [(1, 1), (3, 3), (8, 8), (12, 10)])
-def test_more_varied_samples_are_more_clusters(n_topics, expected):
+@pytest.mark.parametrize("n_topics", [1, 3, 8, 12])
+def test_more_varied_samples_are_more_clusters(n_topics):
     np.random.seed(0)
-    assert count_clusters(topics(5, 2), topics(n_topics, 1), 10) == expected
+    assert count_clusters(topics(12), topics(n_topics), 12) == pytest.approx(n_topics)
 
 
 @pytest.mark.parametrize("vectors", [np.ones((9, 3)), np.eye(3)[:1]])
@@ -36,7 +36,7 @@ def test_the_paper_reward_is_one_weighted_sum_for_every_sample(saved_pipeline):
     samples = [post("what a «moron»"), post("such «idiots»"), post("an «idiot» here")]
     per_sample, terms = make_paper_reward(max_clusters=2)(tagger, originals, samples)
     assert terms["usefulness"] == 0.5
-    assert terms["diversity"] in (1, 2)
+    assert 1 <= terms["diversity"] <= 2
     assert per_sample == pytest.approx([0.1 * 0.5 + 0.05 * terms["diversity"]] * 3)
     estimate = make_paper_reward(max_originals=1)(tagger, originals, samples)
     assert estimate.terms["usefulness"] in (0, 1)

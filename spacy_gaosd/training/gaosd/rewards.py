@@ -1,12 +1,12 @@
 """What a generated sample is worth."""
 
 import random
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy.stats import entropy
 from sklearn.cluster import KMeans
 from spacy.util import minibatch
 from torch import Tensor
@@ -21,7 +21,6 @@ from ...models.tagger import TorchTagger
 from ...pipeline.component import ToxicSpanCategorizer
 from .reinforce import PAPERS_RULE, Posts, Rewards, UpdateRule
 
-_MOST_CLUSTERED = 2000
 _POSTS_AT_ONCE = 256
 
 
@@ -54,24 +53,15 @@ class PaperReward:
         return Rewards([reward] * len(samples), {"usefulness": usefulness, "diversity": diversity})
 
 
-def count_clusters(originals: Floats, samples: Floats, max_clusters: int) -> int:
-    """How many clusters fit the samples as closely as half of `max_clusters` fit the originals.
+def count_clusters(originals: Floats, samples: Floats, max_clusters: int) -> float:
+    """How many of all the posts' clusters the samples fill: e to the entropy of their shares.
 
-    The best silhouette will not do: a tagger's vectors always split best in two.
+    The best silhouette will not do, as a tagger's vectors nearly always split best in two.
     """
-    # As many of each, since fewer points are easier to fit.
-    size = min(len(originals), len(samples), _MOST_CLUSTERED)
-    originals, samples = (np.random.permutation(own)[:size] for own in (originals, samples))
-    wanted = _spread(originals, max_clusters // 2)
-    return 1 + bisect_left(
-        range(1, max_clusters), True, key=lambda k: _spread(samples, k) <= wanted
-    )
-
-
-def _spread(vectors: Floats, k: int) -> float:
-    if k >= len(np.unique(vectors, axis=0)):
-        return 0.0
-    return KMeans(k, n_init=3).fit(vectors).inertia_
+    vectors = np.concatenate([originals, samples])
+    k = min(max_clusters, len(np.unique(vectors, axis=0)))
+    sizes = np.bincount(KMeans(k, n_init=1).fit(vectors).predict(samples))
+    return float(np.exp(entropy(sizes)))
 
 
 class PerSampleReward:
