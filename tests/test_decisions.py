@@ -74,7 +74,7 @@ def test_a_few_corrected_spans_say_which_word_and_sentence_are_to_blame(adapt):
     texts = [f"The ferry sails at {n}. You are a parsnip." for n in range(4)]
     spans = json.dumps([{"start": 32, "end": 39, "text": "parsnip"}])
     rows = [(text, "remove", spans) for text in texts] + [(*row, "") for row in DECISIONS]
-    after, report = adapt(rows, ("text", "label", "spans"))
+    after, report = adapt(rows, ("Text", "Label", " Spans"))
     assert marked_words(after("My parsnip of a boss.")) == ["parsnip"]
     assert "ferry" not in " ".join(marked_words(after("The ferry sails at 2.")))
     assert report.spans is None

@@ -8,7 +8,7 @@ from ..core.errors import InputError, counted
 from ..core.offsets import Range, merge_ranges
 from ..formats.comment_files import CommentFile
 from ..formats.labels import read_label
-from ..formats.records import Record, find_column
+from ..formats.records import Record, find_column, matching_names
 from ..formats.row_writers import from_spreadsheet_text
 from .scored_rows import ScoredRow
 
@@ -30,8 +30,11 @@ class DecisionReader:
     def __init__(self, file: CommentFile, label_key: str | None, kind: str | None = None) -> None:
         wanted = [label_key] if label_key else [kind, "label"] if kind else _LABEL_NAMES
         self._column = find_column(file.name, file.names, wanted, "--label-key")
-        self._is_from_queue = _QUEUE_ID in file.names
-        records = map(_as_written, file.records) if self._is_from_queue else file.records
+        self._weight, self._spans = (
+            [*matching_names(file.names, [name]), name][0] for name in (_WEIGHT, _SPANS)
+        )
+        is_from_queue = matching_names(file.names, [_QUEUE_ID])
+        records = map(_as_written, file.records) if is_from_queue else file.records
         self.file = file._replace(records=records)
         self.skipped: Counter[str] = Counter()
 
@@ -42,8 +45,9 @@ class DecisionReader:
         if label is None:
             self.skipped["unlabelled" if result.is_scored else result.status] += 1
             return None
-        ranges = _read_spans(record.get(_SPANS), result.text) if label else []
-        weight = _read_weight(record.get(_WEIGHT), place) if _WEIGHT in record.names else 1.0
+        ranges = _read_spans(record.get(self._spans), result.text) if label else []
+        is_weighted = self._weight in record.names
+        weight = _read_weight(record.get(self._weight), place) if is_weighted else 1.0
         return Decision(label, ranges, weight)
 
 
