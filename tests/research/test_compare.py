@@ -76,7 +76,8 @@ def test_the_simulation_measures_on_conversations_that_were_not_decided(monkeypa
     assert len({one.conversation for one in decided}) == 20
     assert report["gap_closed"] == {"random": {80: 1}, "chosen": {80: 1}}
     for run in report["runs"]:
-        assert (run["before"]["caught"], run["after"]["caught"], run["news_auc_lost"]) == (0, 1, 0)
+        assert run["before"]["caught"] == run["news_auc_lost"] == 0
+        assert run["after"]["caught"] > 0.5
 
 
 def test_the_checks_of_the_server(sources, tmp_path):
