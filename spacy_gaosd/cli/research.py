@@ -114,15 +114,10 @@ def benchmark_adapt(
     chat = adapting.chat_site(rated)
     untied = adapting.chat_site({key: one for key, one in rated.items() if one.toxicity != 0.5})
     own_rules = adapting.site_that_removes("identity_attack", read_corpus(kinds))
-    report: dict = (
-        {
-            "seconds": adapting.time_commands(
-                model, own_rules[:: max(1, len(own_rules) // sizes[-1])][: sizes[-1]], news.texts
-            )
-        }
-        if timed
-        else {}
-    )
+    report: dict = {}
+    if timed:
+        decided = own_rules[:: max(1, len(own_rules) // sizes[-1])][: sizes[-1]]
+        report["seconds"] = adapting.time_commands(model, decided, news.texts)
     report["chat"] = adapting.simulate(model, chat, news, sizes, seeds)
     report["chat_without_ties"] = adapting.simulate(model, untied, None, sizes[-1:], seeds)
     report["own_rules"] = adapting.simulate(model, own_rules, None, sizes, seeds)

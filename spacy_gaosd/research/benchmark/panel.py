@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import rankdata
 
 from ...core.errors import InputError
-from ...core.intervals import Mean
+from ...core.intervals import Mean, measure_auc
 from ...core.posts import is_toxic
 from ...pipeline.thresholds import threshold_for_rate
 from ...training.data.sources import Source, read_source
@@ -47,10 +46,9 @@ def resample(scores: NDArray[np.float64], is_toxic: NDArray[np.bool_], seed: int
 
 
 def _figures(toxic: NDArray[np.float64], clean: NDArray[np.float64]) -> list[float]:
-    ranks = rankdata(np.concatenate([toxic, clean]))[: len(toxic)]
-    auc = (ranks.mean() - (len(toxic) + 1) / 2) / len(clean)
+    scores = np.concatenate([toxic, clean])
     return [
-        auc,
+        measure_auc(scores, np.arange(len(scores)) < len(toxic)),
         *((toxic > threshold_for_rate(clean.tolist(), rate)).mean() for rate in (0.01, 0.05)),
     ]
 
