@@ -64,7 +64,7 @@ parts:
 runs:
   # Without samples, six epochs are as many steps as four with them.
   - system: no-augmentation
-    <<: *semeval-only
+    <<: *with-panel
     settings:
       dual.train_size: 300
       dual.samples: 0
