@@ -60,6 +60,15 @@ parts:
     # As many steps as no-augmentation takes, whatever is sampled.
     dual.batches: 22
     dual.keep_last: true
+  # What `spacy project run all` trains on, for a fixed number of steps.
+  - &all-the-data
+    profile: cpu
+    data: sites
+    seeds: [0]
+    panel: assets
+  - &as-in-all
+    paths.held_out: corpus/held-out.spacy
+    dual.batches: 900
 
 runs:
   # Without samples, six epochs are as many steps as four with them.
@@ -130,6 +139,10 @@ runs:
     <<: *semeval-only
     seeds: [0]
     settings: {<<: [*per-sample, *at-full-size]}
+
+  - system: sites-plain
+    <<: *all-the-data
+    settings: {<<: *as-in-all, dual.samples: 0}
 
   - system: best-single
     profile: best-single
