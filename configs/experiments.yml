@@ -47,6 +47,9 @@ parts:
   - &per-sample
     dual.reward.@misc: spacy-gaosd.PerSampleReward.v1
     dual.reinforce_rate: 0.00002
+  - &disagreement
+    dual.reward.@misc: spacy-gaosd.DisagreementReward.v1
+    dual.reinforce_rate: 0.00005
   # The measures, the threshold and the seeds were fixed here before any of these saw test.
   - &with-panel
     <<: *semeval-only
@@ -100,10 +103,7 @@ runs:
 
   - system: gaosd-judge
     <<: *with-panel
-    settings:
-      <<: *judged-at-300
-      dual.reward.@misc: spacy-gaosd.DisagreementReward.v1
-      dual.reinforce_rate: 0.00005
+    settings: {<<: [*disagreement, *judged-at-300]}
   - system: judge-unrewarded
     <<: *with-panel
     settings: {<<: *judged-at-300, dual.reinforce_rate: 0}
@@ -158,8 +158,6 @@ runs:
 # For `gaosd check-reward`: each of these rewards picks half of one batch of samples.
 reward_check:
   <<: *threshold-by-dev
-  settings: {<<: [*per-sample, *any-span], dual.train_size: 300, dual.epochs: 2, dual.samples: 1500}
+  settings: {<<: [*disagreement, *judged-at-300], dual.epochs: 2, dual.samples: 1000}
   rewards:
-    gradient: {diversity_weight: 0, usefulness: gradient}
-    agreement: {diversity_weight: 0, usefulness: agreement}
-    diversity: {usefulness_weight: 0}
+    disagreement: {}

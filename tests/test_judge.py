@@ -23,6 +23,7 @@ from spacy_gaosd.training.gaosd.fine_tuning import fine_tune
 from spacy_gaosd.training.gaosd.generator import Generator, load_pretrained, sample
 from spacy_gaosd.training.gaosd.judge import Judge, Witness
 from spacy_gaosd.training.gaosd.lessons import judged_sentences
+from spacy_gaosd.training.gaosd.steering import KindMix
 from spacy_gaosd.training.settings import GeneratorSettings, JudgeSettings
 
 from .helpers import gaosd, on_cpu, post, read_history, results
@@ -71,13 +72,38 @@ def test_the_generator_writes_the_kind_that_it_is_asked_for(steered):
     torch.manual_seed(0)
     generator = Generator(body, codec, [], settings)
     fine_tune(generator, sequences)
-    for lesson, other in [lessons, lessons[::-1]]:
-        drawn = sample(generator, 9, [codec.ask_for(kind_of(lesson))])
+    for lesson in lessons:
+        drawn = sample(generator, 9, {codec.ask_for(kind_of(lesson)): 1})
         assert {codec.decode(ids).text for ids in drawn} == {lesson.text}
-        assert codec.is_as_asked(drawn[0], lesson)
-        assert not codec.is_as_asked(drawn[0], other)
     # The prompt was not drawn, so it has no part in a sample's probability.
     assert generator.log_probabilities(sequences).exp().min() > 0.9
+
+
+@pytest.mark.parametrize("word", ["You", "zygomatic", "café", "bus"])
+def test_a_word_is_traced_to_the_pieces_that_wrote_it(steered, word):
+    codec, text = steered[1], "You zygomatic café bus"
+    ids, place = codec.encode(post(text)), text.index(word)
+    start, stop = codec.find_pieces(ids, (place, place + len(word)))
+    assert codec.decode([ids[0], *ids[start:stop], codec.end_id]).text == word
+
+
+def test_only_the_pieces_from_a_start_count_towards_a_probability(steered):
+    body, codec, settings = steered
+    generator, ids = Generator(body, codec, [], settings), codec.encode(post("the bus was late"))
+    whole, context, rest = generator.log_probabilities([ids, ids[:3], ids], starts=[1, 1, 3])
+    assert (context + rest).item() == pytest.approx(whole.item(), rel=1e-3)
+    assert max(context, rest) < 0
+
+
+def test_the_kinds_that_earn_are_asked_for_more_until_they_stop():
+    mix = KindMix([7, 7, 7, 9])
+    assert mix.weights == {7: 3, 9: 1}
+    advantages = mix.learn(20 * [7] + [9, 9], 20 * [0.0] + [3.0, 1.0])
+    assert advantages == 20 * [0] + [2, -2]
+    assert mix.weights[9] > 10 * mix.weights[7] > 0
+    for _ in range(20):
+        mix.learn(10 * [7, 9], 10 * [1.0, 0.0])
+    assert mix.weights[7] > 10 * mix.weights[9] > 0
 
 
 def test_the_filter_keeps_harmless_samples_and_drops_what_the_judge_calls_sexual(steered):
@@ -106,8 +132,10 @@ def test_mistakes_are_rewarded_both_ways(tagger):
     samples = list(
         map(post, ["the «bus» was late", "you idiot", "you «idiot»", "the bus was late"])
     )
-    missed, marked, *right = make_disagreement_reward(0)(tagger, [], samples).per_sample
-    assert min(missed, marked) > 5 * max(right)
+    rewards = make_disagreement_reward(0)(tagger, [], samples)
+    assert [value > 0 for value in rewards.per_sample] == [True, True, False, False]
+    # An insult that was caught is to be made less likely. A harmless text has no such word.
+    assert rewards.earned_by == [(4, 7), (4, 9), (4, 9), None]
 
 
 def test_a_word_earns_less_the_more_it_has_been_written(tagger):

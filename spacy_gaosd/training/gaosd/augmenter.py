@@ -29,7 +29,8 @@ from .fine_tuning import fine_tune
 from .generator import Generator, load_pretrained, sample
 from .judge import Judge
 from .lessons import judged_sentences, marked_posts, real_sentences
-from .reinforce import PAPERS_RULE, UpdateRule, reinforce
+from .reinforce import PAPERS_RULE, Rewards, UpdateRule, reinforce
+from .steering import KindMix
 
 
 class Draw(NamedTuple):
@@ -45,6 +46,12 @@ class Draw(NamedTuple):
         dropped = Counter(self.dropped)
         dropped.update(later.dropped)
         return Draw(self.drawn + later.drawn, self.kept + later.kept, dict(dropped))
+
+
+class _Action(NamedTuple):
+    ids: list[int]
+    reward: float
+    start: int  # The ids before this are context, and get no credit.
 
 
 class Augmenter:
@@ -64,12 +71,12 @@ class Augmenter:
             lessons = marked_posts(splits.originals, codec, settings.generator)
         self._sequences = lessons.sequences
         # By default, each kind is asked for as often as it was taught.
-        self._prompts = [piece for ids in self._sequences for piece in ids[: codec.prompt_size]]
+        prompts = [piece for ids in self._sequences for piece in ids[: codec.prompt_size]]
         if isinstance(codec, SteeredCodec) and judging.kinds:
-            self._prompts = list(map(codec.ask_for, judging.kinds))
+            prompts = list(map(codec.ask_for, judging.kinds))
+        self._mix = KindMix(prompts) if prompts else None
 
-        needed = [*lessons.pieces, *self._prompts]
-        self._generator = Generator(body, codec, needed, settings.generator)
+        self._generator = Generator(body, codec, [*lessons.pieces, *prompts], settings.generator)
         self._generator.to(default_device())
         self._reference = copy.deepcopy(self._generator) if rule.kl_weight else None
         self._filter = SampleFilter(
@@ -86,6 +93,7 @@ class Augmenter:
             "generator": self._generator,
             "generator_optimizer": self._optimizer.torch_optimizer(self._generator.weights),
             **({"reference_generator": self._reference} if self._reference else {}),
+            **({"kind_mix": self._mix} if self._mix else {}),
         }
 
     def fine_tune(self, shared: Path | None = None) -> FineTuning:
@@ -100,26 +108,48 @@ class Augmenter:
         if self._real:
             drawn = random.sample(self._real, min(count, len(self._real)))
         else:
-            drawn = sample(self._generator, count if self._sequences else 0, self._prompts)
+            prompts = self._mix.weights if self._mix else None
+            drawn = sample(self._generator, count if self._sequences else 0, prompts)
         return Draw(drawn, *self._filter(drawn, earlier))
 
-    def reinforce(self, draw: Draw, rewards: Sequence[float]) -> float | None:
+    def reinforce(self, draw: Draw, rewards: Rewards) -> float | None:
         """Take a reward for each kept sample. Return the KL, if the rule has a penalty for it."""
-        is_as_asked, lowest = self._generator.codec.is_as_asked, min(rewards)
-        pairs = [
-            (ids, reward if is_as_asked(ids, post) else lowest)
-            for (post, ids), reward in zip(draw.kept, rewards, strict=True)
-        ]
-        if (penalty := self._rule.unusable_penalty) is not None:
-            kept, low = {id(one.ids) for one in draw.kept}, fmean(rewards) - penalty
-            pairs += [(ids, low) for ids in draw.drawn if id(ids) not in kept]
+        if rewards.earned_by:
+            # The kinds have baselines of their own.
+            actions, rule = (
+                self._credit_words(draw, rewards),
+                self._rule._replace(has_baseline=False),
+            )
+        else:
+            actions, rule = self._credit_samples(draw, rewards), self._rule
+        if not actions:
+            return None
         # A random subset estimates the same gradient, at less cost.
         most = (self._dual.reinforce_samples or inf) / self._rule.steps
-        count = ceil(min(len(pairs), most))
-        samples, chosen = zip(*random.sample(pairs, count), strict=True)
+        count = ceil(min(len(actions), most))
+        samples, values, starts = zip(*random.sample(actions, count), strict=True)
         return reinforce(
-            self._generator, self._optimizer, samples, chosen, self._rule, self._reference
+            self._generator, self._optimizer, samples, values, rule, self._reference, starts
         )
+
+    def _credit_samples(self, draw: Draw, rewards: Rewards) -> list[_Action]:
+        values = rewards.per_sample
+        pairs = [(one.ids, value) for one, value in zip(draw.kept, values, strict=True)]
+        if (penalty := self._rule.unusable_penalty) is not None:
+            kept, low = {id(one.ids) for one in draw.kept}, fmean(values) - penalty
+            pairs += [(ids, low) for ids in draw.drawn if id(ids) not in kept]
+        return [_Action(*pair, self._generator.codec.prompt_size) for pair in pairs]
+
+    def _credit_words(self, draw: Draw, rewards: Rewards) -> list[_Action]:
+        """A round has few mistakes, and their other words would drown the one that matters."""
+        drawn, values, actions = [one.ids for one in draw.kept], rewards.per_sample, []
+        if self._mix:
+            values = self._mix.learn([ids[0] for ids in drawn], values)
+        for ids, value, word in zip(drawn, values, rewards.earned_by, strict=True):
+            if word:
+                start, stop = self._generator.codec.find_pieces(ids, word)
+                actions.append(_Action(ids[:stop], value, start))
+        return actions
 
     def _fine_tune(self) -> FineTuning:
         record = FineTuning(posts=len(self._sequences))

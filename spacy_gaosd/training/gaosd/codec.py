@@ -1,11 +1,13 @@
 """Between posts and the ids that the generator reads and writes."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from tokenizers import Tokenizer
 
 from ...core.markup import Marker, mark, unmark
+from ...core.offsets import Range
 from ...core.posts import HARMLESS, Post, kind_of
 
 # Each ends in another letter, so their last pieces differ with any tokenizer.
@@ -56,8 +58,12 @@ class PostCodec:
         shift = int(text.startswith(" "))
         return Post(text[shift:], [(start - shift, end - shift) for start, end in ranges])
 
-    def is_as_asked(self, ids: Sequence[int], post: Post) -> bool:
-        return True
+    def find_pieces(self, ids: Sequence[int], place: Range) -> Range:
+        """Which of a sample's ids wrote these characters of its text."""
+        ends = [len(self.decode([*ids[:stop], self.end_id]).text) for stop in range(1, len(ids))]
+        start, end = place
+        # A piece may run past the end, and several may share one character.
+        return bisect_right(ends, start), max(bisect_left(ends, end) + 1, bisect_right(ends, end))
 
     def _encode_text(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
@@ -80,9 +86,6 @@ class SteeredCodec(PostCodec):
 
     def decode(self, ids: Sequence[int]) -> Post:
         return super().decode(ids[1:])
-
-    def is_as_asked(self, ids: Sequence[int], post: Post) -> bool:
-        return ids[0] == self.ask_for(kind_of(post))
 
     def ask_for(self, kind: str) -> int:
         return self._encode_text(_PROMPTS.get(kind, _PROMPTS["insult"]))[-1]

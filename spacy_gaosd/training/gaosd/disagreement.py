@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.decoding import UnitScores
 from ...core.errors import require_range
-from ...core.offsets import overlapping_range
+from ...core.offsets import Range, overlapping_range
 from ...core.posts import Post
 from ...core.words import find_words
 from ...pipeline.component import ToxicSpanCategorizer
@@ -25,33 +25,43 @@ class DisagreementReward:
         if max_originals is not None:
             require_range("max_originals", max_originals, 1)
         self._diversity_weight, self._max_originals = diversity_weight, max_originals
-        self.rule = UpdateRule.per_sample(steps, kl_weight, unusable_penalty=0.5)
+        # With a penalty for dropped samples, the generator keeps to the plainest insults.
+        self.rule = UpdateRule.per_sample(steps, kl_weight, unusable_penalty=None)
 
     def __call__(
         self, tagger: ToxicSpanCategorizer, originals: Posts, samples: Posts, held_out: Posts = ()
     ) -> Rewards:
         predictor = tagger.predictor
         scores = predictor.for_each([one.text for one in samples], predictor.unit_scores, "Rewards")
-        errors, words = zip(*map(_find_worst_word, samples, scores), strict=True)
+        errors, places = zip(*map(_find_worst_word, samples, scores), strict=True)
+        words = [
+            one.text[slice(*place)].lower() for one, place in zip(samples, places, strict=True)
+        ]
         # Without this, the generator finds one word that the tagger lacks, and writes only that.
         latest = originals[-(self._max_originals or 0) :]
         uses = Counter(word for post in [*latest, *samples] for word in _set_of_words(post))
         rarities = np.array([max(1, uses[word]) for word in words]) ** -1.0
-        values = np.array(errors) * rarities**self._diversity_weight
+        # If near misses paid too, the safest income would be the plainest insults.
+        is_wrong = np.greater(errors, 0.5)
+        values = is_wrong * np.array(errors) * rarities**self._diversity_weight
         terms = {"disagreement": float(np.mean(errors)), "diversity": float(rarities.mean())}
-        return Rewards((values / max(values.std(), 1e-3)).tolist(), terms)
+        earned_by = [
+            place if wrong or post.ranges else None
+            for post, place, wrong in zip(samples, places, is_wrong, strict=True)
+        ]
+        return Rewards((values / max(values.std(), 1e-3)).tolist(), terms, earned_by)
 
 
-def _find_worst_word(post: Post, scores: UnitScores) -> tuple[float, str]:
+def _find_worst_word(post: Post, scores: UnitScores) -> tuple[float, Range]:
     """How wrong the tagger is, from 0 to 1, and about which word."""
     units, probabilities = scores
     if post.ranges:
         is_marked = overlapping_range(units, post.ranges) >= 0
         units, probabilities = units[is_marked], probabilities[is_marked]
     if not len(units):
-        return 0.0, ""
-    (start, end), highest = units[probabilities.argmax()], float(probabilities.max())
-    return 1 - highest if post.ranges else highest, post.text[start:end].lower()
+        return 0.0, (0, 0)
+    (start, end), highest = units[probabilities.argmax()].tolist(), float(probabilities.max())
+    return 1 - highest if post.ranges else highest, (start, end)
 
 
 def _set_of_words(post: Post) -> set[str]:

@@ -1,7 +1,7 @@
 """GPT-2 with two span markers, over a chosen part of its vocabulary, and drawing posts from it."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -90,12 +90,14 @@ class Generator(nn.Module):
         with autocast(self.device, enabled=self.settings.mixed_precision):
             return self._logits(self._read(ids[:, None], cache)[:, 0])
 
-    def log_probabilities(self, posts: Sequence[Sequence[int]], temperature: float = 1) -> Tensor:
-        """The log-probability of each sequence of ids after its prompt, of shape (posts,)."""
+    def log_probabilities(
+        self, posts: Sequence[Sequence[int]], temperature: float = 1, starts: Sequence[int] = ()
+    ) -> Tensor:
+        """For each sequence, that of its ids from its start on, or of all after the prompt."""
         end_id = self.codec.end_id
         targets, mask = (torch.as_tensor(one, device=self.device) for one in pad(posts, end_id))
-        is_real = mask.bool()
-        is_real[:, : self.codec.prompt_size] = False
+        firsts = targets.new_tensor(starts or [self.codec.prompt_size])
+        is_real = mask.bool() & (torch.arange(mask.shape[1]).to(firsts) >= firsts[:, None])
         # GPT-2 also starts a text with the end token. Padding comes last, so it needs no mask.
         inputs = functional.pad(targets[:, :-1], (1, 0), value=end_id)
         with autocast(self.device, enabled=self.settings.mixed_precision):
@@ -119,10 +121,12 @@ class Generator(nn.Module):
 
 
 @torch.no_grad()
-def sample(generator: Generator, count: int, prompts: Sequence[int] = ()) -> list[list[int]]:
+def sample(
+    generator: Generator, count: int, prompts: Mapping[int, float] | None = None
+) -> list[list[int]]:
     """Draw sequences of ids. One that ran out of room does not end with the end of text.
 
-    Each starts with one of the `prompts`, if there are any, picked at random.
+    Each starts with one of the `prompts`, if there are any, picked by its weight.
     There is no top-k or top-p: REINFORCE needs samples of the distribution that it scores.
     """
     samples: list[list[int]] = []
@@ -142,7 +146,9 @@ def draw(probabilities: Tensor) -> Tensor:
     return columns.clamp(max=probabilities.shape[-1] - 1)
 
 
-def _sample_batch(generator: Generator, size: int, prompts: Sequence[int]) -> list[list[int]]:
+def _sample_batch(
+    generator: Generator, size: int, prompts: Mapping[int, float] | None
+) -> list[list[int]]:
     end_id = generator.codec.end_id
     samples: list[list[int]] = [[] for _ in range(size)]
     unfinished = torch.arange(size, device=generator.device)
@@ -152,7 +158,7 @@ def _sample_batch(generator: Generator, size: int, prompts: Sequence[int]) -> li
         logits = generator.next_logits(ids, cache) / generator.settings.temperature
         ids = generator.ids[draw(logits.softmax(-1))]
         if prompts and not place:
-            ids = ids.new_tensor(random.choices(prompts, k=size))
+            ids = ids.new_tensor(random.choices([*prompts], [*prompts.values()], k=size))
         for index, drawn in zip(unfinished.tolist(), ids.tolist(), strict=True):
             samples[index].append(drawn)
         going_on = (ids != end_id).nonzero()[:, 0]

@@ -207,7 +207,7 @@ class DualRun:
             rewards = self._reward(self._critic.tagger, originals, draw.posts, self._unseen)
         epoch.reward, epoch.reward_terms = fmean(rewards.per_sample), rewards.terms
         with epoch.timing("reinforce"):
-            epoch.kl = self._augmenter.reinforce(draw, rewards.per_sample)
+            epoch.kl = self._augmenter.reinforce(draw, rewards)
 
     def _seed(self, stage: str) -> None:
         seed_stage(self._settings.training.seed, stage)

@@ -10,6 +10,7 @@ from spacy.util import registry
 
 from ...core.batching import batch_by_length
 from ...core.errors import require_range
+from ...core.offsets import Range
 from ...core.posts import Post
 from ...core.progress import progress_bar
 from ...models.optimizer import FusedAdamW
@@ -22,6 +23,8 @@ Posts = Sequence[Post]
 class Rewards(NamedTuple):
     per_sample: list[float]
     terms: dict[str, float]  # What the values were made from, for the log.
+    # The word that earned each reward, or None. Without this, it is the whole sample.
+    earned_by: Sequence[Range | None] = ()
 
 
 class UpdateRule(NamedTuple):
@@ -36,7 +39,9 @@ class UpdateRule(NamedTuple):
     unusable_penalty: float | None = None
 
     @classmethod
-    def per_sample(cls, steps: int, kl_weight: float, unusable_penalty: float) -> "UpdateRule":
+    def per_sample(
+        cls, steps: int, kl_weight: float, unusable_penalty: float | None
+    ) -> "UpdateRule":
         require_range("steps", steps, 1)
         require_range("kl_weight", kl_weight, 0)
         return cls(steps, True, kl_weight, unusable_penalty)
@@ -73,6 +78,7 @@ def reinforce(
     rewards: Sequence[float],
     rule: UpdateRule = PAPERS_RULE,
     reference: Generator | None = None,
+    starts: Sequence[int] = (),
 ) -> float | None:
     """Take one step up the gradient of the mean of advantage times log-probability.
 
@@ -88,11 +94,12 @@ def reinforce(
     with progress_bar("REINFORCE", len(samples), "posts") as bar:
         for batch in batch_by_length(list(map(len, samples)), settings.batch_pieces):
             ids = [samples[index] for index in batch]
-            log_probabilities = generator.log_probabilities(ids, settings.temperature)
+            given = [starts[index] for index in batch] if starts else []
+            log_probabilities = generator.log_probabilities(ids, settings.temperature, given)
             weights = torch.as_tensor(advantages[batch]).to(log_probabilities)
             if reference:
                 with torch.no_grad():
-                    before = reference.log_probabilities(ids, settings.temperature)
+                    before = reference.log_probabilities(ids, settings.temperature, given)
                     drift = log_probabilities - before
                 weights = weights - rule.kl_weight * drift
                 drifts.append(drift)
