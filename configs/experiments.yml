@@ -54,12 +54,13 @@ parts:
   - &with-panel
     <<: *semeval-only
     panel: assets
-  - &judged-at-300
-    <<: *at-300
+  - &judged
     dual.judge.models: [accurate]
     dual.judge.witness: unitary/toxic-bert
-    dual.samples: 720
     dual.reinforce_samples: null
+  - &judged-at-300
+    <<: [*judged, *at-300]
+    dual.samples: 720
     # As many steps as no-augmentation takes, whatever is sampled.
     dual.batches: 22
     dual.keep_last: true
@@ -143,6 +144,15 @@ runs:
   - system: sites-plain
     <<: *all-the-data
     settings: {<<: *as-in-all, dual.samples: 0}
+  - system: sites-judge
+    <<: *all-the-data
+    settings:
+      <<: [*disagreement, *judged, *as-in-all]
+      dual.samples: 1440
+      # The harmless samples are labelled as such, so they need no lower weight.
+      dual.sample_weight: 1
+      # It learns every sentence that fits, and longer ones would take an hour.
+      generator.max_pieces: 20
 
   - system: best-single
     profile: best-single

@@ -14,7 +14,7 @@ from ..figures import draw_lines
 from . import judged, tables
 from .groups import Group, Rows
 
-_TABLES = tables.TABLES | {"judged": judged.gains, "finds": judged.finds}
+_TABLES = tables.TABLES | judged.TABLES
 _REGION = re.compile(
     r"(<!-- table: ([\w-]+) -->[^\S\r\n]*(?:\r\n?|\n)).*?(<!-- end -->)", re.DOTALL
 )
