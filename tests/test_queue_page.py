@@ -199,6 +199,25 @@ def test_two_people_share_a_queue(page):
     assert page.decided() == {first: "kept"}
 
 
+def test_search_tells_words_apart_in_every_script(page):
+    texts = [
+        "यह काम है",
+        "यह कम है",
+        "ŞİMDİ ILIK",
+        "这是苹果吗",
+        "これはりんごです",
+        "كِتَـاب جديد",
+        "क्\u200dषमा",
+        "ฉันกินข้าว",
+    ]
+    page.open([["id", "text"], *([f"a{n}", text] for n, text in enumerate(texts))])
+    queries = ["काम", "कम", "şimdi ılık", "苹果", "りんご", "كتاب", "क्षमा", "กิน"]
+    for row, query in enumerate(queries):
+        assert page.search(query) == [f"a{row}"], query
+        assert page.texts(".found"), query
+    assert page.search("りんこ") == []
+
+
 def test_search_finds_words_as_people_type_them_and_any_cell(page):
     link = f"https://example.org/{'thread/' * 60}end42"
     filler = [f"c{n}" for n in range(8)]

@@ -1,6 +1,5 @@
 """A site's own lists of phrases that are never marked, and that always are."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 
@@ -10,10 +9,10 @@ from .decoding import UnitScores
 from .disguises.plain_text import PlainText, Reading
 from .errors import InputError
 from .offsets import Range, as_range_array, overlapping_range
-from .words import find_words
+from .words import comparable, find_words
 
-# An emoji's skin tone, and whether it is drawn in colour.
-_VARIANTS = re.compile("[\U0001f3fb-\U0001f3ff\ufe0e\ufe0f]")
+# In Turkish, "I" is the capital of a letter of its own. A text does not say whether it is Turkish.
+_DOTLESS = "\N{LATIN SMALL LETTER DOTLESS I}"
 # Whether each matched range is denied, in the order of the text.
 Matches = dict[Range, bool]
 
@@ -25,12 +24,13 @@ class PhraseLists:
         self._is_denied: dict[tuple[str, ...], bool] = {}
         for is_denied, phrases in [(False, allow), (True, deny)]:
             for phrase in phrases:
-                key = tuple(_spell(phrase)[0])
-                if not key:
-                    raise InputError("allow and deny cannot hold an empty phrase.")
-                if self._is_denied.setdefault(key, is_denied) != is_denied:
-                    raise InputError(f"{phrase!r} is in both allow and deny.")
+                for form in _in_either_casing(phrase):
+                    if not (key := tuple(_spell(form)[0])):
+                        raise InputError("allow and deny cannot hold an empty phrase.")
+                    if self._is_denied.setdefault(key, is_denied) != is_denied:
+                        raise InputError(f"{phrase!r} is in both allow and deny.")
         self._lengths = sorted({len(key) for key in self._is_denied}, reverse=True)
+        self._may_be_turkish = any(_DOTLESS in word for key in self._is_denied for word in key)
 
     @property
     def is_empty(self) -> bool:
@@ -49,11 +49,16 @@ class PhraseLists:
 
     def _find(self, plain: PlainText) -> Iterator[tuple[Range, bool]]:
         """Go from left to right, and take the longest phrase that starts at each word."""
-        spelled, plain_ranges = _spell(plain.text)
-        ranges = plain.in_original(as_range_array(plain_ranges)).tolist()
+        forms = _in_either_casing(plain.text) if self._may_be_turkish else [plain.text]
+        spellings, places = zip(*map(_spell, forms), strict=True)
+        ranges = plain.in_original(as_range_array(places[0])).tolist()
         first = 0
-        while first < len(spelled):
-            candidates = (tuple(spelled[first : first + length]) for length in self._lengths)
+        while first < len(ranges):
+            candidates = (
+                tuple(spelled[first : first + length])
+                for length in self._lengths
+                for spelled in spellings
+            )
             key = next(filter(self._is_denied.__contains__, candidates), ())
             if key:
                 yield (ranges[first][0], ranges[first + len(key) - 1][1]), self._is_denied[key]
@@ -79,6 +84,10 @@ def with_denied(scores: UnitScores, matches: Matches) -> UnitScores:
     return UnitScores(units[order], probabilities[order])
 
 
+def _in_either_casing(text: str) -> list[str]:
+    return [text, text.replace("I", _DOTLESS)] if "I" in text else [text]
+
+
 def _spell(text: str) -> tuple[list[str], list[Range]]:
     """The form in which words are compared, and where each is."""
     spelled: list[str] = []
@@ -87,8 +96,7 @@ def _spell(text: str) -> tuple[list[str], list[Range]]:
         if text[start - 1 : end] == "$$" and ranges:
             # spaCy's config doubles each "$" on saving, so a run of them must count as one.
             ranges[-1] = (ranges[-1][0], end)
-        else:
-            # Phones type a curly apostrophe where a list has a straight one.
-            spelled.append(_VARIANTS.sub("", text[start:end]).casefold().replace("’", "'"))
+        elif word := comparable(text[start:end]):
+            spelled.append(word)
             ranges.append((start, end))
     return spelled, ranges

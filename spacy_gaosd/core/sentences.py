@@ -5,17 +5,22 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import regex
 
 from .offsets import Range, RangeArray
 from .ragged import Cuts, RaggedText, owners_of
 
+_BEYOND_ASCII = "".join(map(chr, range(0x80, 0x10000)))
+# Other scripts' full stops, which abbreviate nothing and need no space after them.
+_STOPS = "".join(regex.findall(r"(?V1)[\p{Sentence_Terminal}--\p{Emoji}]", _BEYOND_ASCII))
 # Initials, titles and "..." end nothing, though a capital after "..." starts a sentence.
 _END = re.compile(
-    r"""[.!?\n](?:
+    rf"""[.!?\n{_STOPS}](?:
         (?<=\n)
+        | (?<=[^.!?\n])[{_STOPS}”’」』）]*+
         | (?<!(?<![^\s.(])[A-HJ-Z]\.)(?<!\.[a-z]\.)(?<!\b(?:Mr|Ms|Dr|St|vs)\.)(?<!\bMrs\.)(?<!\.\.)
-          ["'”’)\]]{0,3}\s
-        | (?<=\.\.)["'”’)\]]{0,3}\s++(?=[A-Z])
+          ["'”’)\]]{{0,3}}\s
+        | (?<=\.\.)["'”’)\]]{{0,3}}\s++(?=[A-Z])
     )\s*+""",
     re.VERBOSE,
 )

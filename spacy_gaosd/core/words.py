@@ -5,6 +5,7 @@ offsets behind any tokenizer.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from itertools import islice
 
@@ -15,8 +16,9 @@ from .offsets import Range, RangeArray, as_range_array, merge_ranges, overlap_bo
 
 # Python's and spaCy's idea of white space, which is wider than Unicode's.
 _SPACE = r"[\s\x1c-\x1f]"
-# Chinese has no spaces, so each of its characters stands alone.
-_LETTER = r"[[\p{L}\p{N}]--\p{Han}]"
+# Chinese, Japanese, Thai and its neighbours have no spaces, so each of their letters stands alone.
+UNSPACED = r"[\p{Han}[\p{L}&&[\p{Word_Break=Other}\p{Word_Break=Katakana}]]]"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--{UNSPACED}]"
 _SYMBOL = r"[[\p{S}\p{Co}\p{Cn}]--\p{ASCII}]"
 _MODIFIERS = r"[\p{M}\p{Emoji_Modifier}]*+"
 
@@ -28,6 +30,13 @@ _WORD = regex.compile(
     regex.V1,
 )
 _CHUNK = regex.compile(rf"{_SYMBOL}{_MODIFIERS}|[^{_SPACE}{_SYMBOL}]+", regex.V1)
+_IS_UNSPACED = regex.compile(UNSPACED, regex.V1)
+# Joiners, an emoji's skin tone and colour, and the optional vowels and stretching of Arabic.
+_NOT_SPELLING = regex.compile(
+    r"[\p{Default_Ignorable_Code_Point}\p{Emoji_Modifier}\N{ARABIC TATWEEL}"
+    r"[\p{Mn}&&[\p{Block=Arabic}\p{Block=Hebrew}]]]",
+    regex.V1,
+)
 _LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
@@ -45,6 +54,20 @@ def split_words(text: str) -> tuple[list[str], RangeArray]:
     gaps_and_words = _WORD.split(text)
     ends = np.fromiter(map(len, gaps_and_words), np.int64).cumsum()
     return gaps_and_words[1::2], ends[:-1].reshape(-1, 2)
+
+
+def has_unspaced_script(text: str) -> bool:
+    return not text.isascii() and bool(_IS_UNSPACED.search(text))
+
+
+def comparable(word: str) -> str:
+    """One form for all the ways to type the same word. An accent makes another word."""
+    if word.isascii():
+        return word.lower()
+    # Turkish's capital would otherwise keep its dot, as a mark above the i.
+    plain = unicodedata.normalize("NFC", word).replace("İ", "i").casefold()
+    # Phones type a curly apostrophe where a keyboard has a straight one.
+    return _NOT_SPELLING.sub("", plain).replace("’", "'")
 
 
 def has_more_words(text: str, limit: int) -> bool:

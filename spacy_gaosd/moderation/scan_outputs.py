@@ -6,7 +6,7 @@ from typing import Any
 
 from ..core.errors import InputError
 from ..core.results import mask_ranges
-from ..core.words import find_words
+from ..core.words import comparable, find_words
 from ..formats.records import Record
 from .scored_rows import ScoredRow
 
@@ -80,7 +80,7 @@ def _withhold(cell: Any) -> Any:
 
 
 def _words(text: str) -> list[str]:
-    return [text[start:end].casefold() for start, end in find_words(text).tolist()]
+    return [comparable(text[start:end]) for start, end in find_words(text).tolist()]
 
 
 def _mask_wording(cell: Any, wording: set[tuple[str, ...]]) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 from ..core.decoding import UnitScores
 from ..core.offsets import Range, as_range_array, overlap_bounds
 from ..core.sentences import find_clause
+from ..core.words import has_unspaced_script
 
 # A word that scores less explains no more than the words around it.
 _LEAST_TO_BLAME = 0.1
@@ -34,7 +35,9 @@ def _blame_words(text: str, words: UnitScores, sentence: Range) -> slice:
     if inside.start == inside.stop:
         return inside
     top = inside.start + int(np.argmax(words.probabilities[inside]))
-    if words.probabilities[top] >= _LEAST_TO_BLAME:
+    # Without spaces, a clause can be most of a comment.
+    is_unspaced = has_unspaced_script(text[slice(*words.units[top].tolist())])
+    if words.probabilities[top] >= _LEAST_TO_BLAME or is_unspaced:
         return slice(top, top + 1)
     clause = _words_in(words, find_clause(text, sentence, int(words.units[top, 0])))
     starts_of_words = [

@@ -2,15 +2,21 @@
 
 import re
 
+import regex
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
 
-from ..core.words import find_words, replace_lone_surrogates
+from ..core.words import UNSPACED, find_words, has_unspaced_script, replace_lone_surrogates
 
+_IN_RUN = r"[^\s\x1c-\x1f]"
 # spaCy's affix rules take quadratic time on a long run without white space.
 _LONG_RUN = re.compile(r"(?<!\S)(\S{201,})( ?)")
+# To spaCy, a clause of Chinese or Thai is one token, and a span is whole tokens.
+_LONG_OR_UNSPACED_RUN = regex.compile(
+    rf"(?<!{_IN_RUN})({_IN_RUN}{{201,}}|{_IN_RUN}*?{UNSPACED}{_IN_RUN}*)( ?)", regex.V1
+)
 # spaCy's own list of icons lacks recent emoji.
 _EMOJI = r"[\U0001F000-\U0001FAFF\ufffd]"
 # Punctuation that people type with no space after it, as in "idiots!!!They".
@@ -41,7 +47,8 @@ def make_comment_tokenizer(nlp: Language) -> Tokenizer:
 class CommentTokenizer(Tokenizer):
     def __call__(self, text: str) -> Doc:
         text = replace_lone_surrogates(text)
-        *parts, tail = _LONG_RUN.split(text)
+        runs = _LONG_OR_UNSPACED_RUN if has_unspaced_script(text) else _LONG_RUN
+        *parts, tail = runs.split(text)
         if not parts:
             return super().__call__(text)
 

@@ -9,6 +9,8 @@ from itertools import groupby
 
 from ..offsets import as_range_array, overlapping_range
 from ..posts import Post
+from ..words import comparable
+from .look_alikes import is_latin_word
 from .tokens import find_tokens
 
 # What each character may stand for. The first is the likeliest.
@@ -18,6 +20,8 @@ STAND_INS = {
 }  # fmt: skip
 LONGEST_WORD = 24
 _MOST_WORDS = 50_000
+# Fewer than this share of English words have an accent.
+_LOANWORDS = 0.02
 _SKELETON = str.maketrans({key: min(letters) for key, letters in STAND_INS.items()})
 
 
@@ -38,7 +42,7 @@ class Lexicon:
         marks: dict[str, float] = defaultdict(float)
         for post in posts:
             tokens = [token for token in find_tokens(post.text) if _is_word(token[0])]
-            words = [token[0].lower() for token in tokens]
+            words = [comparable(token[0]) for token in tokens]
             counts.update(words)
             judged.update(words if post.opinions else [])
             places = as_range_array(token.span() for token in tokens)
@@ -57,6 +61,10 @@ class Lexicon:
 
     def count(self, word: str) -> int:
         return self.counts.get(word.lower(), 0)
+
+    def knows(self, spelling: str) -> bool:
+        """As it is written, with its accents and with nothing hidden in it."""
+        return is_latin_word(spelling) and comparable(spelling) in self.counts
 
     def is_rude(self, word: str) -> bool:
         return word in self._rude
@@ -82,6 +90,11 @@ class Lexicon:
         """The likeliest word that a regular expression matches in full."""
         found = re.search(f"\n({pattern})\n", self._rude_lines if rude_only else self._all_lines)
         return found[1] if found else None
+
+    @cached_property
+    def has_accents(self) -> bool:
+        """Whether it was learnt from languages in which an accent is spelling, and no disguise."""
+        return sum(not word.isascii() for word in self.counts) > _LOANWORDS * len(self.counts)
 
     @cached_property
     def rude_beginnings(self) -> set[str]:
@@ -111,7 +124,7 @@ class Lexicon:
 
 def _is_word(token: str) -> bool:
     is_stretched = re.search(r"(.)\1\1", token)
-    return token.isascii() and token.isalpha() and len(token) <= LONGEST_WORD and not is_stretched
+    return is_latin_word(token) and len(token) <= LONGEST_WORD and not is_stretched
 
 
 def _run_pattern(letters: str, run: str) -> str:

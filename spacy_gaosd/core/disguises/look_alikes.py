@@ -1,5 +1,6 @@
 """Unicode characters that pass for ASCII letters, or that cannot be seen."""
 
+import unicodedata
 from functools import lru_cache
 
 import regex
@@ -11,12 +12,21 @@ INVISIBLE = r"\p{Default_Ignorable_Code_Point}\p{Cf}"
 ENCLOSED_LETTER = r"\u249c-\u24e9\U0001f110-\U0001f129\U0001f130-\U0001f189\U0001f1e6-\U0001f1ff"
 
 _ADDS_NOTHING = regex.compile(rf"[{INVISIBLE}\p{{M}}]")
+_LATIN_LETTERS = regex.compile(r"[\p{Script=Latin}&&\p{L}]+", regex.V1)
 _LATIN = regex.compile(r"[\p{Script=Latin}\p{Script=Common}]")
 
 
 def fold(word: str) -> str:
     """Put ASCII in place of each character that looks like it. Others stay as they are."""
     return word if word.isascii() else "".join(map(_fold_character, word))
+
+
+def is_latin_word(word: str) -> bool:
+    """Letters and accents that some language writes, and no wide or decorated forms of them."""
+    if word.isascii():
+        return word.isalpha()
+    composed = unicodedata.normalize("NFC", word)
+    return bool(_LATIN_LETTERS.fullmatch(composed)) and unicodedata.is_normalized("NFKC", composed)
 
 
 def is_foreign(word: str) -> bool:

@@ -86,7 +86,7 @@ def reveal(text: str, lexicon: Lexicon) -> PlainText:
 
 def read_alone(token: regex.Match, lexicon: Lexicon) -> Iterator[Reading]:
     """Try the whole token, then its parts, then each part without the symbols at its edges."""
-    if token[0].isascii() and lexicon.count(token[0]):
+    if lexicon.knows(token[0]):
         return
     if word := read_token(token[0], lexicon):
         yield Reading(token.start(), token.end(), word)
@@ -131,6 +131,9 @@ def _read_spaced(run: Sequence[regex.Match], lexicon: Lexicon) -> Iterator[Readi
     """The run may hold several words: "what a s t u p i d idea"."""
     spelling = "".join(token[0] for token in run)
     folded = fold(spelling)
+    if lexicon.has_accents and not spelling.isascii() and not lexicon.is_rude(folded.lower()):
+        # Portuguese and Vietnamese have rows of words of one letter.
+        return
     if is_foreign(spelling) or not folded.isascii() or not any(map(str.isalpha, folded)):
         return
     if word := read_token(folded, lexicon):

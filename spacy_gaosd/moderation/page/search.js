@@ -1,9 +1,17 @@
 // Finding whole words, whatever their case, accents and apostrophes.
 
-const WORD = /[\p{sc=Han}\p{Extended_Pictographic}]|(?:(?!\p{sc=Han})[\p{L}\p{N}\p{M}])+/gu;
+// In a script without spaces, each letter stands alone.
+const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\u30fc\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]`;
+const LETTER = String.raw`(?!${UNSPACED})[\p{L}\p{N}\p{M}]`;
+const WORD = new RegExp(String.raw`${UNSPACED}\p{M}*|\p{Extended_Pictographic}|${LETTER}(?:\p{Cf}*${LETTER})*`, "gu");
+// In other scripts, such as Hindi's, a mark is as much a part of a word as a letter is.
+const ACCENTS = /([\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Arabic}\p{sc=Hebrew}])\p{M}+/gu;
+const UNSEEN = /[\p{Default_Ignorable_Code_Point}\u0640]/gu;
 const TERM = /(?:([^\s:"“”]+):)?(?:["“]([^"”]*)["”]?|(\S+))/g;
 
-const fold = word => word.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+// By way of capitals, Turkish's two i's become one, and "ß" becomes "ss".
+const fold = word => word.replace(UNSEEN, "").normalize("NFKD").replace(ACCENTS, "$1")
+  .toUpperCase().toLowerCase().replaceAll("ς", "σ").normalize("NFC");
 const listWords = text => fold(text).match(WORD) ?? [];
 const spell = text => ` ${listWords(text).join(" ")} `;
 const columnKey = name => listWords(name).join("_");
