@@ -162,6 +162,13 @@ commands:
       - corpus/rated-test.spacy
       - corpus/templates-test.spacy
 
+  - name: prepare-languages
+    help: Make the corpora of comments in other languages
+    script:
+      - python -m spacy_gaosd gather-languages configs/sources.yml assets corpus/languages
+    deps: [assets, configs/sources.yml]
+    outputs: [corpus/languages]
+
   - name: train
     help: Train the tagger and the generator in the dual loop, or resume doing so
     script:
@@ -306,11 +313,10 @@ commands:
   - name: check-server
     help: Fit the server's scale to Perspective's, and measure that and the language check
     script:
-      - python -m spacy_gaosd assets --table configs/languages.yml
       - >-
-        python -m spacy_gaosd check-server configs/sources.yml configs/languages.yml assets
+        python -m spacy_gaosd check-server configs/sources.yml assets
         metrics/server-checks.json --scale spacy_gaosd/server/perspective_scale.json
-    deps: [spacy_gaosd/accurate]
+    deps: [assets, spacy_gaosd/accurate]
     outputs: [metrics/server-checks.json, spacy_gaosd/server/perspective_scale.json]
 
   - name: benchmark-server

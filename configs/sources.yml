@@ -336,3 +336,261 @@ lexicon:
         toxic: {column: severity, values: {"[12]": 0.5, "3": 0.8, "4": 1}}
         identity_attack: {column: tags, values: {.*(racial|lgbtq).*: 1, .*: 0}}
         sexual: {column: tags, values: {.*sexual.*: 1, .*: 0}}
+
+# Other languages. Their corpora are gathered into one, as docs/training/data.md says.
+
+mlma_arabic:
+  language: ar
+  credit: Ousidhoum, Lin, Zhang, Song and Yeung 2019
+  licence: MIT
+  licence_checked: true
+  says: Tweets found by their slurs, so most are abusive, and "normal" is noisy.
+  text: tweet
+  erase: '^(?i:rt) |@url'
+  labels:
+    toxic: {column: sentiment, values: {normal: 0, .+: 1}}
+  files:
+    - path: languages/ar/mlma_ar_dataset.csv
+      url: https://raw.githubusercontent.com/HKUST-KnowComp/MLMA_hate_speech/479836984aebfbd8a0270ca92018980f745e4c44/hate_speech_mlma.zip
+      md5: 654de5a5eb3507acf63369cd5cab305f
+      member: hate_speech_mlma/ar_dataset.csv
+
+germeval:
+  language: de
+  credit: Wiegand, Siegel and Ruppenhofer 2018
+  licence: CC BY 4.0
+  licence_checked: true
+  says: Tweets, as offensive or not.
+  line: '(?P<text>.*)\t(?P<label>\w+)\t(?P<kind>\w+)'
+  erase: '\|LBR\||<U\+\w+>'
+  labels:
+    toxic: {column: label, values: {OFFENSE: 1, OTHER: 0}}
+    insult: {column: kind, values: {INSULT: 1}}
+    profanity: {column: kind, values: {PROFANITY: 1}}
+  files:
+    - path: languages/de/germeval2018_training.txt
+      url: https://raw.githubusercontent.com/uds-lsv/GermEval-2018-Data/9877472d39523effd54cd079b4c61157ed141508/germeval2018.training.txt
+      md5: fa42d6ff09a5ee8527ffa5ee87c070df
+    - path: languages/de/germeval2018_test.txt
+      url: https://raw.githubusercontent.com/uds-lsv/GermEval-2018-Data/9877472d39523effd54cd079b4c61157ed141508/germeval2018.test.txt
+      md5: fe3946a9c5d7d9577ed2b5947eeaec98
+      use: test
+
+gahd:
+  language: de
+  credit: Goldzycher, Röttger and Schneider 2024
+  licence: CC BY 4.0
+  licence_checked: true
+  says: Hate and its near misses, written to fool classifiers. A 0 says only that it is not hate.
+  files:
+    - path: languages/de/gahd_gahd.csv
+      url: https://raw.githubusercontent.com/jagol/gahd/2a4e919d5208d99a885824c63583d898d02ca1a1/gahd.csv
+      md5: 8b7ba3367b2daeaf3fc60e320ca7cd13
+      labels:
+        toxic: {column: [label, split], values: {1 (train|dev): 1, 0 (train|dev): 0.2}}
+        identity_attack: label
+    - path: languages/de/gahd_gahd.csv
+      url: https://raw.githubusercontent.com/jagol/gahd/2a4e919d5208d99a885824c63583d898d02ca1a1/gahd.csv
+      md5: 8b7ba3367b2daeaf3fc60e320ca7cd13
+      use: test
+      labels:
+        toxic: {column: [label, split], values: {1 test: 1, 0 test: 0.2}}
+        identity_attack: label
+
+offendes:
+  language: es
+  credit: Plaza-del-Arco, Montejo-Ráez, Ureña-López and Martín-Valdivia 2021
+  licence: Apache-2.0
+  licence_checked: false
+  says: Comments on a few influencers. Swearing without offence is a class of its own.
+  text: comment
+  has_quotes: true
+  labels:
+    toxic: {column: label, values: {OFP|OFG: 1, NOE: 0.4, 'NO': 0}}
+    insult: {column: label, values: {OFP: 1, NOE: 0}}
+    profanity: {column: label, values: {NOE: 1}}
+  files:
+    - path: languages/es/offendes_training_set.tsv
+      url: https://raw.githubusercontent.com/fmplaza/OffendES/3a15cde85f5aeb920da36737daa79982a6e8b88d/split_MeOffendES/training_set.tsv
+      md5: cf1eb93c89662d82dc577e4f18987ac1
+    - path: languages/es/offendes_test_set.tsv
+      url: https://raw.githubusercontent.com/fmplaza/OffendES/3a15cde85f5aeb920da36737daa79982a6e8b88d/split_MeOffendES/test_set.tsv
+      md5: b1e0538942e70f70b818458de2a31af8
+      use: test
+
+mlma_french:
+  language: fr
+  credit: Ousidhoum, Lin, Zhang, Song and Yeung 2019
+  licence: MIT
+  licence_checked: true
+  says: Tweets found by their slurs, so most are abusive, and "normal" is noisy.
+  text: tweet
+  erase: '^(?i:rt) |@url'
+  labels:
+    toxic: {column: sentiment, values: {normal: 0, .+: 1}}
+  files:
+    - path: languages/fr/mlma_fr_dataset.csv
+      url: https://raw.githubusercontent.com/HKUST-KnowComp/MLMA_hate_speech/479836984aebfbd8a0270ca92018980f745e4c44/hate_speech_mlma.zip
+      md5: d6ea3b43e6b6c19243fae367397ffdd0
+      member: hate_speech_mlma/fr_dataset.csv
+
+uli:
+  language: hi
+  credit: Arora et al. (Tattle) 2023
+  licence: CC BY 4.0
+  licence_checked: true
+  says: Tweets, as explicit or aggressive. Most have one rater, and a 0 may still be abuse.
+  erase: <handle replaced>
+  labels:
+    toxic: [hi_a1, hi_a2, hi_a3, hi_a4, hi_a5]
+  files:
+    - path: languages/hi/uli_train_hi_l3.csv
+      url: https://raw.githubusercontent.com/tattle-made/uli_dataset/4031ff80e4a0852ba6c982b4833b28909be01f52/training/train_hi_l3.csv
+      md5: 27019694072042b085c14f5bae99cdd2
+    - path: languages/hi/uli_test_hi_l3.csv
+      url: https://raw.githubusercontent.com/tattle-made/uli_dataset/4031ff80e4a0852ba6c982b4833b28909be01f52/testing/test_hi_l3.csv
+      md5: ea31049d741329caace5b4c5b4163983
+      use: test
+
+beep:
+  language: ko
+  credit: Moon, Cho and Lee 2020
+  licence: CC BY-SA 4.0
+  licence_checked: true
+  says: Comments on entertainment news. Its test labels are not public, so dev stands in.
+  text: comments
+  has_quotes: true
+  labels:
+    toxic: {column: hate, values: {hate: 1, offensive: 0.8, none: 0}}
+  files:
+    - path: languages/ko/beep_train.tsv
+      url: https://raw.githubusercontent.com/kocohub/korean-hate-speech/f8d05dce2b22007bb149e5139c0060c68ad8f94b/labeled/train.tsv
+      md5: c43a82ff23a109a456c85eef8c3074f1
+    - path: languages/ko/beep_dev.tsv
+      url: https://raw.githubusercontent.com/kocohub/korean-hate-speech/f8d05dce2b22007bb149e5139c0060c68ad8f94b/labeled/dev.tsv
+      md5: 576341686b8bcc58f033e09b258fc88d
+      use: test
+
+curse:
+  language: ko
+  credit: 2runo 2020
+  licence: MIT
+  licence_checked: true
+  says: Forum comments, as swearing or abuse. Doubtful ones are 0.
+  line: '(?P<text>.*)\|(?P<label>[01])'
+  labels: {toxic: label}
+  files:
+    - path: languages/ko/curse_dataset.txt
+      url: https://raw.githubusercontent.com/2runo/Curse-detection-data/ff241621e103b6f220d30de324d0d07987887308/dataset.txt
+      md5: 73f8e75643500687f6c796334f8b9bc0
+
+told:
+  language: pt
+  credit: Leite, Silva, Bontcheva and Scarton 2020
+  licence: CC BY-SA 4.0
+  licence_checked: true
+  says: Tweets, with three raters' votes for each kind. Harmless swearing counts as obscene.
+  erase: '^rt '
+  labels:
+    toxic:
+      column: [homophobia, obscene, insult, racism, misogyny, xenophobia]
+      values: {'.*3.*': 1, '.*2.*': 0.8, '.*1.*': 0.35, .*: 0}
+    insult: {column: insult, values: {'[23].0': 1, '0.0': 0}}
+    profanity: {column: obscene, values: {'[23].0': 1, '0.0': 0}}
+    identity_attack:
+      column: [homophobia, racism, misogyny, xenophobia]
+      values: {'.*[23].*': 1, '[0. ]*': 0}
+  files:
+    - path: languages/pt/toldbr_ToLD-BR.csv
+      url: https://raw.githubusercontent.com/JAugusto97/ToLD-Br/7804082d06a42b791c456b37a8a80ed9b731198c/ToLD-BR.csv
+      md5: 2358afe5c07178fa2ede723ad4bcc314
+
+olid_br:
+  language: pt
+  credit: Trajano, Bordini and Vieira 2023
+  licence: CC BY 4.0
+  licence_checked: true
+  says: Early rounds of the set, nearly all offensive. One with no span need not be clean.
+  spans: toxic_spans
+  erase: '\b(USER|URL|HASHTAG)\b'
+  labels:
+    toxic: {column: is_offensive, values: {'OFF': 1, NOT: 0}}
+  files:
+    - path: languages/pt/olidbr_majority_vote.csv
+      url: https://raw.githubusercontent.com/DougTrajano/olid-br/7892e73c664b506f747814973259f3fe93bed00e/notebooks/processing/majority_vote.csv
+      md5: 8c9dbeb351d4e45fd823eba807625091
+    - path: languages/pt/olidbr_olidbr.csv
+      url: https://raw.githubusercontent.com/DougTrajano/olid-br/3179d3b8b03f3798ae925f918c0ef18512a3cb7f/notebooks/baselines/olidbr.csv
+      md5: d8f86f74a180b5932b14f538f66b019f
+
+ro_offense:
+  language: ro
+  credit: ReaderBench (Paraschiv et al.) 2023
+  licence: Apache-2.0
+  licence_checked: true
+  says: Comments on sport, with spans and no other label.
+  spans: offensive_sequences
+  labels: {}
+  files:
+    - path: languages/ro/rooffense_train.csv
+      url: https://raw.githubusercontent.com/readerbench/ro-offense-sequences/e5498391aaa5365b8819a9953ff88db112a38cef/train.csv
+      md5: 505264068520fc4ee882a354fbf83986
+    - path: languages/ro/rooffense_validation.csv
+      url: https://raw.githubusercontent.com/readerbench/ro-offense-sequences/e5498391aaa5365b8819a9953ff88db112a38cef/validation.csv
+      md5: 819ffbc3e12cae01723177794fb084f0
+    - path: languages/ro/rooffense_test.csv
+      url: https://raw.githubusercontent.com/readerbench/ro-offense-sequences/e5498391aaa5365b8819a9953ff88db112a38cef/test.csv
+      md5: 7da05e1278730ef48166587556de08c9
+      use: test
+
+offenseval:
+  language: tr
+  credit: Çöltekin 2020
+  licence: CC BY 2.0
+  licence_checked: false
+  says: Tweets, as offensive or not, in a third party's copy.
+  text: tweet
+  labels:
+    toxic: {column: subtask_a, values: {'OFF': 1, NOT: 0}}
+  files:
+    - path: languages/tr/offenseval2020_train.tsv
+      url: https://raw.githubusercontent.com/shaoncsecu/JAK-OffensEval/3ec8cc38dc930184cd7177afc5c041d28984cd48/Official_Datasets/Turkish/offenseval-tr-training-v1.tsv
+      md5: 57a6eefb97d6d70bdcf31d1c07656fd8
+
+vihos:
+  language: vi
+  credit: Hoang, Luu, Tran, Nguyen and Nguyen 2023
+  licence: MIT
+  licence_checked: true
+  says: Comments with spans and no other label. Half are clean by design.
+  text: content
+  spans: index_spans
+  labels: {}
+  files:
+    - path: languages/vi/vihos_train.csv
+      url: https://raw.githubusercontent.com/phusroyal/ViHOS/fe31c4b304650d62bb0cb668e2fb2060fc6f98fd/data/Span_Extraction_based_version/train.csv
+      md5: 394d647de78a584c55ad0f394acf6811
+    - path: languages/vi/vihos_dev.csv
+      url: https://raw.githubusercontent.com/phusroyal/ViHOS/fe31c4b304650d62bb0cb668e2fb2060fc6f98fd/data/Span_Extraction_based_version/dev.csv
+      md5: 7074ffc3e3222f2dd4873304938631f2
+    - path: languages/vi/vihos_test.csv
+      url: https://raw.githubusercontent.com/phusroyal/ViHOS/fe31c4b304650d62bb0cb668e2fb2060fc6f98fd/data/Test_data/test.csv
+      md5: afdfce50968a646246e7a02f72cb0d19
+      use: test
+
+cold:
+  language: zh
+  credit: Deng, Zhou, Sun, Mi and Huang 2022
+  licence: Apache-2.0
+  licence_checked: true
+  says: Posts on race, gender and region. Train's labels are partly a model's.
+  text: TEXT
+  labels: {toxic: label}
+  files:
+    - path: languages/zh/cold_train.csv
+      url: https://raw.githubusercontent.com/thu-coai/COLDataset/a0c55a945497ab58e94aef491180e1cf88ffb864/COLDataset/train.csv
+      md5: b4be0a71950ba822c6997b8ddc5840c2
+    - path: languages/zh/cold_test.csv
+      url: https://raw.githubusercontent.com/thu-coai/COLDataset/a0c55a945497ab58e94aef491180e1cf88ffb864/COLDataset/test.csv
+      md5: f22d4cfcc065baa0557e7d0f45d0b0f2
+      use: test

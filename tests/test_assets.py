@@ -2,8 +2,10 @@ import hashlib
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from zipfile import ZipFile
 
 import pytest
+import srsly
 
 from .helpers import gaosd
 
@@ -83,3 +85,18 @@ def test_no_connection(asset, server):
     server.shutdown()
     server.server_close()
     assert "the download failed (ConnectionError)" in gaosd("assets")
+
+
+def test_a_source_is_taken_out_of_a_zip_file(asset, source, server, tmp_path, capsys):
+    row = {"credit": "Nobody", "licence": "CC0", "licence_checked": False, "says": "", "labels": {}}
+    row |= {"path": "site.csv", "md5": hashlib.md5(CONTENT).hexdigest(), "member": "in/site.csv"}
+    row |= {"url": f"http://127.0.0.1:{server.server_port}/all.zip"}
+    (tmp_path / "configs").mkdir()
+    srsly.write_yaml(tmp_path / "configs" / "sources.yml", {"site": row})
+    (source / "all.zip").write_bytes(b"moved")
+    assert gaosd("assets") is None
+    assert "no ZIP file with in/site.csv" in capsys.readouterr().out
+    with ZipFile(source / "all.zip", "w") as archive:
+        archive.writestr("in/site.csv", CONTENT)
+    assert gaosd("assets") is None
+    assert asset.with_name("site.csv").read_bytes() == CONTENT

@@ -129,7 +129,6 @@ def benchmark_adapt(
 
 def check_server(
     sources: Sources,
-    languages: Annotated[Path, Argument(help="The table of comments in other languages.")],
     assets: Assets,
     output: Annotated[Path, Argument(help="The JSON file to write.")],
     model: Model = None,
@@ -150,7 +149,7 @@ def check_server(
     to_fit, to_check = perspective.score_sample(nlp, samples[0], assets)
     if scale:
         write_json(scale, perspective.fit_scale(to_fit))
-    report = measure_languages(nlp, read_panel(listed, assets), list_sources(languages), assets)
+    report = measure_languages(nlp, read_panel(listed, assets), listed, assets)
     agreement = perspective.measure_agreement(to_check)
     write_json(output, figures_to_json(report | {"perspective": agreement}))
     for name, rates in report.items():

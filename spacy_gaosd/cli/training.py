@@ -23,13 +23,12 @@ from .options import Config, Encoder, Generator, Profile
 def assets(
     check: Annotated[bool, Option("--check", help="Only verify the files.")] = False,
     extra: Annotated[bool, Option("--extra", help="Take the extra assets alone.")] = False,
-    table: Annotated[Path, Option(help="The table of sources.")] = Path("configs/sources.yml"),
 ) -> None:
     """Get and verify the assets of ./project.yml, from their addresses or from $GAOSD_DATA."""
     from ..training.data.assets import DATA_VARIABLE, fetch, is_intact, list_assets, require_intact
 
     folder = os.environ.get(DATA_VARIABLE)
-    listed, missing = list_assets(Path(), extra=extra, table=table), 0
+    listed, missing = list_assets(Path(), extra=extra), 0
     for asset in listed:
         if asset.is_optional and check and not asset.path.exists():
             missing += 1
@@ -110,12 +109,10 @@ def gather(
 
     from ..formats.corpus import write_corpus
     from ..training.data.gathering import gather
-    from ..training.data.sources import list_sources
+    from ..training.data.sources import ENGLISH, list_sources
 
-    listed = list_sources(sources)
-    for source in listed:
-        if not (assets / source.path).exists():
-            print(f"Going on without {assets / source.path}, which is missing.")
+    listed = [source for source in list_sources(sources) if source.language == ENGLISH]
+    _name_missing([assets / source.path for source in listed])
     corpora, texts, leaks = gather(listed, assets, corpus)
     for name, posts in corpora.items():
         posts = posts if name in ("ratings", "off-limits") else _at_most(limit, posts)
@@ -124,6 +121,30 @@ def gather(
     with replacing_file(output / "texts" / "all.jsonl") as draft:
         srsly.write_jsonl(draft, ({"text": text} for text in _at_most(limit, texts)))
     print(f"Dropped {leaks:,} texts that would have been both trained and measured on.")
+
+
+def gather_languages(
+    sources: Annotated[Path, Argument(help="The table of sources.")],
+    assets: Annotated[Path, Argument(help="The folder with their files.")],
+    output: Annotated[Path, Argument(help="The folder to write to.")],
+) -> None:
+    """Make one balanced corpus of the other languages, and dev and test rows for each source."""
+    from ..formats.corpus import write_corpus
+    from ..training.data import languages
+    from ..training.data.sources import ENGLISH, list_sources
+
+    listed = [source for source in list_sources(sources) if source.language != ENGLISH]
+    _name_missing([assets / source.path for source in listed])
+    present = [source for source in listed if (assets / source.path).exists()]
+    for name, posts in languages.gather_languages(present, assets).items():
+        write_corpus(output / f"{name}.spacy", posts)
+        print(f"Wrote {output / name}.spacy: {len(posts):,} posts.")
+
+
+def _name_missing(paths: list[Path]) -> None:
+    for path in paths:
+        if not path.exists():
+            print(f"Going on without {path}, which is missing.")
 
 
 def _at_most(limit: int, items: list) -> list:
@@ -299,6 +320,7 @@ COMMANDS: list[Callable] = [
     hold_out,
     prepare,
     gather,
+    gather_languages,
     train,
     threshold,
     measure,

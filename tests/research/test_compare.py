@@ -86,9 +86,9 @@ def test_the_checks_of_the_server(sources, tmp_path):
     rows = [[text, *[1 - label] * len(names)] for text, label in ROWS]
     write_csv(tmp_path / "perspective" / "scores.csv", [["text", *names], *rows])
     write_csv(tmp_path / "fi.csv", [["text"], [FINNISH], ["Liian lyhyt."], [f"{ABUSE} " * 9]])
-    table = {"fi": ABOUT | {"path": "fi.csv", "labels": {}}}
-    srsly.write_yaml(tmp_path / "languages.yml", table)
-    paths = [sources, tmp_path / "languages.yml", tmp_path, tmp_path / "out.json"]
+    table = {"fi": ABOUT | {"path": "fi.csv", "language": "fi", "labels": {}}}
+    srsly.write_yaml(tmp_path / "more.yml", srsly.read_yaml(sources) | table)
+    paths = [tmp_path / "more.yml", tmp_path, tmp_path / "out.json"]
     assert gaosd("check-server", *paths) is None
     report = json.loads((tmp_path / "out.json").read_text())
     counts = [report[name]["all"] for name in ("english", "other_languages")]

@@ -5,8 +5,10 @@ corrupt file, so the workflow uses this instead.
 """
 
 import hashlib
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
+from zipfile import BadZipFile, ZipFile
 
 import requests
 from weasel.util import load_project_config
@@ -28,17 +30,27 @@ class Asset(NamedTuple):
     is_optional: bool = False
     # Its place in the folder that DATA_VARIABLE names, if not at the top.
     folder: Path = Path()
+    # Its name in the ZIP file at the address, if that is one.
+    member: str = ""
 
 
-def list_assets(project: Path, *, extra: bool, table: Path = SOURCES) -> list[Asset]:
+def list_assets(project: Path, *, extra: bool) -> list[Asset]:
     listed = [
         Asset(project / entry["dest"], entry["url"], entry["checksum"], extra)
         for entry in load_project_config(project)["assets"]
         if entry.get("extra", False) == extra
     ]
-    table = project / table
+    table = project / SOURCES
     return listed + [
-        Asset(project / "assets" / one.path, one.url, one.md5, False, True, one.path.parent)
+        Asset(
+            project / "assets" / one.path,
+            one.url,
+            one.md5,
+            False,
+            True,
+            one.path.parent,
+            one.member,
+        )
         for one in (list_sources(table) if table.exists() and not extra else [])
         if one.url or one.md5
     ]
@@ -75,7 +87,12 @@ def _download(asset: Asset) -> bytes:
         raise _unavailable(asset, f"the download failed ({type(error).__name__})") from None
     if not response.ok:
         raise _unavailable(asset, f"the download failed (HTTP {response.status_code})")
-    return response.content
+    if not asset.member:
+        return response.content
+    try:
+        return ZipFile(BytesIO(response.content)).read(asset.member)
+    except (BadZipFile, KeyError):
+        raise _unavailable(asset, f"the download is no ZIP file with {asset.member}") from None
 
 
 def _read_copy(asset: Asset, folder: Path) -> bytes:

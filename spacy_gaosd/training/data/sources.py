@@ -1,17 +1,18 @@
 """The table of sources, and the one reader of their files."""
 
+import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal
 
 import srsly
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, TypeAdapter, ValidationError
 
 from ...core.errors import InputError, loading
-from ...core.offsets import merge_ranges
+from ...core.offsets import Range, merge_ranges, trim
 from ...core.posts import Post
 from ...core.results import TOXIC
 from ...formats.files import reading_text
@@ -19,7 +20,11 @@ from ...formats.tables import list_names, read_rows
 from .comments import parse_share
 
 Label = Literal["toxic", "insult", "profanity", "threat", "identity_attack", "sexual"]
+ENGLISH = "en"
 _TRUTHS = {"True": "1", "False": "0"}
+# How a table with a column for each rater shows that one was not asked.
+_NOT_RATED = ("", "NL")
+_MARKS = TypeAdapter(list[NonNegativeInt | tuple[NonNegativeInt, NonNegativeInt]])
 
 
 class Coded(BaseModel):
@@ -28,6 +33,10 @@ class Coded(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
     column: str | list[str]
     values: dict[re.Pattern, float]
+
+
+# A column of shares, a column for each rater, or classes.
+Rule = str | list[str] | Coded
 
 
 class Source(BaseModel):
@@ -39,15 +48,20 @@ class Source(BaseModel):
     licence: str
     licence_checked: bool
     says: str
+    language: str = Field(default=ENGLISH, pattern=r"^[a-z]{2,3}$")
     path: Path
     url: str = ""
     md5: str = ""
+    member: str = ""
 
     header: list[str] = []
+    has_quotes: bool | None = None
+    line: re.Pattern | None = None
     rows_key: str = ""
     text: str = "text"
-    labels: dict[Label, str | Coded]
+    labels: dict[Label, Rule]
     marked_words: str = ""
+    spans: str = ""
     group_by: list[str] = []
     erase: re.Pattern | None = None
 
@@ -55,13 +69,13 @@ class Source(BaseModel):
     most_clean: int | None = None
     teacher_weight: float = 0.0
 
-    use: Literal["train", "thresholds", "lexicon", "none"] = "train"
+    use: Literal["train", "test", "thresholds", "lexicon", "none"] = "train"
     panel: str = ""
     panel_size: int = 2000
 
     @property
     def role(self) -> str:
-        return "none" if self.panel else self.use
+        return "none" if self.panel or self.use == "test" else self.use
 
 
 def list_sources(table: Path) -> list[Source]:
@@ -96,7 +110,7 @@ def read_groups_of_rows(source: Source, assets: Path) -> dict[Any, Post]:
             raise InputError(
                 f"{path} has no column {missing}. It has {list_names([*row])}."
             ) from None
-    return {key: _average(posts) for key, posts in groups.items() if posts[0].text}
+    return {key: _average(posts) for key, posts in groups.items() if posts[0].text.strip()}
 
 
 def _read_table(path: Path, source: Source) -> Iterator[Mapping[str, Any]]:
@@ -112,30 +126,62 @@ def _read_table(path: Path, source: Source) -> Iterator[Mapping[str, Any]]:
             yield dict(zip(source.header, row, strict=True)) if source.header else row
     else:
         with path.open("rb") as file, reading_text(file, str(path), "utf-8") as lines:
-            numbered = read_rows(lines, str(path), has_quotes=path.suffix != ".tsv")
-            rows = (cells for _, cells in numbered)
-            header = source.header or next(rows, [])
-            # A bare carriage return breaks a few rows in two. The second part has the labels.
-            yield from (dict(zip(header, r, strict=True)) for r in rows if len(r) == len(header))
+            yield from (_match_lines if source.line else _read_cells)(lines, path, source)
+
+
+def _read_cells(lines: Iterable[str], path: Path, source: Source) -> Iterator[dict[str, str]]:
+    has_quotes = path.suffix != ".tsv" if source.has_quotes is None else source.has_quotes
+    rows = (cells for _, cells in read_rows(lines, str(path), has_quotes=has_quotes))
+    header = source.header or next(rows, [])
+    # A bare carriage return breaks a few rows in two. The second part has the labels.
+    return (dict(zip(header, row, strict=True)) for row in rows if len(row) == len(header))
+
+
+def _match_lines(lines: Iterable[str], path: Path, source: Source) -> Iterator[dict[str, str]]:
+    for number, line in enumerate(lines, start=1):
+        if source.line and (found := source.line.fullmatch(line.rstrip("\r\n"))):
+            yield found.groupdict()
+        elif line.strip():
+            raise InputError(f"{path}, line {number}: it does not match the source's `line`.")
 
 
 def _read_row(row: Mapping[str, Any], source: Source, place: str) -> Post:
     text = str(row[source.text])
-    text = (source.erase.sub("", text) if source.erase else text).strip()
+    if source.spans:
+        text, ranges = _read_spans(text, str(row[source.spans]), source, place)
+    else:
+        text = (source.erase.sub("", text) if source.erase else text).strip()
+        words = set(row[source.marked_words].split(",")) if source.marked_words else set()
+        found = re.finditer(r"\S+", text) if words else []
+        ranges = merge_ranges(word.span() for word in found if word[0] in words)
     labels = {name: _read_label(row, rule, place) for name, rule in source.labels.items()}
     known = {str(name): value for name, value in labels.items() if value is not None}
-    words = set(row[source.marked_words].split(",")) if source.marked_words else set()
-    ranges = (
-        [found.span() for found in re.finditer(r"\S+", text) if found[0] in words] if words else []
-    )
-    toxicity = known.pop(TOXIC, None)
-    return Post(text, merge_ranges(ranges), (), toxicity, bool(ranges), cats=known)
+    is_told_by_spans = source.spans and TOXIC not in source.labels
+    toxicity = float(bool(ranges)) if is_told_by_spans else known.pop(TOXIC, None)
+    return Post(text, ranges, (), toxicity, bool(ranges), cats=known)
 
 
-def _read_label(row: Mapping[str, Any], rule: str | Coded, place: str) -> float | None:
-    if isinstance(rule, str):
-        cell = str(row[rule])
-        return parse_share(_TRUTHS.get(cell, cell), place) if cell else None
+def _read_spans(text: str, cell: str, source: Source, place: str) -> tuple[str, list[Range]]:
+    """Published ranges often run into the next space, or past the end of the text."""
+    try:
+        marks = _MARKS.validate_python(ast.literal_eval(cell or "[]"))
+    except (ValueError, SyntaxError):
+        raise InputError(
+            f"{place}: {source.spans} must list offsets or (start, end) pairs, not {cell[:40]!r}."
+        ) from None
+    if source.erase:
+        # So that no offset moves.
+        text = source.erase.sub(lambda found: " " * len(found[0]), text)
+    ranges = merge_ranges((one, one + 1) if isinstance(one, int) else one for one in marks)
+    inside = (trim(text, start, min(end, len(text))) for start, end in ranges if start < len(text))
+    return text, [(start, end) for start, end in inside if start < end]
+
+
+def _read_label(row: Mapping[str, Any], rule: Rule, place: str) -> float | None:
+    if not isinstance(rule, Coded):
+        cells = (str(row[column]) for column in ([rule] if isinstance(rule, str) else rule))
+        given = [_TRUTHS.get(cell, cell) for cell in cells if cell not in _NOT_RATED]
+        return fmean(parse_share(cell, place) for cell in given) if given else None
     columns = [rule.column] if isinstance(rule.column, str) else rule.column
     cell = " ".join(str(row[column]) for column in columns)
     return next((value for code, value in rule.values.items() if code.fullmatch(cell)), None)
