@@ -92,7 +92,7 @@ def test_the_terminal_keeps_joiners():
         (unicodedata.normalize("NFD", "côn"), unicodedata.normalize("NFD", "côn")),
         ("les médecins, l'été, peut-être", "les médecins, l'été, peut-être"),
         ("é o a", "é o a"),
-        ("un cön, un c0n, un ｃｏｎ", "un con, un con, un con"),
+        ("un cón, un c0n, un ｃｏｎ, un c\u200bon", "un cón, un con, un con, un con"),
     ],
 )
 def test_accents_are_spelling_to_a_model_that_has_learnt_such_languages(text, plain):

@@ -303,12 +303,17 @@ def quantize(
     model: Annotated[str, Argument(help="A transformer pipeline's folder or package.")],
     output: Annotated[Path, Argument(help="Where to save the copy.")],
     screen: Annotated[str, Option(help="Its distilled form, to clear harmless sentences.")] = "",
+    pieces: Annotated[int, Option(min=0, help="Trim a Unigram vocabulary to this many.")] = 0,
+    texts: Annotated[list[Path] | None, Option(help="A corpus whose pieces to keep.")] = None,
 ) -> None:
     """Save a copy of a pipeline whose encoder runs in int8 on ONNX Runtime."""
+    from ..formats.corpus import read_corpus
     from ..training.compression import add_screen, to_int8
 
     require_replaceable_by_pipeline(output, inputs=[model, screen or None])
-    nlp = to_int8(model)
+    if bool(pieces) != bool(texts):
+        raise InputError("--pieces and --texts go together.")
+    nlp = to_int8(model, pieces, [post.text for path in texts or [] for post in read_corpus(path)])
     if screen:
         add_screen(nlp, screen)
     save_pipeline(nlp, output)

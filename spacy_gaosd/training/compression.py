@@ -1,5 +1,8 @@
 """Making a smaller pipeline from a transformer one: in int8, or with layers to distil into."""
 
+import copy
+from collections.abc import Sequence
+
 from spacy.language import Language
 
 from ..backends.int8 import Int8Encoder
@@ -9,6 +12,7 @@ from ..core.errors import InputError
 from ..models.encoders.transformer import TransformerEncoder
 from ..models.quantization import quantize
 from ..pipeline.loading import ModelSource, copy_pipeline, find_tagger, load_pipeline
+from .vocabulary import trim_vocabulary
 
 # Each thread runs a batch of its own, and small ones stay in its core's cache.
 _BATCH_PIECES = 512
@@ -52,7 +56,8 @@ def add_screen(nlp: Language, small: ModelSource) -> None:
     model.attrs["screen"] = Screen(source.encoder.weights.by_name | head).to_bytes()
 
 
-def to_int8(model: ModelSource) -> Language:
+def to_int8(model: ModelSource, pieces: int = 0, texts: Sequence[str] = ()) -> Language:
+    """With a number of `pieces`, the vocabulary is trimmed to suit the texts."""
     from ..models.onnx_export import export_int8
 
     original = load_transformer_pipeline(model)
@@ -62,12 +67,23 @@ def to_int8(model: ModelSource) -> Language:
     target.site_layer = source.site_layer
     transformer = source.encoder.transformer
     weights = target.encoder.weights.by_name = quantize(transformer)
+    reader, config = source.encoder.reader, copy.deepcopy(transformer.config)
+    tokenizer = source.encoder.subwords.to_str()
+    if pieces:
+        controls = [*reader.before, *reader.after, reader.pad_id]
+        plain = [source.read(text).text for text in texts]
+        tokenizer, rows = trim_vocabulary(source.encoder.subwords, plain, pieces, controls)
+        names = {layer: name for name, layer in transformer.named_modules()}
+        for part in ("weight", "step"):
+            key = f"{names[transformer.get_input_embeddings()]}.{part}"
+            weights[key] = weights[key][rows]
+        config.vocab_size = len(rows)
     graph, graph_weights = export_int8(transformer, weights)
     target.encoder.attrs.update(
         graph=graph,
         graph_weights=graph_weights,
-        config=transformer.config.to_json_string(),
-        tokenizer=source.encoder.subwords.to_str(),
-        reader=source.encoder.reader._replace(batch_pieces=_BATCH_PIECES)._asdict(),
+        config=config.to_json_string(),
+        tokenizer=tokenizer,
+        reader=reader._replace(batch_pieces=_BATCH_PIECES)._asdict(),
     )
     return nlp

@@ -3,12 +3,9 @@
 import re
 from itertools import groupby
 
-import regex
-
 from .lexicon import LONGEST_WORD, STAND_INS, Lexicon
-from .look_alikes import INVISIBLE, fold, is_foreign, is_latin_word
+from .look_alikes import fold, is_foreign, is_latin_word
 
-_INVISIBLE = regex.compile(f"[{INVISIBLE}]")
 _LIKELIEST = str.maketrans({key: STAND_INS[key][0] for key in STAND_INS if not key.isalpha()})
 _STRETCH = re.compile(r"(.)\1{2,}", re.I)
 # "100k", "80s", "A55", "s21".
@@ -28,16 +25,11 @@ def read_token(token: str, lexicon: Lexicon) -> str | None:
     letters = sum(map(str.isalpha, folded))
     if not letters or _NUMBER.fullmatch(folded) or _count_runs(folded) > 2 * LONGEST_WORD:
         return None
-    if is_foreign(token):
+    if lexicon.has_accents and not token.isascii() and is_latin_word(token):
+        return None
+    if is_foreign(token) or (lexicon.has_accents and not token.isascii()):
         latin = _read_spelt(folded, lexicon) or folded.lower()
         return latin if len(latin) > 2 and lexicon.is_rude(latin) else None
-    if lexicon.has_accents and not token.isascii():
-        if is_latin_word(token):
-            is_disguised = not lexicon.knows(token) and lexicon.is_rude(folded.lower())
-            return folded.lower() if is_disguised else None
-        if not (token.isalnum() or _INVISIBLE.search(token)):
-            # Words with punctuation between them, which are read one by one.
-            return None
     word = (
         _read_spelt(folded, lexicon)
         or _read_separated(folded, lexicon)
