@@ -61,7 +61,7 @@ parts:
   - &judged-at-300
     <<: [*judged, *at-300]
     dual.samples: 720
-    # As many steps as no-augmentation takes, whatever is sampled.
+    # The same number of steps, whatever is sampled.
     dual.batches: 22
     dual.keep_last: true
   # What `spacy project run all` trains on, for a fixed number of steps.

@@ -263,6 +263,23 @@ def test_a_gain_on_the_panel_is_paired_by_draw_and_by_seed():
     assert [gain.value, *gain.interval] == pytest.approx([0.03, 0.02, 0.04])
 
 
+def test_the_judged_tables_compare_each_run_with_its_control(results, tmp_path):
+    base = read_record(results / "udr-minus-100-seed0.json")
+    made_up = {"judge-unrewarded": (4, 70), "gaosd-judge": (14, 71)}
+    made_up |= {"sites-plain": (0, 80), "sites-judge": (4, 83)}
+    for system, (missed, auc) in made_up.items():
+        finds = {"missed": missed, "wrongly_marked": 1, "words_at_fault": 3}
+        own = {"system": system, "epochs": 2 * [{"kept": 50, "steps": 9, "finds": finds}]}
+        own |= {"scores": base["scores"] | {"panel_auc": auc / 100}, "panel_auc_by_draw": f"{auc}"}
+        srsly.write_json(tmp_path / f"{system}.json", base | own | {"decoding": {"f1_there": 0.5}})
+    for table, row in {
+        "finds": "| `gaosd-judge` | 50 | 14 | 1 | 3 | 3.0× |",
+        "judged": "| 71.0 | +1.0 (+1.0 to +1.0) |",
+        "all-sites": "| 83.0 | +3.0 (+3.0 to +3.0) |",
+    }.items():
+        assert row in fill_tables(f"<!-- table: {table} -->\n<!-- end -->", tmp_path)
+
+
 def test_each_saved_result_is_of_a_run_that_the_plan_repeats(tmp_path):
     plans = [
         read_plan(ROOT / "configs" / "experiments.yml"),
