@@ -40,7 +40,7 @@ def trim_vocabulary(
     for some in minibatch(texts, 1000):
         ids = split_into_subwords(RaggedText.of(some), tokenizer).ids
         uses += np.bincount(ids, minlength=len(pieces))[: len(pieces)]
-    rows = np.sort(np.lexsort([likelihoods, uses, is_needed])[-size:])
+    rows = np.sort(np.lexsort(np.stack([likelihoods, uses, is_needed]))[-size:])
     model["vocab"] = [model["vocab"][row] for row in rows]
     saved["added_tokens"] = [
         token
