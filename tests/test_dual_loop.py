@@ -236,7 +236,10 @@ def test_the_last_epoch_can_be_kept_though_dev_gets_worse(
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--profile", "fast"], "It has: best, best-single, cpu, demo, long, paper, tiny"),
+        (
+            ["--profile", "fast"],
+            "It has: best, best-single, cpu, demo, long, multilingual, paper, tiny",
+        ),
         (["--data", "all"], "It has: semeval, sites, traffic"),
         (["--extra.mine.per_epoch", 5], "Bad setting extra.mine.path"),
         (["--paths.train", "null"], "Name the train corpus with --paths.train"),

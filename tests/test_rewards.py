@@ -34,7 +34,7 @@ def test_the_paper_reward_is_one_weighted_sum_for_every_sample(saved_pipeline):
     # The tagger knows only the first of these insults.
     originals = [post("you «idiot»"), post("you «fool»")]
     samples = [post("what a «moron»"), post("such «idiots»"), post("an «idiot» here")]
-    per_sample, terms = make_paper_reward(max_clusters=2)(tagger, originals, samples)
+    per_sample, terms, _ = make_paper_reward(max_clusters=2)(tagger, originals, samples)
     assert terms["usefulness"] == 0.5
     assert 1 <= terms["diversity"] <= 2
     assert per_sample == pytest.approx([0.1 * 0.5 + 0.05 * terms["diversity"]] * 3)
