@@ -15,7 +15,7 @@ import regex
 from .offsets import Range, RangeArray, as_range_array, merge_ranges, overlap_bounds
 
 # Python's and spaCy's idea of white space, which is wider than Unicode's.
-_SPACE = r"[\s\x1c-\x1f]"
+SPACE = r"[\s\x1c-\x1f]"
 # Chinese, Japanese, Thai and its neighbours have no spaces, so each of their letters stands alone.
 UNSPACED = r"[\p{Han}[\p{L}&&[\p{Word_Break=Other}\p{Word_Break=Katakana}]]]"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{UNSPACED}]"
@@ -26,10 +26,10 @@ _MODIFIERS = r"[\p{M}\p{Emoji_Modifier}]*+"
 # The first branch adds only speed.
 _WORD = regex.compile(
     r"([A-Za-z0-9]++(?![^\x00-\x7f])"
-    rf"|{_LETTER}(?:\p{{Cf}}*+[{_LETTER}\p{{M}}])*+|[^{_SPACE}]{_MODIFIERS})",
+    rf"|{_LETTER}(?:\p{{Cf}}*+[{_LETTER}\p{{M}}])*+|[^{SPACE}]{_MODIFIERS})",
     regex.V1,
 )
-_CHUNK = regex.compile(rf"{_SYMBOL}{_MODIFIERS}|[^{_SPACE}{_SYMBOL}]+", regex.V1)
+_CHUNK = regex.compile(rf"{_SYMBOL}{_MODIFIERS}|[^{SPACE}{_SYMBOL}]+", regex.V1)
 _IS_UNSPACED = regex.compile(UNSPACED, regex.V1)
 # Joiners, an emoji's skin tone and colour, and the optional vowels and stretching of Arabic.
 _NOT_SPELLING = regex.compile(

@@ -8,9 +8,9 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
 
-from ..core.words import UNSPACED, find_words, has_unspaced_script, replace_lone_surrogates
+from ..core.words import SPACE, UNSPACED, find_words, has_unspaced_script, replace_lone_surrogates
 
-_IN_RUN = r"[^\s\x1c-\x1f]"
+_IN_RUN = f"[^{SPACE}]"
 # spaCy's affix rules take quadratic time on a long run without white space.
 _LONG_RUN = re.compile(r"(?<!\S)(\S{201,})( ?)")
 # To spaCy, a clause of Chinese or Thai is one token, and a span is whole tokens.

@@ -20,7 +20,7 @@ from .labels import complete_labels, label_framed, label_rated
 from .preparation import LeakFilter
 from .run_ons import run_some_together, with_harmless_words
 from .shortening import shorten
-from .sources import ENGLISH, Source, read_source
+from .sources import Source, read_source
 from .synthetic import write_sentences
 from .terms import Terms, is_fully_rated
 from .written import read_written, with_other_insults, with_slurs
@@ -43,9 +43,7 @@ class Gathered(NamedTuple):
 def gather(sources: Sequence[Source], assets: Path, corpus: Path) -> Gathered:
     """`corpus` is the folder that `gaosd prepare` wrote to. A missing source has no rows."""
     rows = [
-        (one, read_source(one, assets) if (assets / one.path).exists() else [])
-        for one in sources
-        if one.language == ENGLISH
+        (one, read_source(one, assets) if (assets / one.path).exists() else []) for one in sources
     ]
 
     def with_role(role: str) -> list[Post]:
