@@ -99,6 +99,10 @@ workflows:
   shipped:
     [get-assets, convert, prepare, train, choose-threshold, distil, measure-ready-made, ship,
      measure-shipped, check-server]
+  # Rebuilds the third shipped pipeline.
+  multilingual:
+    [get-assets, convert, prepare, prepare-languages, train-multilingual, ship-multilingual,
+     measure-languages]
   side-by-side: [get-assets, convert, prepare, compare]
   experiments: [get-assets, convert, prepare, check-reward, run-experiments, tabulate]
   detector: [get-assets, convert, prepare-detector, train-detector, evaluate-detector, tabulate]
@@ -165,8 +169,10 @@ commands:
   - name: prepare-languages
     help: Make the corpora of comments in other languages
     script:
-      - python -m spacy_gaosd gather-languages configs/sources.yml assets corpus/languages
-    deps: [assets, configs/sources.yml]
+      - >-
+        python -m spacy_gaosd gather-languages configs/sources.yml assets corpus/languages
+        --english configs/data/sites.cfg
+    deps: [assets, configs/sources.yml, corpus/sites, spacy_gaosd/training/data/sentences]
     outputs: [corpus/languages]
 
   - name: train
@@ -300,8 +306,76 @@ commands:
       - corpus/templates-test.spacy
     outputs: [metrics/traffic-shipped.json]
 
+  - name: train-multilingual
+    help: Train a multilingual encoder on English and the other languages
+    script:
+      - >-
+        python -m spacy_gaosd train configs/tagger.cfg --profile multilingual --data languages
+        --encoder "${vars.encoder}" --system.seed ${vars.seed} --output training/multilingual
+        --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
+        --paths.held_out corpus/held-out.spacy --paths.test corpus/test.spacy
+    deps: [configs, corpus/train.spacy, corpus/held-out.spacy, corpus/languages]
+    outputs: [training/multilingual/model-trained]
+
+  - name: ship-multilingual
+    help: Trim and quantize it, fit its vote and calibration, and choose its thresholds
+    script:
+      - >-
+        python -m spacy_gaosd quantize training/multilingual/model-trained
+        training/multilingual/model-int8 --pieces 80000
+        --texts corpus/languages/train.spacy --texts corpus/languages/english.spacy
+      - >-
+        python -m spacy_gaosd fit-languages training/multilingual/model-int8 corpus/languages
+        training/multilingual/model-fitted
+      - >-
+        python -m spacy_gaosd threshold training/multilingual/model-fitted
+        corpus/languages/spans-dev.spacy spacy_gaosd/multilingual
+        --comments corpus/sites/comments-dev.spacy --scores metrics/threshold-multilingual.json
+    deps: [training/multilingual/model-trained, corpus/languages, corpus/sites/comments-dev.spacy]
+    outputs: [spacy_gaosd/multilingual, metrics/threshold-multilingual.json]
+
+  - name: measure-languages
+    help: Measure the multilingual shipped pipeline on each language's test rows
+    script:
+      - >-
+        python -m spacy_gaosd measure-languages configs/sources.yml assets corpus/languages
+        metrics/languages.json
+    deps: [spacy_gaosd/multilingual, corpus/languages]
+    outputs: [metrics/languages.json]
+
+  - name: hold-out-languages
+    help: Train a small run without Turkish and three second sources, score those, and add them
+    script:
+      - >-
+        python -m spacy_gaosd gather-languages configs/sources.yml assets corpus/held-out-languages
+        --english configs/data/sites.cfg --without offenseval,gahd,curse,olid_br
+      - >-
+        python -m spacy_gaosd train configs/tagger.cfg --profile multilingual --data languages
+        --encoder "${vars.encoder}" --system.seed ${vars.seed} --output training/held-out
+        --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
+        --paths.held_out corpus/held-out.spacy --paths.test corpus/test.spacy
+        --extra.languages.path corpus/held-out-languages/train.spacy
+        --extra.languages.per_epoch 14000 --extra.english.per_epoch 5000 --dual.train_size 400
+      - python -m spacy_gaosd quantize training/held-out/model-trained training/held-out/model-int8
+      - >-
+        python -m spacy_gaosd fit-languages training/held-out/model-int8 corpus/held-out-languages
+        training/held-out/model-without
+      - >-
+        python -m spacy_gaosd measure-languages configs/sources.yml assets corpus/held-out-languages
+        metrics/languages-without.json --model training/held-out/model-without
+        --only offenseval,gahd,curse,olid_br
+      - >-
+        python -m spacy_gaosd fit-languages training/held-out/model-without corpus/languages
+        training/held-out/model-added
+      - >-
+        python -m spacy_gaosd measure-languages configs/sources.yml assets corpus/languages
+        metrics/languages-added.json --model training/held-out/model-added
+        --only offenseval,gahd,curse,olid_br
+    deps: [configs, corpus/languages]
+    outputs: [metrics/languages-without.json, metrics/languages-added.json]
+
   - name: compare
-    help: Score and time both shipped pipelines beside their rivals. Needs the rivals extra
+    help: Score and time the shipped pipelines beside their rivals. Needs the rivals extra
     script:
       - >-
         python -m spacy_gaosd compare configs/sources.yml assets corpus/sites/kinds-test.spacy

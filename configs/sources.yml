@@ -594,3 +594,67 @@ cold:
       url: https://raw.githubusercontent.com/thu-coai/COLDataset/a0c55a945497ab58e94aef491180e1cf88ffb864/COLDataset/test.csv
       md5: f22d4cfcc065baa0557e7d0f45d0b0f2
       use: test
+
+japanese:
+  language: ja
+  credit: Kobayashi et al. (inspection-ai) 2023
+  licence: Apache-2.0
+  licence_checked: true
+  says: A few hundred comments with raters' votes. It stands for a language that was never seen.
+  use: test
+  labels:
+    toxic: {column: [Toxic, Very Toxic], values: {0 0: 0, 0 1|1 0: 0.35, .*: 1}}
+  files:
+    - path: languages/ja/inspectionai_subset.csv
+      url: https://raw.githubusercontent.com/inspection-ai/japanese-toxic-dataset/e26fbd26b26e831f56e529c05a3f4f6cc5b697b0/data/subset.csv
+      md5: f36c683a169775dd5e0800a47ba84f0c
+
+word_lists:
+  credit: Shutterstock and contributors 2012-2020
+  licence: CC BY 4.0
+  licence_checked: true
+  says: Obscene words, only to be measured beside. Hindi's are in Latin letters.
+  use: lexicon
+  line: (?P<text>.+)
+  labels: {}
+  files:
+    - path: languages/ar/ldnoobw_words.txt
+      language: ar
+      url: https://raw.githubusercontent.com/LDNOOBW/List-of-Dirty-Naughty-Obscene-and-Otherwise-Bad-Words/5faf2ba42d7b1c0977169ec3611df25a3c08eb13/ar
+      md5: 5136eacb5032ed77e0378b3b55811f95
+    - path: languages/de/ldnoobw_words.txt
+      language: de
+      url: https://raw.githubusercontent.com/LDNOOBW/List-of-Dirty-Naughty-Obscene-and-Otherwise-Bad-Words/5faf2ba42d7b1c0977169ec3611df25a3c08eb13/de
+      md5: 1a2b812a5dcfd17d27a76512d0597d16
+    - path: languages/es/ldnoobw_words.txt
+      language: es
+      url: https://raw.githubusercontent.com/LDNOOBW/List-of-Dirty-Naughty-Obscene-and-Otherwise-Bad-Words/5faf2ba42d7b1c0977169ec3611df25a3c08eb13/es
+      md5: edffabdfa07164550572a33aae1ff9d2
+    - path: languages/fr/ldnoobw_words.txt
+      language: fr
+      url: https://raw.githubusercontent.com/LDNOOBW/List-of-Dirty-Naughty-Obscene-and-Otherwise-Bad-Words/5faf2ba42d7b1c0977169ec3611df25a3c08eb13/fr
+      md5: 1e5f0427b9c16121d4e481c0d8bccd8a
+    - path: languages/hi/ldnoobw_words.txt
+      language: hi
+      url: https://raw.githubusercontent.com/LDNOOBW/List-of-Dirty-Naughty-Obscene-and-Otherwise-Bad-Words/5faf2ba42d7b1c0977169ec3611df25a3c08eb13/hi
+      md5: 37c2a8c759591f04aee09a61e3f70d85
+    - path: languages/ja/ldnoobw_words.txt
+      language: ja
+      url: https://raw.githubusercontent.com/LDNOOBW/List-of-Dirty-Naughty-Obscene-and-Otherwise-Bad-Words/5faf2ba42d7b1c0977169ec3611df25a3c08eb13/ja
+      md5: 58a8f496ecf887dbf8ec93f43f9f7a69
+    - path: languages/ko/ldnoobw_words.txt
+      language: ko
+      url: https://raw.githubusercontent.com/LDNOOBW/List-of-Dirty-Naughty-Obscene-and-Otherwise-Bad-Words/5faf2ba42d7b1c0977169ec3611df25a3c08eb13/ko
+      md5: 27e16e800b92eb89d9f237effeeabc32
+    - path: languages/pt/ldnoobw_words.txt
+      language: pt
+      url: https://raw.githubusercontent.com/LDNOOBW/List-of-Dirty-Naughty-Obscene-and-Otherwise-Bad-Words/5faf2ba42d7b1c0977169ec3611df25a3c08eb13/pt
+      md5: c72d7dce3e92c222036b99a2440a17a9
+    - path: languages/tr/ldnoobw_words.txt
+      language: tr
+      url: https://raw.githubusercontent.com/LDNOOBW/List-of-Dirty-Naughty-Obscene-and-Otherwise-Bad-Words/5faf2ba42d7b1c0977169ec3611df25a3c08eb13/tr
+      md5: efd2d05725653ad27c0ae850a867e237
+    - path: languages/zh/ldnoobw_words.txt
+      language: zh
+      url: https://raw.githubusercontent.com/LDNOOBW/List-of-Dirty-Naughty-Obscene-and-Otherwise-Bad-Words/5faf2ba42d7b1c0977169ec3611df25a3c08eb13/zh
+      md5: 19db7fb0522bbc76aec1fc02d50cbfa4

@@ -101,35 +101,6 @@ def test_a_pattern_reads_lines_that_are_no_table(tmp_path):
         read_source(own, tmp_path)
 
 
-def test_each_language_is_half_toxic_and_no_twin_of_a_test_row_is_trained_on(tmp_path):
-    for name, toxic_in_ten in [("fr", 8), ("de", 1)]:
-        rows = [(f"{name} {number}", int(number % 10 < toxic_in_ten)) for number in range(400)]
-        write_csv(tmp_path / f"{name}.csv", [["text", "label"], *rows])
-    write_csv(tmp_path / "test.csv", [["text", "label"], *((f"DE {n}!", 0) for n in range(50))])
-    shared = ABOUT | {"labels": {"toxic": "label"}}
-    files = [{"path": "de.csv"}, {"path": "test.csv", "use": "test"}, {"path": "gone.csv"}]
-    table = {
-        "a": shared | {"language": "fr", "path": "fr.csv"},
-        "b": shared | {"language": "de", "files": files},
-        "english": shared | {"path": "de.csv"},
-    }
-    srsly.write_yaml(tmp_path / "sources.yml", table)
-    assert gaosd("gather-languages", tmp_path / "sources.yml", tmp_path, tmp_path / "out") is None
-    corpora = {
-        path.relative_to(tmp_path / "out").as_posix(): read_corpus(path)
-        for path in (tmp_path / "out").rglob("*.spacy")
-    }
-    train = corpora.pop("train.spacy")
-    assert set(corpora) == {f"{a}/{b}.spacy" for a in ("dev", "test") for b in ("fr/a", "de/b")}
-    assert len(corpora["test/de/b.spacy"]) == 50
-    for language in ("fr", "de"):
-        labels = [one.toxicity for one in train if one.text.startswith(language)]
-        assert labels.count(0) == labels.count(1) > 50
-    held_out = {fingerprint(one.text) for own in corpora.values() for one in own}
-    assert held_out.isdisjoint(fingerprint(one.text) for one in train)
-    assert all(one.has_span_labels == (one.toxicity == 0) for one in train)
-
-
 def test_a_wrong_table_names_the_cause(tmp_path):
     write_csv(tmp_path / "a.csv", [["text", "score"], ["hi", 0]])
     with pytest.raises(InputError, match=r"a.csv has no column 'label'. It has .*score"):

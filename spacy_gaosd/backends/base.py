@@ -20,6 +20,7 @@ from ..core.sentences import find_sentences
 from ..core.words import replace_lone_surrogates
 from .arrays import Floats
 from .heads import COMMENT_SCORES
+from .language_layer import LanguageLayer
 from .site_layer import SiteLayer
 
 
@@ -78,6 +79,7 @@ class BaseTagger(Model):
         init: Callable | None = None,
     ) -> None:
         attrs = {"dropout_rate": 0.0, "lexicon": Lexicon({}, []), "site_layer": SiteLayer()}
+        attrs["language_layer"] = LanguageLayer()
         super().__init__(
             "toxic_tagger", forward, init=init, layers=[encoder], shims=[heads], attrs=attrs
         )
@@ -91,6 +93,14 @@ class BaseTagger(Model):
     @site_layer.setter
     def site_layer(self, layer: SiteLayer) -> None:
         self.attrs["site_layer"] = layer
+
+    @property
+    def language_layer(self) -> LanguageLayer:
+        return self.attrs["language_layer"]
+
+    @language_layer.setter
+    def language_layer(self, layer: LanguageLayer) -> None:
+        self.attrs["language_layer"] = layer
 
     def learn_lexicon(self, posts: Iterable[Post]) -> None:
         """Add to the words that it knows."""

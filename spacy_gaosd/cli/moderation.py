@@ -12,8 +12,10 @@ from ..core.errors import InputError, escape_controls
 from ..formats.files import reading_text, require_separate_outputs
 from .options import (
     Allow,
+    AnyLanguage,
     Deny,
     Encoding,
+    Fallback,
     Format,
     Ignore,
     KindThreshold,
@@ -76,6 +78,8 @@ def scan(
     encoding: Encoding = "utf-8",
     sheet: Sheet = None,
     ray: Annotated[bool, Option("--ray", help="Share out a folder's files on Ray.")] = False,
+    fallback: Fallback = None,
+    any_language: AnyLanguage = False,
     ignore: Ignore = None,
     kind_threshold: KindThreshold = None,
     allow: Allow = None,
@@ -86,13 +90,14 @@ def scan(
         raise InputError("--text prints one comment. It takes no file and no output option.")
     if text is None and file == "-" and sys.stdin.isatty():
         raise InputError('Give a file, or pipe comments in, or use --text "a comment".')
+    from ..moderation.routing import Router
     from ..moderation.scan import scan, scan_text
 
     rules = _kind_rules(ignore, kind_threshold) | _phrases(
         allow, deny, encoding, output, html, masked
     )
     if text is not None:
-        scan_text(text, model, **rules)
+        scan_text(text, Router.load(model, fallback, any_language, **rules))
         return
     summary = scan(file, **_options(context, "file", "text", "kind_threshold") | rules)
     print(summary)
@@ -104,6 +109,8 @@ def serve(
     host: Annotated[str, Option(help="0.0.0.0 opens it to the network.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535)] = 8000,
     model: Model = None,
+    fallback: Fallback = None,
+    any_language: AnyLanguage = False,
     workers: Annotated[int, Option(min=1, help="Processes, at best one for each core.")] = 1,
     api_key: Annotated[
         list[str] | None, Option(help="A key that clients must give. Can be repeated.")
@@ -126,6 +133,7 @@ def serve(
     from ..server.settings import Settings
 
     rules = _kind_rules(ignore, kind_threshold) | _phrases(allow, deny, encoding)
+    rules |= {"fallback": fallback, "any_language": any_language}
     settings = Settings(model=model, keys=api_key or [], feedback=feedback, **rules)
     serve(settings, host=host, port=port, workers=workers)
 

@@ -9,6 +9,12 @@ Model = Annotated[
     str | None,
     Option(help="A pipeline's folder or package, or a shipped one's name. [default: accurate]"),
 ]
+Fallback = Annotated[
+    str | None, Option(help="A pipeline for comments in other languages, such as multilingual.")
+]
+AnyLanguage = Annotated[
+    bool, Option("--any-language", help="Score even the languages that no pipeline lists.")
+]
 Ignore = Annotated[
     list[str] | None, Option(help="A kind to allow, such as profanity. Can be repeated.")
 ]

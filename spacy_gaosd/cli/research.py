@@ -69,6 +69,28 @@ def compare(
     print(*side_by_side.format_comparison(report), f"Wrote {output}", sep="\n")
 
 
+def measure_languages(
+    sources: Sources,
+    assets: Assets,
+    corpora: Annotated[Path, Argument(help="The folder that `gather-languages` wrote to.")],
+    output: Annotated[Path, Argument(help="The JSON file to write.")],
+    model: Annotated[str, Option(help="The pipeline to measure.")] = "multilingual",
+    only: Annotated[str, Option(help="Corpora, with commas between. [default: all]")] = "",
+) -> None:
+    """Score a pipeline on each other language's test rows, beside word lists."""
+    from ..core.intervals import figures_to_json
+    from ..pipeline.loading import load_pipeline
+    from ..research.benchmark.multilingual import format_languages, measure_each_language
+    from ..training.data.sources import list_sources
+
+    chosen = [*filter(None, only.split(","))]
+    report = measure_each_language(
+        load_pipeline(model), corpora, list_sources(sources), assets, chosen
+    )
+    write_json(output, figures_to_json(report))
+    print(*format_languages(report), f"Wrote {output}", sep="\n")
+
+
 def benchmark_server(
     sources: Sources,
     assets: Assets,
@@ -305,6 +327,7 @@ def errors(corpus: Corpus, output: Output, model: Model = None) -> None:
 COMMANDS: list[Callable] = [
     benchmark,
     compare,
+    measure_languages,
     benchmark_server,
     benchmark_adapt,
     check_server,

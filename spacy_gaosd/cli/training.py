@@ -127,18 +127,50 @@ def gather_languages(
     sources: Annotated[Path, Argument(help="The table of sources.")],
     assets: Annotated[Path, Argument(help="The folder with their files.")],
     output: Annotated[Path, Argument(help="The folder to write to.")],
+    english: Annotated[
+        Path | None, Option(help="A data config, whose English posts the shipped pipeline labels.")
+    ] = None,
+    without: Annotated[str, Option(help="Corpora to hold out, with commas between.")] = "",
 ) -> None:
-    """Make one balanced corpus of the other languages, and dev and test rows for each source."""
+    """Make one balanced corpus of the other languages, and each source's three splits."""
     from ..formats.corpus import write_corpus
-    from ..training.data import languages
+    from ..pipeline.loading import load
     from ..training.data.sources import ENGLISH, list_sources
+    from ..training.languages import gathering
+    from ..training.languages.english import read_english, teach_english
 
     listed = [source for source in list_sources(sources) if source.language != ENGLISH]
     _name_missing([assets / source.path for source in listed])
     present = [source for source in listed if (assets / source.path).exists()]
-    for name, posts in languages.gather_languages(present, assets).items():
+    corpora = gathering.gather_languages(present, assets, [*filter(None, without.split(","))])
+    if english:
+        sites = read_english(english)
+        corpora["english"] = [*teach_english(sites, load())]
+        corpora[f"train/{ENGLISH}/sites"] = [post for site in sites for post in site.posts]
+    for earlier in output.glob("train/*/*.spacy"):
+        # The vote would learn from a corpus that has since been held out, or left the table.
+        earlier.unlink()
+    for name, posts in corpora.items():
         write_corpus(output / f"{name}.spacy", posts)
         print(f"Wrote {output / name}.spacy: {len(posts):,} posts.")
+
+
+def fit_languages(
+    model: Annotated[str, Argument(help="A multilingual pipeline's folder, or its name.")],
+    corpora: Annotated[Path, Argument(help="The folder that `gather-languages` wrote to.")],
+    output: Annotated[Path, Argument(help="Where to save the copy.")],
+) -> None:
+    """Fit a pipeline's n-gram vote and calibration, and list the languages that pass on dev."""
+    from ..pipeline.loading import load_pipeline
+    from ..training.languages import fitting
+
+    require_replaceable_by_pipeline(output, inputs=[model, corpora])
+    nlp = load_pipeline(model)
+    for language, (auc, is_listed, is_calibrated) in fitting.fit_languages(nlp, corpora).items():
+        notes = ["listed" if is_listed else "not listed", *is_calibrated * ["calibrated"]]
+        print(f"{language}: dev AUC {100 * auc:.1f}, {', '.join(notes)}.")
+    save_pipeline(nlp, output)
+    print(f"Wrote {output}.")
 
 
 def _name_missing(paths: list[Path]) -> None:
@@ -331,4 +363,5 @@ COMMANDS: list[Callable] = [
     measure,
     distil,
     quantize,
+    fit_languages,
 ]

@@ -65,7 +65,7 @@ def comparable(word: str) -> str:
     if word.isascii():
         return word.lower()
     # Turkish's capital would otherwise keep its dot, as a mark above the i.
-    plain = unicodedata.normalize("NFC", word).replace("İ", "i").casefold()
+    plain = unicodedata.normalize("NFC", word).casefold().replace("i\u0307", "i")
     # Phones type a curly apostrophe where a keyboard has a straight one.
     return _NOT_SPELLING.sub("", plain).replace("’", "'")
 

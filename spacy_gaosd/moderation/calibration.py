@@ -27,6 +27,7 @@ from ..pipeline.loading import (
 )
 from ..pipeline.thresholds import threshold_for_rate
 from .decisions import DecisionReader, describe_skipped
+from .routing import Router
 from .scored_rows import score_rows
 
 PLOT = "calibration.png"
@@ -141,7 +142,7 @@ def _score(
     fair: list[Scored] = []
     worst: list[Scored] = []
     layer, learnt = find_tagger(nlp).model.site_layer, 0
-    for row in score_rows(nlp, reader.file):
+    for row in score_rows(Router(nlp), reader.file):
         if decision := reader.read(row):
             text, score = row.result.text, row.result.scores[kind or TOXIC]
             one = Scored(score, decision.is_toxic, text_hash(text) % _FOLDS, decision.weight or 1)

@@ -6,7 +6,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from spacy.language import Language
 from spacy.util import minibatch
 
 from ..core.errors import InputError, require_extra
@@ -14,6 +13,7 @@ from ..core.progress import progress_bar
 from ..formats.comment_files import FORMAT_BY_SUFFIX, ReadOptions, format_of, open_comments
 from ..formats.files import list_visible_files
 from ..formats.records import MissingColumn, shifted_key
+from .routing import Router
 from .scored_rows import ScoredRow, score_rows
 
 FILE_NAME = "toxic_file"
@@ -50,8 +50,8 @@ def _reason_to_skip(path: Path, options: ReadOptions) -> str:
 
 
 class FileScorer:
-    def __init__(self, nlp: Language, folder: Path, options: ReadOptions) -> None:
-        self._nlp = nlp
+    def __init__(self, router: Router, folder: Path, options: ReadOptions) -> None:
+        self._router = router
         self._folder = folder.resolve()
         self._options = options
 
@@ -59,7 +59,7 @@ class FileScorer:
         """Each row gets the file's name as its first cell."""
         with open_comments(self._folder / name, self._options) as file:
             keys = [shifted_key(key, 1) for key in file.text_keys]
-            for row in score_rows(self._nlp, file, is_quiet=True):
+            for row in score_rows(self._router, file, is_quiet=True):
                 names, cells = [FILE_NAME, *row.record.names], [name, *row.record.cells]
                 yield ScoredRow(row.record._replace(names=names, cells=cells), keys, row.result)
 
@@ -73,13 +73,13 @@ class FileScorer:
 
 
 def score_folder(
-    nlp: Language, folder: Path, files: Sequence[Path], options: ReadOptions, *, on_ray: bool
+    router: Router, folder: Path, files: Sequence[Path], options: ReadOptions, *, on_ray: bool
 ) -> Iterator[ScoredRow]:
     names = [path.relative_to(folder).as_posix() for path in files]
     if on_ray:
-        yield from _score_on_ray(names, (nlp, folder.resolve(), options))
+        yield from _score_on_ray(names, (router, folder.resolve(), options))
         return
-    scorer = FileScorer(nlp, folder, options)
+    scorer = FileScorer(router, folder, options)
     with progress_bar("Scanning", len(names), "files") as bar:
         for name in names:
             yield from scorer.score(name)

@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from ..core.errors import InputError, counted
 from ..core.results import Result
@@ -15,13 +14,14 @@ from ..formats.corpus import require_length
 from ..formats.files import require_separate_outputs
 from ..formats.records import Record
 from ..formats.row_writers import require_writable, writing_rows
-from ..pipeline.loading import ModelSource, find_tagger, load_for_scoring
+from ..pipeline.loading import ModelSource, find_tagger
 from .folders import list_files, score_folder
 from .queue_page import QueuePage
+from .routing import Router
 from .scan_outputs import for_publishing, result_names, text_for_publishing, with_results
 from .scored_rows import ScoredRow, score_rows
 from .selection import Sample, Worst
-from .statuses import check_text, score_checked
+from .statuses import check_text
 from .terminal import as_text, print_comment
 
 Sink = Callable[[ScoredRow], object]
@@ -61,6 +61,8 @@ def scan(
     encoding: str = "utf-8",
     sheet: str | None = None,
     ray: bool = False,
+    fallback: ModelSource = None,
+    any_language: bool = False,
     ignore: Sequence[str] = (),
     kind_thresholds: Mapping[str, float] | None = None,
     allow: Sequence[str] = (),
@@ -70,7 +72,8 @@ def scan(
 
     With none of `output`, `html` and `masked`, print the comments. With `sample`, the page holds
     that many to learn from, and not the worst. With `ray`, a folder's files are scored on Ray
-    Data. The last four add to the pipeline's own rules and phrases.
+    Data. `fallback` scores the comments that are not in the model's language, and with
+    `any_language` none is unsupported. The last four add to the pipeline's own rules and phrases.
     """
     results, page, copy = (Path(path) if path else None for path in (output, html, masked))
     if results:
@@ -83,25 +86,26 @@ def scan(
     options = ReadOptions(text_key, format, encoding, sheet)
     targets = [path for path in (results, page, copy) if path]
     summary = ScanSummary()
-    load = partial(load_for_scoring, model, ignore, kind_thresholds, allow, deny)
+    rules = {"ignore": ignore, "kind_thresholds": kind_thresholds, "allow": allow, "deny": deny}
+    load = partial(Router.load, model, fallback, any_language, **rules)
     with ExitStack() as stack:
         header = None
         if source != "-" and Path(source).is_dir():
             folder = Path(source)
             _require_outside(folder, targets)
             files, summary.skipped_files = list_files(folder, options)
-            nlp = load()
-            rows = score_folder(nlp, folder, files, options, on_ray=ray)
+            router = load()
+            rows = score_folder(router, folder, files, options, on_ray=ray)
         elif ray:
             raise InputError(f"--ray shares out the files of a folder, and {source} is not one.")
         else:
             file = stack.enter_context(open_comments(source, options))
             require_separate_outputs(targets, file.stream)
-            nlp = load()
+            router = load()
             header = file.names if file.has_header else None
-            rows = score_rows(nlp, file, is_quiet=not targets)
+            rows = score_rows(router, file, is_quiet=not targets)
 
-        kinds = find_tagger(nlp).comment_labels[1:]
+        kinds = find_tagger(router.nlp).comment_labels[1:]
         sinks = [stack.enter_context(sink) for sink in _row_sinks(header, kinds, results, copy)]
         if page:
             title = "standard input" if source == "-" else Path(source).resolve().name
@@ -118,10 +122,9 @@ def scan(
     return summary
 
 
-def scan_text(text: str, model: ModelSource, **rules: Any) -> None:
-    nlp = load_for_scoring(model, **rules)
-    require_length("--text", text, nlp.max_length)
-    print_comment(score_checked(nlp, [check_text(text, nlp.max_length)])[0])
+def scan_text(text: str, router: Router) -> None:
+    require_length("--text", text, router.nlp.max_length)
+    print_comment(router.score([check_text(text, router.nlp.max_length)])[0])
 
 
 def _require_outside(folder: Path, outputs: Sequence[Path]) -> None:

@@ -4,14 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from spacy.language import Language
-
 from ..core.offsets import Range
 from ..core.progress import progress_bar
 from ..core.results import Result
 from ..formats.comment_files import CommentFile
 from ..formats.records import Record
-from .statuses import check_text, score_checked
+from .routing import Router
+from .statuses import check_text
 
 # With this many characters a batch is full, however few its rows.
 _BATCH_CHARACTERS = 500_000
@@ -35,13 +34,14 @@ class ScoredRow(NamedTuple):
         return ranges
 
 
-def score_rows(nlp: Language, file: CommentFile, *, is_quiet: bool = False) -> Iterator[ScoredRow]:
+def score_rows(router: Router, file: CommentFile, *, is_quiet: bool = False) -> Iterator[ScoredRow]:
+    nlp = router.nlp
     rows = (check_row(record, file.text_keys, nlp.max_length) for record in file.records)
     # The rows are not counted beforehand, so progress goes by the bytes read.
     size = os.fstat(file.stream.fileno()).st_size if file.is_streamed else None
     with progress_bar("Scanning", size, "bytes" if size else "rows", is_quiet=is_quiet) as bar:
         for batch in _batches(rows, nlp.batch_size, file.is_idle):
-            results = score_checked(nlp, [row.result for row in batch])
+            results = router.score([row.result for row in batch])
             for row, result in zip(batch, results, strict=True):
                 yield ScoredRow(*row[:2], result)
             bar.update(file.stream.tell() - bar.n if size else len(batch))

@@ -20,14 +20,20 @@ def check_text(text: str, max_length: int) -> Result:
     return Result(text, OK if text.strip() else "empty")
 
 
-def score_checked(nlp: Language, checked: Sequence[Result]) -> list[Result]:
+def score_checked(
+    nlp: Language, checked: Sequence[Result], languages: Sequence[str] = ()
+) -> list[Result]:
     """Those that failed the check stay as they are."""
     scored = iter(find_tagger(nlp).analyze([one.text for one in checked if one.is_scored]))
-    return with_languages(nlp, [next(scored) if one.is_scored else one for one in checked])
+    results = [next(scored) if one.is_scored else one for one in checked]
+    return with_languages(nlp, results, languages)
 
 
-def with_languages(nlp: Language, results: Iterable[Result]) -> list[Result]:
-    model, languages = find_tagger(nlp).model, list_languages(nlp)
+def with_languages(
+    nlp: Language, results: Iterable[Result], languages: Sequence[str] = ()
+) -> list[Result]:
+    """By default, the supported languages are the pipeline's own."""
+    model, languages = find_tagger(nlp).model, languages or list_languages(nlp)
 
     def with_language(result: Result) -> Result:
         code = result.is_scored and find_foreign_language(result.text, languages, model)

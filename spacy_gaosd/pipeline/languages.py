@@ -1,33 +1,22 @@
-"""Telling when a comment is plainly in a language that a pipeline has not learnt."""
+"""Telling when a comment is plainly in a language that a pipeline has, or has not, learnt."""
 
 import re
 from collections.abc import Sequence
 
-import pycld2
-import regex
 from spacy.language import Language
 
 from ..backends.base import BaseTagger
+from ..core.disguises.web_text import EMOJI
+from ..core.languages import UNKNOWN, guess_languages, is_among
 
-_ANY_LANGUAGE, _UNKNOWN = "xx", "un"
-# In UTF-8 bytes, so that a few Chinese characters count for as much as they say.
-_SHORTEST = 24
-# CLD2 refuses a text with these.
-_UNREADABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")
-# These are in English whatever the comment is in.
-_MARKUP = re.compile(r"@\w+|https?://\S+|<[\w /]{1,20}>")
-_LEAST_PERCENT = 20
 _WORD = re.compile(r"[^\W\d_]+")
 _LEAST_USES, _MOST_FAMILIAR = 20, 0.7
+# CLD2's word is not enough: it takes a tenth of short Vietnamese or Spanish comments for English.
+_HALF_FAMILIAR = 0.55
 
 
 def list_languages(nlp: Language) -> list[str]:
     return nlp.meta.get("languages") or [nlp.lang]
-
-
-def is_among(code: str, languages: Sequence[str]) -> bool:
-    """Takes ISO 639 codes, and tags such as `en-GB`."""
-    return _ANY_LANGUAGE in languages or re.split("[-_]", code.lower())[0] in languages
 
 
 def find_foreign_language(text: str, languages: Sequence[str], model: BaseTagger) -> str:
@@ -35,18 +24,28 @@ def find_foreign_language(text: str, languages: Sequence[str], model: BaseTagger
     if not _identify(text, languages):
         return ""
     # Otherwise look-alike letters, links and slang would take English abuse past the model.
-    plain = model.read(text).text
+    plain = _read_words(text, model)
+    return "" if _is_familiar(plain, model) else _identify(plain, languages)
+
+
+def is_native(text: str, languages: Sequence[str], model: BaseTagger) -> bool:
+    """Unlike `find_foreign_language`, this gives a short or mixed text no benefit of the doubt."""
+    codes = guess_languages(plain := _read_words(text, model))
+    least = _HALF_FAMILIAR if codes else _MOST_FAMILIAR
+    return all(is_among(code, languages) for code in codes) and _is_familiar(plain, model, least)
+
+
+def _read_words(text: str, model: BaseTagger) -> str:
+    """Without the emoji, which the model reads by their English names."""
+    return model.read(text if text.isascii() else EMOJI.sub(" ", text)).text
+
+
+def _is_familiar(plain: str, model: BaseTagger, least: float = _MOST_FAMILIAR) -> bool:
     words, lexicon = _WORD.findall(plain), model.attrs["lexicon"]
-    familiar = sum(lexicon.count(word) >= _LEAST_USES for word in words)
-    return "" if familiar >= _MOST_FAMILIAR * len(words) else _identify(plain, languages)
+    return sum(lexicon.count(word) >= _LEAST_USES for word in words) >= least * len(words)
 
 
 def _identify(text: str, languages: Sequence[str]) -> str:
-    text = _MARKUP.sub(" ", text if text.isprintable() else _UNREADABLE.sub(" ", text))
-    data = text.lower().strip().encode()
-    if len(data) < _SHORTEST:
-        return ""
-    _, _, guesses = pycld2.detect(data, isPlainText=True, bestEffort=True)
-    codes = [code for _, code, percent, _ in guesses if percent >= _LEAST_PERCENT]
-    is_doubtful = not codes or any(code == _UNKNOWN or is_among(code, languages) for code in codes)
+    codes = guess_languages(text)
+    is_doubtful = not codes or any(code == UNKNOWN or is_among(code, languages) for code in codes)
     return "" if is_doubtful else codes[0]

@@ -100,7 +100,8 @@ class Predictor(NamedTuple):
         if model.settings.reads_sentences and not self.phrases.is_empty:
             # Its scores come from all that it reads, so it must not read an allowed phrase.
             plain = list(map(self.phrases.without_allowed, plain))
-        return self.site_layer.applied_to(model.predict_pieces(model.split_plain(plain)))
+        prediction = model.predict_pieces(model.split_plain(plain))
+        return self.site_layer.applied_to(model.language_layer.applied_to(prediction))
 
     def _scores(self, prediction: Prediction) -> _Scores:
         """The comments' scores come after the phrase lists, so that those move them too."""

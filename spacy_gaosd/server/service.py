@@ -3,12 +3,11 @@
 import hashlib
 import hmac
 from collections.abc import Sequence
-from functools import partial
 
 from ..core.results import Result
-from ..moderation.statuses import check_text, score_checked
-from ..pipeline.languages import list_languages
-from ..pipeline.loading import find_tagger, load_for_scoring
+from ..moderation.routing import Router
+from ..moderation.statuses import check_text
+from ..pipeline.loading import find_tagger
 from .batching import Batcher
 from .feedback import FeedbackFile
 from .refusal import Refusal
@@ -18,13 +17,13 @@ from .settings import LONGEST_TEXT, MOST_TEXTS, Settings
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.feedback = FeedbackFile(settings.feedback) if settings.feedback else None
-        nlp = load_for_scoring(**settings.model_dump(exclude={"keys", "feedback"}))
-        self.labels, self.languages = find_tagger(nlp).comment_labels, list_languages(nlp)
-        self.batcher = Batcher(partial(score_checked, nlp))
+        router = Router.load(**settings.model_dump(exclude={"keys", "feedback"}))
+        self.labels, self.languages = find_tagger(router.nlp).comment_labels, router.languages
+        self.batcher = Batcher(router.score)
         self.held_bytes = 0
         self._keys = list(map(_digest, settings.keys))
-        # The model starts on its first text, which should not be a client's.
-        score_checked(nlp, [Result("What a stupid, useless idea.")])
+        # A model starts on its first text, which should not be a client's.
+        router.score([Result("What a stupid, useless idea."), Result("Qué idea tan estúpida.")])
 
     def require_key(self, given: Sequence[str]) -> None:
         matches = [hmac.compare_digest(_digest(one), key) for one in given for key in self._keys]

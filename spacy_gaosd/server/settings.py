@@ -15,6 +15,8 @@ SECONDS_TO_SEND_A_BODY = 10
 
 class Settings(BaseModel):
     model: str | None = None
+    fallback: str | None = None
+    any_language: bool = False
     ignore: list[str] = []
     kind_thresholds: dict[str, float] = {}
     allow: list[str] = []

@@ -64,7 +64,7 @@ def to_int8(model: ModelSource, pieces: int = 0, texts: Sequence[str] = ()) -> L
     nlp = with_other_layers(original, encoder="spacy-gaosd.Int8Encoder.v1")
     source, target = find_tagger(original).model, find_tagger(nlp).model
     target.shims[0].from_bytes(source.shims[0].to_bytes())
-    target.site_layer = source.site_layer
+    target.site_layer, target.language_layer = source.site_layer, source.language_layer
     transformer = source.encoder.transformer
     weights = target.encoder.weights.by_name = quantize(transformer)
     reader, config = source.encoder.reader, copy.deepcopy(transformer.config)

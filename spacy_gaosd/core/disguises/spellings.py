@@ -17,6 +17,8 @@ _GUESSABLE = re.compile(r"[A-Za-z][a-z013457$]*[a-z]|[A-Z][A-Z013457$]*[A-Z]")
 _SEPARATORS = re.compile(r"(?:[^A-Za-z0-9@$!|'’]|\|\|)+")
 # To be read as one word, fragments must include one that is this many times rarer.
 _RARER = 5
+# Among many languages, a shorter word is often one letter off another language's insult.
+_SHORTEST_OF_MANY_LANGUAGES = 5
 
 
 def read_token(token: str, lexicon: Lexicon) -> str | None:
@@ -26,6 +28,8 @@ def read_token(token: str, lexicon: Lexicon) -> str | None:
     if not letters or _NUMBER.fullmatch(folded) or _count_runs(folded) > 2 * LONGEST_WORD:
         return None
     if lexicon.has_accents and not token.isascii() and is_latin_word(token):
+        return None
+    if lexicon.has_accents and _is_short_word(token):
         return None
     if is_foreign(token) or (lexicon.has_accents and not token.isascii()):
         latin = _read_spelt(folded, lexicon) or folded.lower()
@@ -109,6 +113,12 @@ def _guess(token: str) -> str | None:
         return None
     word = _STRETCH.sub(r"\1", undo_stand_ins(token))
     return word if word != token.lower() else None
+
+
+def _is_short_word(token: str) -> bool:
+    """Plain letters, or two words that Romanian or French joins with a hyphen."""
+    is_spelt = token.isascii() and token.replace("-", "", 1).isalpha()
+    return is_spelt and len(token) < _SHORTEST_OF_MANY_LANGUAGES and not _STRETCH.search(token)
 
 
 def _is_mostly_letters(token: str) -> bool:

@@ -24,9 +24,7 @@ _ADDRESS = re.compile(
 )
 _VARIANT = r"[\p{Emoji_Modifier}\ufe0e\ufe0f]*+"
 # A row of the same emoji says it once.
-_EMOJI = regex.compile(
-    rf"(?![©®™])(\p{{Extended_Pictographic}})(?:{_VARIANT}\1)*+{_VARIANT}\u200d?"
-)
+EMOJI = regex.compile(rf"(?![©®™])(\p{{Extended_Pictographic}})(?:{_VARIANT}\1)*+{_VARIANT}\u200d?")
 
 
 def read_references(text: str) -> Iterator[Reading]:
@@ -58,7 +56,7 @@ def name_emoji(text: str, lexicon: Lexicon) -> Iterator[Reading]:
 
     Two that are glued to a rude word only dress it up, and their names would drown it.
     """
-    emoji = [] if text.isascii() else list(_EMOJI.finditer(text))
+    emoji = [] if text.isascii() else list(EMOJI.finditer(text))
     frames = {
         one.start()
         for before, after in pairwise(emoji)

@@ -12,6 +12,7 @@ from ...core.intervals import Mean, measure_auc
 from ...core.posts import is_toxic
 from ...pipeline.thresholds import threshold_for_rate
 from ...training.data.sources import Source, read_source
+from ...training.languages.folders import evenly_spaced
 
 FIGURES = ("auc", "caught_at_1", "caught_at_5")
 _RESAMPLES = 1000
@@ -29,8 +30,7 @@ def read_panel(sources: Sequence[Source], assets: Path) -> dict[str, Labelled]:
         if not (assets / source.path).exists():
             raise InputError(f"The panel needs {assets / source.path}. Run `gaosd assets`.")
         posts = read_source(source.model_copy(update={"erase": None}), assets)
-        count = min(len(posts), source.panel_size)
-        posts = [posts[index * len(posts) // count] for index in range(count)]
+        posts = evenly_spaced(posts, source.panel_size)
         labels = np.array([is_toxic(post.toxicity or 0) for post in posts])
         panel[source.panel] = Labelled([post.text for post in posts], labels)
     return panel

@@ -1,0 +1,119 @@
+"""A pipeline on each other language's held-out rows, beside word lists."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.language import Language
+
+from ...core.decoding import UnitScores, decode
+from ...core.intervals import Mean, Rate
+from ...core.metrics import score_post
+from ...core.offsets import Range, overlapping_range
+from ...core.phrases import PhraseLists
+from ...core.posts import Post, is_toxic
+from ...core.results import Result
+from ...core.words import comparable, split_words
+from ...moderation.statuses import with_languages
+from ...pipeline.loading import analyze_texts
+from ...training.data.sources import Source, read_source
+from ...training.languages.folders import evenly_spaced, read_split
+from .panel import resample, summarise
+
+_MOST_ROWS = 2000
+
+
+def measure_each_language(
+    nlp: Language, folder: Path, sources: Sequence[Source], assets: Path, only: Sequence[str] = ()
+) -> dict[str, Any]:
+    """A language's AUC is the mean of its corpora's. The mean is over those with train rows."""
+    corpora: dict[str, Any] = {}
+    draws: dict[str, NDArray] = {}
+    for language, own in read_split(folder, "test").items():
+        phrases = PhraseLists(allow=[], deny=[*_read_word_list(language, sources, assets)])
+        by_corpus = []
+        for name in [name for name in own if name in only or not only]:
+            posts = evenly_spaced(own[name], _MOST_ROWS)
+            labels = np.array([is_toxic(post.toxicity or 0) for post in posts])
+            if len(set(labels)) < 2:
+                continue
+            results = analyze_texts(nlp, [post.text for post in posts], name)
+            scores = np.array([one.score for one in results])
+            by_corpus.append(resample(scores, labels, seed=len(corpora)))
+            corpora[name] = {"language": language, "rows": len(posts), "auc": _auc(by_corpus[-1])}
+            corpora[name] |= _measure_flags(nlp, results, labels)
+            if not phrases.is_empty:
+                hits = np.array([len(phrases.find(post.text, [])) for post in posts], float)
+                corpora[name]["word_list_auc"] = _auc(resample(hits, labels, 0))
+            if any(post.ranges for post in posts):
+                learnt = read_split(folder, "train", language).get(language, {}).get(name, [])
+                corpora[name] |= _measure_spans(posts, results, learnt)
+        if by_corpus:
+            draws[language] = np.mean(by_corpus, 0)
+    trained = [own for language, own in draws.items() if (folder / "train" / language).is_dir()]
+    draws |= {"mean": np.mean(trained, 0)} if trained else {}
+    return {"corpora": corpora, "auc": {language: _auc(own) for language, own in draws.items()}}
+
+
+def _auc(draws: NDArray) -> Mean:
+    return summarise({"": draws})[""]["auc"]
+
+
+def _read_word_list(language: str, sources: Sequence[Source], assets: Path) -> Iterator[str]:
+    for source in sources:
+        if (source.language, source.use) == (language, "lexicon"):
+            yield from (post.text for post in read_source(source, assets))
+
+
+def _measure_flags(nlp: Language, results: list[Result], labels: NDArray) -> dict[str, Rate]:
+    flags = np.array([one.is_flagged for one in results])
+    spans = np.array([bool(one.spans) for one in results])
+    return {
+        "toxic_flagged": Rate.of(flags[labels]),
+        "clean_flagged": Rate.of(flags[~labels]),
+        "toxic_marked": Rate.of(spans[labels]),
+        "clean_marked": Rate.of(spans[~labels]),
+        "unsupported": Rate.of(one.language for one in with_languages(nlp, results)),
+    }
+
+
+def _measure_spans(
+    posts: Sequence[Post], results: Sequence[Result], learnt: Sequence[Post]
+) -> dict[str, Mean]:
+    """Character F1 on the posts that have spans."""
+    shares = learn_word_list(learnt)
+    ours, lists = np.array(
+        [
+            [score_post(found, post.ranges).f1 for found in (one.ranges, mark(post, shares))]
+            for post, one in zip(posts, results, strict=True)
+            if post.ranges
+        ]
+    ).T
+    return {"f1": Mean.of(ours), "word_list_f1": Mean.of(lists), "f1_gain": Mean.of(ours - lists)}
+
+
+def learn_word_list(posts: Sequence[Post]) -> dict[str, float]:
+    """The share of each word's uses that are marked."""
+    uses: Counter[str] = Counter()
+    marked: Counter[str] = Counter()
+    for post in posts:
+        words, places = split_words(post.text)
+        uses.update(words := list(map(comparable, words)))
+        marked.update(np.array(words, object)[overlapping_range(places, post.ranges) >= 0])
+    return {word: count / uses[word] for word, count in marked.items()}
+
+
+def mark(post: Post, shares: Mapping[str, float]) -> list[Range]:
+    words, places = split_words(post.text)
+    scores = np.array([shares.get(comparable(word), 0) for word in words], float)
+    return decode(post.text, UnitScores(places, scores), 0.5).ranges
+
+
+def format_languages(report: Mapping[str, Any]) -> Iterator[str]:
+    for name, own in report["corpora"].items():
+        yield name
+        yield from (f"  {figure:16}{value!s}" for figure, value in own.items())
+    yield from (f"AUC, {language}: {auc}" for language, auc in report["auc"].items())

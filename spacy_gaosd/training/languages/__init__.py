@@ -1,0 +1,1 @@
+"""Making a pipeline for many languages: their corpus, the n-gram vote and the calibration."""

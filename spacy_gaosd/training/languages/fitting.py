@@ -1,0 +1,86 @@
+"""Giving a trained multilingual pipeline its vote, its calibration and its list of languages."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
+from spacy.language import Language
+
+from ...backends.language_layer import LanguageLayer
+from ...core.errors import InputError
+from ...core.intervals import measure_auc
+from ...core.posts import Post, is_toxic
+from ...pipeline.loading import analyze_texts, find_tagger
+from ..data.sources import ENGLISH
+from .folders import evenly_spaced, read_split
+from .voting import fit_vote
+
+PASS_MARK = 0.78
+_SHARES = (0.5, 0.5)
+_MOST_DEV_ROWS = 1000
+# Of toxic dev rows and of clean ones.
+_FEWEST_TO_LIST, _FEWEST_TO_CALIBRATE = 50, 200
+
+
+class Fitted(NamedTuple):
+    dev_auc: float
+    is_listed: bool
+    is_calibrated: bool
+
+
+class _Scored(NamedTuple):
+    logits: NDArray[np.float64]
+    is_toxic: NDArray[np.bool_]
+
+
+def fit_languages(nlp: Language, folder: Path) -> dict[str, Fitted]:
+    """From the train and dev rows that `gaosd gather-languages` wrote. Any earlier fit goes."""
+    model = find_tagger(nlp).model
+    if not model.settings.reads_sentences:
+        raise InputError('Only a pipeline with comment_score = "sentences" can take a vote.')
+    train, dev = read_split(folder, "train"), read_split(folder, "dev")
+    if ENGLISH not in train:
+        raise InputError(f"{folder} has no English rows. Gather it with --english.")
+    sites = [posts for corpora in train.values() for posts in corpora.values()]
+    layer = LanguageLayer(fit_vote(sites, lambda text: model.read(text).text), _SHARES)
+    model.language_layer = layer
+
+    fitted, calibration = {}, {}
+    for language in sorted(train.keys() & dev.keys()):
+        scored = _score(nlp, dev[language], language)
+        logits, labels = (np.concatenate(part) for part in zip(*scored, strict=True))
+        fewest = min(labels.sum(), (~labels).sum())
+        if fewest >= _FEWEST_TO_CALIBRATE:
+            calibration[language] = calibrate(logits, labels)
+        # Pooled, two sites would be told apart, and that would count as skill.
+        auc = fmean([measure_auc(*one) for one in scored if len(set(one.is_toxic)) == 2] or [0.5])
+        is_listed = bool(auc >= PASS_MARK and fewest >= _FEWEST_TO_LIST)
+        fitted[language] = Fitted(auc, is_listed, language in calibration)
+    model.language_layer = replace(layer, calibration=calibration)
+    nlp.meta.update(
+        languages=[ENGLISH, *(language for language, own in fitted.items() if own.is_listed)],
+        description="Marks the words that make a comment offensive, in several languages.",
+    )
+    return fitted
+
+
+def calibrate(logits: NDArray, labels: NDArray[np.bool_]) -> tuple[float, float]:
+    """Platt's slope and shift, as if half the comments were toxic: a set's share is no guide."""
+    model = LogisticRegression(class_weight="balanced").fit(logits[:, None], labels)
+    return float(model.coef_[0, 0]), float(model.intercept_[0])
+
+
+def _score(nlp: Language, corpora: Mapping[str, Sequence[Post]], label: str) -> list[_Scored]:
+    scored = []
+    for posts in (evenly_spaced(own, _MOST_DEV_ROWS) for own in corpora.values()):
+        results = analyze_texts(nlp, [post.text for post in posts], label)
+        scores = np.clip([result.score for result in results], 1e-6, 1 - 1e-6)
+        labels = np.array([is_toxic(post.toxicity or 0) for post in posts])
+        scored.append(_Scored(logit(scores), labels))
+    return scored

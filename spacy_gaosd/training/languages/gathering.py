@@ -1,0 +1,92 @@
+"""The comments in other languages, as one corpus in which no language or site says "toxic"."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import cycle, islice
+from pathlib import Path
+
+from ...core.errors import require_choice
+from ...core.posts import KINDS, Post, is_toxic, text_hash
+from ..data.preparation import LeakFilter
+from ..data.shortening import shorten
+from ..data.sources import Source, read_source
+from ..data.written import read_written
+from .voting import fit_vote, with_voted_spans
+
+# Of a corpus's rows, by hash. If it has test files of its own, this test share is trained on.
+_SPLITS = [*2 * ["dev"], *3 * ["test"], *15 * ["train"]]
+_MOST_OF_A_LANGUAGE = 8000
+_MOST_REPEATS = 3
+_LONGEST_TEXT = 300
+_CLEAN_FOR_EACH_MARKED = 2
+
+# A language, and one of its corpora.
+_Site = tuple[str, str]
+
+
+def gather_languages(
+    sources: Sequence[Source], assets: Path, without: Collection[str] = ()
+) -> dict[str, list[Post]]:
+    """By the name of the file: the one for the encoder, and each corpus's three splits.
+
+    The corpora that it goes `without` have only dev and test rows.
+    """
+    splits = _split([source for source in sources if source.use in ("train", "test")], assets)
+    for name in without:
+        require_choice("A corpus to go without", name, [corpus for _, corpus in splits])
+    learnt = {site: rows["train"] for site, rows in splits.items() if site[1] not in without}
+    learnt = {site: posts for site, posts in learnt.items() if posts}
+    vote, rng = fit_vote(learnt.values()), random.Random(0)
+    corpora_of = Counter(language for language, _ in learnt)
+    corpora: dict[str, list[Post]] = {"train": []}
+    for (language, name), posts in learnt.items():
+        fitting = [one for one in shorten(posts, vote.on_texts) if len(one.text) <= _LONGEST_TEXT]
+        drawn = balance(fitting, _MOST_OF_A_LANGUAGE // corpora_of[language], rng)
+        corpora["train"] += _label_clean([with_voted_spans(post, vote) for post in drawn])
+        corpora[f"train/{language}/{name}"] = posts
+    for language in corpora_of:
+        corpora["train"] += _MOST_REPEATS * [*read_written(f"languages/{language}.tsv")]
+    for (language, name), rows in splits.items():
+        corpora |= {f"{part}/{language}/{name}": rows[part] for part in ("dev", "test")}
+    corpora["spans-dev"] = [post for site in learnt for post in splits[site]["dev"] if post.ranges]
+    return corpora
+
+
+def balance(posts: Sequence[Post], most: int, rng: random.Random) -> list[Post]:
+    """As many toxic posts as clean ones. The scarcer kind is repeated, up to a point."""
+    shuffled = rng.sample(posts, len(posts))
+    sides = [
+        [post for post in shuffled if is_toxic(post.toxicity or 0) == side]
+        for side in (False, True)
+    ]
+    scarce, common = sorted(map(len, sides))
+    count = min(most // 2, common, _MOST_REPEATS * scarce)
+    return [post for side in sides for post in islice(cycle(side), count)]
+
+
+def _split(sources: Sequence[Source], assets: Path) -> dict[_Site, dict[str, list[Post]]]:
+    tested = {source.corpus for source in sources if source.use == "test"}
+    splits: dict[_Site, dict[str, list[Post]]] = defaultdict(lambda: defaultdict(list))
+    keep = LeakFilter([])
+    # Test files go first, so that of two twins it is the one to train on that is dropped.
+    for source in sorted(sources, key=lambda one: one.use != "test"):
+        rows = splits[source.language, source.corpus]
+        for post in keep(one for one in read_source(source, assets) if one.toxicity is not None):
+            part = _SPLITS[text_hash(post.text) % len(_SPLITS)]
+            part = "train" if part == "test" and source.corpus in tested else part
+            rows["test" if source.use == "test" else part].append(post)
+    return splits
+
+
+def _label_clean(posts: Sequence[Post]) -> Iterator[Post]:
+    """Say of some clean posts that they have no span and are of no kind.
+
+    Said of all, where few toxic posts are marked, it would teach that the language has neither.
+    """
+    room = _CLEAN_FOR_EACH_MARKED * sum(bool(post.ranges) for post in posts)
+    for post in posts:
+        if post.toxicity == 0 and (room := room - 1) >= 0:
+            cats = {**dict.fromkeys(KINDS, 0.0), **post.cats}
+            post = post._replace(ranges=[], has_span_labels=True, cats=cats)
+        yield post
