@@ -25,6 +25,7 @@ def gaosd(*arguments):
 
 assert not list(filter(find_spec, ["torch", "transformers", "sklearn", "scipy"]))
 assert spacy_gaosd.mask(spacy_gaosd.load()("You 1d1ot.")) == "You *****."
+assert spacy_gaosd.mask(spacy_gaosd.load("multilingual")("Eres un idiota.")) == "Eres un ******."
 
 with tempfile.TemporaryDirectory() as name:
     work = Path(name)

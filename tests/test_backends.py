@@ -67,7 +67,7 @@ def test_a_shipped_pipeline_saves_what_it_loaded_and_can_still_learn(name, tmp_p
     nlp, gold = spacy_gaosd.load(name), post("Nice «turnip».")._replace(toxicity=1)
     before = nlp(gold.text).cats["toxic"]
     assert copy_pipeline(nlp)(gold.text).cats["toxic"] == before
-    optimizer = FusedAdamW({"fast": 0.01, "accurate": 0.0001}[name])
+    optimizer = FusedAdamW(0.01 if name == "fast" else 0.0001)
     for _ in range(10):
         nlp.update(make_examples(nlp, [gold]), sgd=optimizer)
     nlp.to_disk(tmp_path)

@@ -92,8 +92,9 @@ def test_texts_in_a_batch_do_not_see_each_other(real_pipeline):
 
 
 def test_the_shipped_pipelines_are_small_and_in_safetensors():
+    limits = {"accurate": 25e6, "fast": 10e6, "multilingual": 55e6}
     for name, folder in SHIPPED.items():
-        assert sum(map(len, read_tree(folder).values())) <= {"accurate": 25e6, "fast": 10e6}[name]
+        assert sum(map(len, read_tree(folder).values())) <= limits[name]
     saved = find_tagger(spacy_gaosd.load("fast")).model.encoder.shims[0].to_bytes()
     weights = safetensors.torch.load(spacy.util.srsly.msgpack_loads(saved)["state"])
     assert weights["table"].dtype == torch.float16

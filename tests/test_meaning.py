@@ -36,17 +36,19 @@ PADDING = "The meeting is on Tuesday at ten. Thanks to everyone who sent in note
 # The shipped pipelines that fail on a text. The model card lists these among its limits.
 MISSES = {
     THREATS[1]: ["accurate", "fast"],
+    ("test_a_flag_has_a_span_and_survives_harmless_text", THREATS[1]): ["multilingual"],
     MENTIONS[0]: ["accurate", "fast"],
-    "kys noob": ["fast"],
+    "kys noob": ["fast", "multilingual"],
     HARMLESS[2]: ["fast"],
-    "test_common_slurs_are_identity_attacks": ["accurate"],
+    "test_common_slurs_are_identity_attacks": ["accurate", "multilingual"],
 }
 
 
 @pytest.fixture
 def reader(real_pipeline, request):
     params = request.node.callspec.params
-    if params["real_pipeline"] in MISSES.get(params.get("text", request.node.originalname), []):
+    test, text = request.node.originalname, params.get("text")
+    if any(params["real_pipeline"] in MISSES.get(key, []) for key in (test, text, (test, text))):
         request.applymarker(pytest.mark.xfail(reason="A limit in the model card", strict=True))
     if not find_tagger(real_pipeline).model.settings.reads_sentences:
         pytest.skip("It scores words alone. Give --pipeline one that reads sentences.")

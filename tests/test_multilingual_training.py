@@ -16,10 +16,10 @@ from spacy_gaosd.backends.ngram_vote import find_ngrams, text_to_line
 from spacy_gaosd.core.posts import Post, fingerprint
 from spacy_gaosd.formats.corpus import read_corpus, write_corpus
 from spacy_gaosd.pipeline.loading import find_tagger
-from spacy_gaosd.research.benchmark.multilingual import learn_word_list, mark
+from spacy_gaosd.research.benchmark.multilingual import mark
 from spacy_gaosd.training.data.written import read_written
 from spacy_gaosd.training.languages.fitting import calibrate
-from spacy_gaosd.training.languages.voting import fit_vote, with_voted_spans
+from spacy_gaosd.training.languages.voting import fit_vote, learn_word_list, with_voted_spans
 
 from .assets import write_csv
 from .helpers import gaosd, marked_words, post, texts
@@ -184,7 +184,7 @@ def test_a_line_has_the_same_ngrams_in_any_batch(batch):
 
 
 @pytest.mark.parametrize(
-    "text", ["İYİ günler", "s.t.u.p.i.d @anna", "你好，世界", "नमस्ते दुनिया", ""]
+    "text", ["İYİ günler", "s.t.u.p.i.d id&#105;ot @anna", "你好，世界", "नमस्ते दुनिया", ""]
 )
 def test_the_vote_reads_a_text_as_it_was_fitted_on_it(text):
     model = find_tagger(spacy_gaosd.load("fast")).model

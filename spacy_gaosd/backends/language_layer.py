@@ -1,4 +1,4 @@
-"""What a multilingual pipeline does to each sentence's toxic logit: a vote, then a calibration."""
+"""What a multilingual pipeline adds to its encoder: a vote, a calibration and a list of words."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,10 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import srsly
+from numpy.typing import NDArray
 from thinc.api import Model, deserialize_attr, serialize_attr
 
-from ..core.languages import guess_languages, without_region
+from ..core.decoding import UnitScores, sigmoid
+from ..core.languages import SHORTEST, guess_languages, without_region
+from ..core.offsets import overlapping_range
 from ..core.pieces import Pieces
+from ..core.words import comparable
 from .ngram_vote import NgramVote, to_line
 from .site_layer import list_words
 
@@ -18,6 +22,8 @@ if TYPE_CHECKING:
     from .base import Prediction
 
 _AS_IT_IS = (1.0, 0.0)
+# Those languages' raters mark more of a toxic sentence than the threshold, set on English, allows.
+_MORE_ODDS = 2
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,8 @@ class LanguageLayer:
     shares: tuple[float, float] = (1.0, 0.0)
     # Each language's slope and shift.
     calibration: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    # For each language that it learnt, the share of each word's uses that people marked.
+    words: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
     def applied_to(self, prediction: "Prediction") -> "Prediction":
         if self.vote is None or prediction.sentence_logits is None:
@@ -36,12 +44,33 @@ class LanguageLayer:
         slopes, shifts = np.array(list(map(self._calibrate, _list_texts(prediction.pieces)))).T
         has_words = [not line.isspace() for line in lines]
         logits[:, 0] = np.where(has_words, slopes * blended + shifts, logits[:, 0])
-        return prediction._replace(sentence_logits=logits)
+        return prediction._replace(
+            sentence_logits=logits, scores=self._mark(prediction, sigmoid(logits[:, 0]))
+        )
+
+    def _mark(self, prediction: "Prediction", toxicities: NDArray) -> UnitScores:
+        """In a language with a list, that has half the say on each word that it holds."""
+        pieces, (units, probabilities) = prediction.pieces, prediction.scores
+        assert pieces.sentences
+        lists = [self.words.get(_identify(text, shortest=1), {}) for text in pieces.joined.texts]
+        words, sentences = list_words(pieces)
+        owners = pieces.sentences.owners[sentences].tolist()
+        pairs = zip(owners, words, strict=True)
+        shares = [lists[owner].get(comparable(word), np.nan) for owner, word in pairs]
+        odds = 1 + _MORE_ODDS * toxicities[sentences] * [bool(lists[owner]) for owner in owners]
+
+        places = overlapping_range(units, pieces.by_word.wholes.tolist())
+        odds, mean = np.append(odds, 1)[places], np.append(shares, np.nan)[places]
+        mean = np.where(np.isnan(mean), probabilities, (mean + probabilities) / 2)
+        return UnitScores(units, odds * mean / (odds * mean + 1 - mean))
 
     def _calibrate(self, sentence: str) -> tuple[float, float]:
         """By the sentence and not the comment, so that no other sentence can lower its score."""
-        codes = guess_languages(sentence)
-        return self.calibration.get(without_region(codes[0]), _AS_IT_IS) if codes else _AS_IT_IS
+        return self.calibration.get(_identify(sentence), _AS_IT_IS)
+
+
+def _identify(text: str, shortest: int = SHORTEST) -> str:
+    return without_region([*guess_languages(text, shortest), ""][0])
 
 
 def list_lines(pieces: Pieces) -> list[str]:
@@ -63,10 +92,10 @@ def _list_texts(pieces: Pieces) -> list[str]:
 
 @serialize_attr.register(LanguageLayer)
 def _save(_: LanguageLayer, layer: LanguageLayer, name: str, model: Model) -> bytes:
-    return srsly.msgpack_dumps([layer.vote, layer.shares, dict(layer.calibration)])
+    return srsly.msgpack_dumps([layer.vote, layer.shares, layer.calibration, layer.words])
 
 
 @deserialize_attr.register(LanguageLayer)
 def _load(_: LanguageLayer, data: bytes, name: str, model: Model) -> LanguageLayer:
-    vote, shares, calibration = srsly.msgpack_loads(data)
-    return LanguageLayer(vote and NgramVote(*vote), shares, calibration)
+    vote, *others = srsly.msgpack_loads(data)
+    return LanguageLayer(vote and NgramVote(*vote), *others)

@@ -79,13 +79,12 @@ def list_words(pieces: Pieces) -> tuple[list[str], NDArray[np.int64]]:
     """Each word as the model read it, in lower case, and the sentence that it is in."""
     assert pieces.sentences
     wholes, parts, starts = pieces.by_word
-    text, shifts = pieces.joined.text, pieces.joined.starts.tolist()
-    readings = {
-        (start + shift, end + shift): word
-        for own, shift in zip(pieces.readings, shifts, strict=False)
-        for start, end, word in own
-    }
-    words = [readings.get((start, end), text[start:end]).lower() for start, end in wholes.tolist()]
+    # A reading can be a part of a word, as the reference in "id&#105;ot" is.
+    letters = list(pieces.joined.text)
+    for own, shift in zip(pieces.readings, pieces.joined.starts.tolist(), strict=False):
+        for start, end, word in own:
+            letters[start + shift : end + shift] = [word, *[""] * (end - start - 1)]
+    words = ["".join(letters[start:end]).lower() for start, end in wholes.tolist()]
     return words, owners_of(pieces.sentences.cuts)[parts[starts]]
 
 

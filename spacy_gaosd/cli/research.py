@@ -77,18 +77,19 @@ def measure_languages(
     model: Annotated[str, Option(help="The pipeline to measure.")] = "multilingual",
     only: Annotated[str, Option(help="Corpora, with commas between. [default: all]")] = "",
 ) -> None:
-    """Score a pipeline on each other language's test rows, beside word lists."""
+    """Score a pipeline on each other language's test rows, beside word lists, and time it."""
     from ..core.intervals import figures_to_json
     from ..pipeline.loading import load_pipeline
-    from ..research.benchmark.multilingual import format_languages, measure_each_language
+    from ..research.benchmark import multilingual
     from ..training.data.sources import list_sources
 
     chosen = [*filter(None, only.split(","))]
-    report = measure_each_language(
-        load_pipeline(model), corpora, list_sources(sources), assets, chosen
-    )
+    nlp, listed = load_pipeline(model), list_sources(sources)
+    report = multilingual.measure_each_language(nlp, corpora, listed, assets, chosen)
+    if not chosen:
+        report["speed"] = multilingual.measure_speed(nlp, listed, assets)
     write_json(output, figures_to_json(report))
-    print(*format_languages(report), f"Wrote {output}", sep="\n")
+    print(*multilingual.format_languages(report), f"Wrote {output}", sep="\n")
 
 
 def benchmark_server(

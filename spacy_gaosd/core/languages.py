@@ -8,7 +8,7 @@ import regex
 
 ANY_LANGUAGE, UNKNOWN = "xx", "un"
 # In UTF-8 bytes, so that a few Chinese characters count for as much as they say.
-_SHORTEST = 24
+SHORTEST = 24
 # CLD2 refuses a text with these.
 _UNREADABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")
 # These are in English whatever the comment is in.
@@ -16,11 +16,11 @@ _MARKUP = re.compile(r"@\w+|https?://\S+|<[\w /]{1,20}>")
 _LEAST_PERCENT = 20
 
 
-def guess_languages(text: str) -> list[str]:
+def guess_languages(text: str, shortest: int = SHORTEST) -> list[str]:
     """The code of each language that is a good part of the text, the largest first."""
     text = _MARKUP.sub(" ", text if text.isprintable() else _UNREADABLE.sub(" ", text))
     data = text.lower().strip().encode()
-    if len(data) < _SHORTEST:
+    if len(data) < shortest:
         return []
     _, _, guesses = pycld2.detect(data, isPlainText=True, bestEffort=True)
     return [code for _, code, percent, _ in guesses if percent >= _LEAST_PERCENT]

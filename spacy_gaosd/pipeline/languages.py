@@ -24,8 +24,9 @@ def find_foreign_language(text: str, languages: Sequence[str], model: BaseTagger
     if not _identify(text, languages):
         return ""
     # Otherwise look-alike letters, links and slang would take English abuse past the model.
-    plain = _read_words(text, model)
-    return "" if _is_familiar(plain, model) else _identify(plain, languages)
+    code = _identify(plain := _read_words(text, model), languages)
+    # It knows the words of a language that it was taught and failed in, too.
+    return code if code in model.language_layer.words or not _is_familiar(plain, model) else ""
 
 
 def is_native(text: str, languages: Sequence[str], model: BaseTagger) -> bool:

@@ -1,6 +1,5 @@
 """A pipeline on each other language's held-out rows, beside word lists."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,18 +11,21 @@ from spacy.language import Language
 from ...core.decoding import UnitScores, decode
 from ...core.intervals import Mean, Rate
 from ...core.metrics import score_post
-from ...core.offsets import Range, overlapping_range
+from ...core.offsets import Range
 from ...core.phrases import PhraseLists
 from ...core.posts import Post, is_toxic
 from ...core.results import Result
 from ...core.words import comparable, split_words
 from ...moderation.statuses import with_languages
-from ...pipeline.loading import analyze_texts
+from ...pipeline.loading import analyze_texts, load
 from ...training.data.sources import Source, read_source
 from ...training.languages.folders import evenly_spaced, read_split
-from .panel import resample, summarise
+from ...training.languages.voting import learn_word_list
+from .panel import read_panel, resample, summarise
+from .scorers import pipeline_scorer
+from .side_by_side import NEWS, time_in_turns
 
-_MOST_ROWS = 2000
+_MOST_ROWS, _TIMED = 2000, 1000
 
 
 def measure_each_language(
@@ -56,6 +58,18 @@ def measure_each_language(
     trained = [own for language, own in draws.items() if (folder / "train" / language).is_dir()]
     draws |= {"mean": np.mean(trained, 0)} if trained else {}
     return {"corpora": corpora, "auc": {language: _auc(own) for language, own in draws.items()}}
+
+
+def measure_speed(nlp: Language, sources: Sequence[Source], assets: Path) -> dict[str, Mean]:
+    """On news comments, in turns with the accurate pipeline without its screen."""
+    if not (news := read_panel([one for one in sources if one.panel == NEWS], assets)):
+        return {}
+    unscreened = load(config={"components.toxic_spancat.model.clear_below": 0.0})
+    scorers = {"own": pipeline_scorer(nlp, ""), "accurate": pipeline_scorer(unscreened, "")}
+    texts = news[NEWS].texts
+    speeds = time_in_turns(scorers, texts[:_TIMED], texts[-_TIMED // 10 :])
+    own, accurate = (speeds[name]["nlp.pipe"] for name in scorers)
+    return {"per_second": Mean.of(own), "share": Mean.of(np.divide(own, accurate))}
 
 
 def _auc(draws: NDArray) -> Mean:
@@ -95,17 +109,6 @@ def _measure_spans(
     return {"f1": Mean.of(ours), "word_list_f1": Mean.of(lists), "f1_gain": Mean.of(ours - lists)}
 
 
-def learn_word_list(posts: Sequence[Post]) -> dict[str, float]:
-    """The share of each word's uses that are marked."""
-    uses: Counter[str] = Counter()
-    marked: Counter[str] = Counter()
-    for post in posts:
-        words, places = split_words(post.text)
-        uses.update(words := list(map(comparable, words)))
-        marked.update(np.array(words, object)[overlapping_range(places, post.ranges) >= 0])
-    return {word: count / uses[word] for word, count in marked.items()}
-
-
 def mark(post: Post, shares: Mapping[str, float]) -> list[Range]:
     words, places = split_words(post.text)
     scores = np.array([shares.get(comparable(word), 0) for word in words], float)
@@ -117,3 +120,6 @@ def format_languages(report: Mapping[str, Any]) -> Iterator[str]:
         yield name
         yield from (f"  {figure:16}{value!s}" for figure, value in own.items())
     yield from (f"AUC, {language}: {auc}" for language, auc in report["auc"].items())
+    if speed := report.get("speed"):
+        yield f"{speed['per_second'].value:.0f} comments a second"
+        yield f"In per cent of the accurate pipeline's, without its screen: {speed['share']}"

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import transformers
+from spacy.language import Language
 from spacy.util import minibatch
 
 from ...core.errors import loading, require_extra
@@ -38,7 +39,10 @@ def load_scorer(name: str, detoxify: str) -> Scorer:
             lambda texts: [{TOXIC: score} for score in predict_prob(texts).tolist()],
             {"predict_prob": predict_prob},
         )
-    nlp = load_pipeline(name)
+    return pipeline_scorer(load_pipeline(name), name)
+
+
+def pipeline_scorer(nlp: Language, name: str) -> Scorer:
     analyze = find_tagger(nlp).analyze
     return Scorer(
         lambda texts: [result.scores for result in analyze(texts, name)],

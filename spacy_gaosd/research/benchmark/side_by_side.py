@@ -16,7 +16,7 @@ from ...pipeline.thresholds import threshold_for_rate
 from .panel import FIGURES, Labelled, resample, summarise
 from .scorers import DETOXIFY, Scorer
 
-_NEWS = "News"
+NEWS = "News"
 _ROUNDS = 5
 
 
@@ -25,7 +25,7 @@ def compare(
 ) -> dict[str, Any]:
     """If Detoxify is among the scorers, each is also set against it."""
     # First, while no scorer has these texts in a cache.
-    speeds = _time_in_turns(scorers, panel[_NEWS].texts, [post.text for post in kinds])
+    speeds = time_in_turns(scorers, panel[NEWS].texts, [post.text for post in kinds])
     report: dict[str, Any] = {}
     draws = {}
     for name, scorer in scorers.items():
@@ -35,7 +35,7 @@ def compare(
             for seed, (title, own) in enumerate(panel.items())
         }
         draws[name] = by_set | {"Mean": np.mean(list(by_set.values()), 0)}
-        flag = threshold_for_rate(scores[_NEWS][~panel[_NEWS].is_toxic].tolist(), 0.01)
+        flag = threshold_for_rate(scores[NEWS][~panel[NEWS].is_toxic].tolist(), 0.01)
         report[name] = {
             "panel": summarise(draws[name]),
             "kinds": _measure_kinds(scorer, kinds),
@@ -54,7 +54,7 @@ def _toxic_scores(scorer: Scorer, texts: Sequence[str]) -> NDArray[np.float64]:
     return np.array([scores[TOXIC] for scores in scorer.score(texts)])
 
 
-def _time_in_turns(
+def time_in_turns(
     scorers: Mapping[str, Scorer], texts: list[str], warm_up: list[str]
 ) -> dict[str, dict[str, list[float]]]:
     """Each round has new texts. Every scorer runs in it, so that a busy spell slows them all."""

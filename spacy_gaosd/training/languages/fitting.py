@@ -16,10 +16,11 @@ from ...backends.language_layer import LanguageLayer
 from ...core.errors import InputError
 from ...core.intervals import measure_auc
 from ...core.posts import Post, is_toxic
+from ...core.words import comparable, split_words
 from ...pipeline.loading import analyze_texts, find_tagger
 from ..data.sources import ENGLISH
 from .folders import evenly_spaced, read_split
-from .voting import fit_vote
+from .voting import fit_vote, learn_word_list
 
 PASS_MARK = 0.78
 _SHARES = (0.5, 0.5)
@@ -48,7 +49,10 @@ def fit_languages(nlp: Language, folder: Path) -> dict[str, Fitted]:
     if ENGLISH not in train:
         raise InputError(f"{folder} has no English rows. Gather it with --english.")
     sites = [posts for corpora in train.values() for posts in corpora.values()]
-    layer = LanguageLayer(fit_vote(sites, lambda text: model.read(text).text), _SHARES)
+    vote = fit_vote(sites, lambda text: model.read(text).text)
+    # English has spans enough for the encoder.
+    words = {code: _list_words(own) for code, own in train.items() if code != ENGLISH}
+    layer = LanguageLayer(vote, _SHARES, words=words)
     model.language_layer = layer
 
     fitted, calibration = {}, {}
@@ -68,6 +72,14 @@ def fit_languages(nlp: Language, folder: Path) -> dict[str, Fitted]:
         description="Marks the words that make a comment offensive, in several languages.",
     )
     return fitted
+
+
+def _list_words(corpora: Mapping[str, Sequence[Post]]) -> dict[str, float]:
+    """The words of the posts that people marked. Clean posts count among their uses."""
+    posts = [post for own in corpora.values() for post in own if post.ranges or not post.toxicity]
+    marked = (split_words(post.text)[0] for post in posts if post.ranges)
+    unmarked = {comparable(word): 0.0 for words in marked for word in words}
+    return unmarked and unmarked | learn_word_list(posts)
 
 
 def calibrate(logits: NDArray, labels: NDArray[np.bool_]) -> tuple[float, float]:

@@ -1,5 +1,6 @@
-"""Fitting the n-gram vote, and marking words by it."""
+"""Fitting the n-gram vote, and learning which words to mark."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import compress
 
@@ -10,9 +11,9 @@ from sklearn.utils.class_weight import compute_sample_weight
 from spacy.util import minibatch
 
 from ...backends.ngram_vote import ROWS, NgramVote, find_ngrams, text_to_line
-from ...core.offsets import merge_ranges
+from ...core.offsets import merge_ranges, overlapping_range
 from ...core.posts import Post, is_toxic
-from ...core.words import has_unspaced_script, split_words
+from ...core.words import comparable, has_unspaced_script, split_words
 
 _EASE = 3
 _PRIOR_COUNT, _LEAST_SCALE = 2, 0.3
@@ -52,3 +53,14 @@ def with_voted_spans(post: Post, vote: NgramVote) -> Post:
         return post
     marked = compress(map(tuple, places.tolist()), logits >= _LIKELY_RUDE)
     return post._replace(ranges=merge_ranges(marked), has_span_labels=True)
+
+
+def learn_word_list(posts: Sequence[Post]) -> dict[str, float]:
+    """The share of each word's uses that are marked."""
+    uses: Counter[str] = Counter()
+    marked: Counter[str] = Counter()
+    for post in posts:
+        words, places = split_words(post.text)
+        uses.update(words := list(map(comparable, words)))
+        marked.update(np.array(words, object)[overlapping_range(places, post.ranges) >= 0])
+    return {word: count / uses[word] for word, count in marked.items()}
