@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import spacy_gaosd
 from spacy_gaosd.backends.language_layer import list_lines
 from spacy_gaosd.backends.ngram_vote import find_ngrams, text_to_line
+from spacy_gaosd.backends.site_layer import list_words
 from spacy_gaosd.core.posts import Post, fingerprint
 from spacy_gaosd.formats.corpus import read_corpus, write_corpus
 from spacy_gaosd.pipeline.loading import find_tagger
@@ -188,7 +189,7 @@ def test_a_line_has_the_same_ngrams_in_any_batch(batch):
 )
 def test_the_vote_reads_a_text_as_it_was_fitted_on_it(text):
     model = find_tagger(spacy_gaosd.load("fast")).model
-    assert list_lines(model.split([text])) == [text_to_line(model.read(text).text)]
+    assert list_lines(*list_words(model.split([text])), 1) == [text_to_line(model.read(text).text)]
 
 
 def test_a_learnt_word_list_has_the_words_that_are_mostly_marked():

@@ -39,21 +39,23 @@ class LanguageLayer:
     def applied_to(self, prediction: "Prediction") -> "Prediction":
         if self.vote is None or prediction.sentence_logits is None:
             return prediction
-        logits, lines = prediction.sentence_logits.copy(), list_lines(prediction.pieces)
+        logits = prediction.sentence_logits.copy()
+        words, sentences = list_words(prediction.pieces)
+        lines = list_lines(words, sentences, len(logits))
         blended = self.shares[0] * logits[:, 0] + self.shares[1] * self.vote(lines)
         slopes, shifts = np.array(list(map(self._calibrate, _list_texts(prediction.pieces)))).T
         has_words = [not line.isspace() for line in lines]
         logits[:, 0] = np.where(has_words, slopes * blended + shifts, logits[:, 0])
-        return prediction._replace(
-            sentence_logits=logits, scores=self._mark(prediction, sigmoid(logits[:, 0]))
-        )
+        scores = self._mark(prediction, words, sentences, sigmoid(logits[:, 0]))
+        return prediction._replace(sentence_logits=logits, scores=scores)
 
-    def _mark(self, prediction: "Prediction", toxicities: NDArray) -> UnitScores:
+    def _mark(
+        self, prediction: "Prediction", words: list[str], sentences: NDArray, toxicities: NDArray
+    ) -> UnitScores:
         """In a language with a list, that has half the say on each word that it holds."""
         pieces, (units, probabilities) = prediction.pieces, prediction.scores
         assert pieces.sentences
         lists = [self.words.get(_identify(text, shortest=1), {}) for text in pieces.joined.texts]
-        words, sentences = list_words(pieces)
         owners = pieces.sentences.owners[sentences].tolist()
         pairs = zip(owners, words, strict=True)
         shares = [lists[owner].get(comparable(word), np.nan) for owner, word in pairs]
@@ -73,11 +75,9 @@ def _identify(text: str, shortest: int = SHORTEST) -> str:
     return without_region([*guess_languages(text, shortest), ""][0])
 
 
-def list_lines(pieces: Pieces) -> list[str]:
-    """Each sentence, as the vote reads it."""
-    assert pieces.sentences
-    words, sentences = list_words(pieces)
-    cuts = np.searchsorted(sentences, np.arange(len(pieces.sentences.cuts)))
+def list_lines(words: list[str], sentences: NDArray, count: int) -> list[str]:
+    """Each of so many sentences as the vote reads it, from what `list_words` gives."""
+    cuts = np.searchsorted(sentences, np.arange(count + 1))
     return [to_line(words[first:stop]) for first, stop in pairwise(cuts.tolist())]
 
 

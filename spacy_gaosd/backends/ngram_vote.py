@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from ..core.ragged import owners_of, to_cuts
 from ..core.words import comparable, split_words
 from .arrays import Floats
+from .hashing import hash_ngrams
 
 _BITS = 21
 ROWS = 2**_BITS
 _LONGEST_NGRAM = 5
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 # Added to a line's count of n-grams, so that one short word does not vote like a whole sentence.
 _DAMPING = 30
 
@@ -57,9 +57,8 @@ def find_ngrams(lines: Sequence[str]) -> Ngrams:
     data = "".join(lines).encode("utf-32-le", "replace")
     letters, owners = np.frombuffer(data, np.uint32).astype(np.uint64), owners_of(cuts)
     room = cuts[1:][owners] - np.arange(len(letters))
-    rolling, keys = np.zeros_like(letters), []
-    for size in range(1, _LONGEST_NGRAM + 1):
-        rolling = (rolling + np.roll(letters, 1 - size)) * _MULTIPLIER
+    keys = []
+    for size, rolling in hash_ngrams(letters, _LONGEST_NGRAM):
         hashes = (rolling >> np.uint64(64 - _BITS)).astype(np.int64)
         keys.append((owners * ROWS + hashes)[room >= size])
     ordered = np.sort(np.concatenate(keys))

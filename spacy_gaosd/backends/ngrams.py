@@ -14,10 +14,10 @@ from ..core.ragged import RaggedText, owners_of, to_cuts
 from ..core.words import split_words
 from .arrays import Arrays, Floats, mean_of_rows
 from .base import not_called
+from .hashing import MULTIPLIER, hash_ngrams
 
 _NGRAM_SIZES = (3, 4, 5)
 _LONGEST_WORD = 30
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 # Each layer looks this far to either side.
 DILATIONS = (1, 2, 4)
 
@@ -90,9 +90,7 @@ def hash_words(words: Sequence[str]) -> tuple[NDArray[np.uint64], NDArray[np.int
 
     # A row for each letter: the n-grams that start there.
     hashes = np.zeros((len(letters), len(_NGRAM_SIZES)), np.uint64)
-    rolling = np.zeros_like(letters)
-    for size in range(1, max(_NGRAM_SIZES) + 1):
-        rolling = (rolling + np.roll(letters, 1 - size)) * _MULTIPLIER
+    for size, rolling in hash_ngrams(letters, max(_NGRAM_SIZES)):
         if size in _NGRAM_SIZES:
             hashes[:, _NGRAM_SIZES.index(size)] = rolling
     is_used = room[:, None] >= np.array(_NGRAM_SIZES)
@@ -100,6 +98,6 @@ def hash_words(words: Sequence[str]) -> tuple[NDArray[np.uint64], NDArray[np.int
     # No n-gram starts at a word's closing space, which leaves that row for the other features.
     whole = np.array([zlib.crc32(word.encode()) for word in framed], np.uint64)
     case = np.array([1 + word.isupper() + 2 * word.istitle() for word in words], np.uint64)
-    hashes[cuts[1:] - 1] = np.stack([whole, ~whole, case], 1) * _MULTIPLIER
+    hashes[cuts[1:] - 1] = np.stack([whole, ~whole, case], 1) * MULTIPLIER
     is_used[cuts[1:] - 1] = True
     return hashes[is_used] >> np.uint64(32), to_cuts(is_used.sum(1))[cuts[:-1]]
