@@ -43,6 +43,17 @@ def test_the_student_learns_each_sentences_kinds(models, tmp_path):
     assert found["insult"] > 0.5
 
 
+def test_a_run_without_samples_can_be_distilled(saved_pipeline, tmp_path):
+    write_corpus(tmp_path / "real" / "posts.spacy", [post("you idiot")])
+    command = ["distil", saved_pipeline, tmp_path / "real", tmp_path / "small"]
+    command += ["--swapped", 0, "--disguised", 0, "--epochs", 1, "--cache", tmp_path / "cache"]
+    command += ["--generated", tmp_path / "samples"]
+    assert "samples has no .spacy" in gaosd(*command)
+    (tmp_path / "samples").mkdir()
+    assert gaosd(*command) is None
+    assert spacy.load(tmp_path / "small").meta["distilled_on"]["generated"] == 0
+
+
 def test_labels_are_kept_for_each_teacher(saved_pipeline, tmp_path, monkeypatch):
     tagger = find_tagger(spacy.load(saved_pipeline))
     [first, empty] = Teacher(tagger, tmp_path).teach(["you idiot !", ""], "")

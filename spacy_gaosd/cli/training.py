@@ -323,7 +323,8 @@ def distil(
     student = distil(
         load_transformer_pipeline(teacher, or_int8=True),
         read_texts(corpora),
-        read_texts(Path(generated)) if generated else [],
+        # A run without samples leaves the folder empty.
+        read_texts(Path(generated), may_be_empty=True) if generated else [],
         Recipe(swapped, disguised, renamed, epochs, seed),
         cache,
     )

@@ -41,13 +41,13 @@ class Recipe(NamedTuple):
     seed: int
 
 
-def read_texts(folder: Path) -> list[str]:
+def read_texts(folder: Path, *, may_be_empty: bool = False) -> list[str]:
     paths = sorted(folder.rglob("*.spacy"))
     texts = [post.text for path in paths for post in read_corpus(path, may_be_empty=True)]
     for path in sorted(folder.rglob("*.jsonl")):
         with loading(f"texts of {path}"):
             texts += [row["text"] for row in srsly.read_jsonl(path) if "text" in row]
-    if not texts:
+    if not (texts or (may_be_empty and folder.is_dir())):
         raise InputError(f"{folder} has no .spacy or .jsonl file with posts in it.")
     return list(dict.fromkeys(texts))
 
