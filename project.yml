@@ -5,7 +5,8 @@ description: >-
 
 # Override with, for example: spacy project run all . --vars.seed 7
 vars:
-  # A file in configs/profiles. "auto" is paper with a CUDA GPU, and cpu without one.
+  # A file in configs/profiles. "auto" is paper with a CUDA GPU. Without one it is judged, or cpu
+  # for other data than sites.
   profile: auto
   # A file in configs/data. "semeval" is the papers' setting, with no clean comments.
   data: sites

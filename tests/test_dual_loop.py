@@ -275,6 +275,10 @@ def test_the_default_profile_follows_the_device():
         assert choose_profile("auto")[0] == "paper"
     with patch("torch.cuda.is_available", return_value=False):
         assert [choose_profile(name)[0] for name in ("auto", "paper")] == ["cpu", "paper"]
+        assert [choose_profile("auto", data)[0] for data in ("sites", "semeval")] == [
+            "judged",
+            "cpu",
+        ]
 
 
 @pytest.mark.parametrize(

@@ -179,6 +179,16 @@ def test_a_hunt_trains_on_the_judges_labels_and_logs_its_finds(
     assert results(tmp_path / "again") == results(tmp_path / "first")
 
 
+@pytest.mark.parametrize("reward", ["Disagreement", "Paper", "PerSample"])
+def test_the_judged_profile_takes_each_reward(train_command, tmp_path, trained_on, reward):
+    options = ["--reward", f"spacy-gaosd.{reward}Reward.v1", "--dual.sample_weight", 0.2]
+    options += ["--dual.epochs", 2, "--dual.samples", 48, "--generator.epochs", 10]
+    options += ["--generator.learn_rate", 0.01, "--generator.freeze_embeddings", "false"]
+    assert gaosd(*train_command(tmp_path, *options, profile="judged")) is None
+    assert any(epoch["reward"] is not None for epoch in read_history(tmp_path)["epochs"])
+    assert {one.weight for one in trained_on[-1][140:]} == {1}
+
+
 def test_real_comments_can_stand_in_for_the_generator(
     train_command, tmp_path, trained_on, monkeypatch
 ):

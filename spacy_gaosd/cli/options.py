@@ -34,7 +34,9 @@ Format = Annotated[
 ]
 Encoding = Annotated[str, Option(help="The file's text encoding.")]
 Config = Annotated[Path, Argument(help="A spaCy config with profiles/ beside it.")]
-Profile = Annotated[str, Option(help="auto is paper with a CUDA GPU, else cpu.")]
+Profile = Annotated[
+    str, Option(help="auto is paper with a CUDA GPU, else judged for the data sites, else cpu.")
+]
 Encoder = Annotated[str, Option(help="A model to use in place of the profile's.")]
 Generator = Annotated[str, Option(help="A GPT-2 to use in place of the profile's.")]
 Sheet = Annotated[str | None, Option(help="The sheet to read, in a workbook of several.")]

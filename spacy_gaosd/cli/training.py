@@ -211,7 +211,7 @@ def train(
     overrides |= model_overrides(encoder=encoder, generator=generator, reward=reward)
 
     device = default_device()
-    profile, reason = choose_profile(profile)
+    profile, reason = choose_profile(profile, data)
     precision = "which has bfloat16" if has_bfloat16(device.type) else "in float32"
     print(f"Profile {profile}, {reason}. Training on {device.type.upper()}, {precision}.")
     settings = load_settings(config, profile, overrides, data)

@@ -89,6 +89,7 @@ class JudgeSettings(Strict):
     clean_below: float = Field(default=0.3, gt=0, le=0.5)
     toxic_from: float = Field(default=0.6, ge=0.5, le=1)
     kinds: list[Literal["harmless", "insult", "profanity", "identity_attack", "threat"]] = []
+    weight: float | None = Field(default=None, ge=0)
     witness: str = ""
     real: str = ""
 
@@ -125,6 +126,10 @@ class DualSettings(Strict):
     @property
     def has_reward(self) -> bool:
         return self.samples != 0 and self.reinforce_rate > 0 and not self.judge.real
+
+    @property
+    def weight_of_samples(self) -> float:
+        return self.sample_weight if self.judge.weight is None else self.judge.weight
 
     @model_validator(mode="after")
     def _count_the_stages_epochs(self) -> Self:
@@ -191,13 +196,14 @@ class RunSettings:
         return optimizer
 
 
-def choose_profile(requested: str) -> tuple[str, str]:
+def choose_profile(requested: str, data: str = "") -> tuple[str, str]:
     """Return the profile's name, and why it was chosen."""
     if requested != "auto":
         return requested, "as requested"
     if default_device().type == "cuda":
         return "paper", "because there is a CUDA GPU"
-    return "cpu", "because there is no CUDA GPU"
+    # Other data may be of another language or policy than the judge's, or be the papers' alone.
+    return "judged" if data == "sites" else "cpu", "because there is no CUDA GPU"
 
 
 def model_overrides(**names: str) -> dict[str, str]:
@@ -210,7 +216,7 @@ def load_settings(
     config_path: Path, profile: str, overrides: dict[str, Any], data: str = ""
 ) -> RunSettings:
     """Lay `profiles/<profile>.cfg`, `data/<data>.cfg` and then the overrides over the config."""
-    profile = choose_profile(profile)[0]
+    profile = choose_profile(profile, data)[0]
     try:
         config = load_config(config_path)
     except (ConfigValidationError, configparser.Error, UnicodeError) as error:

@@ -254,6 +254,21 @@ def test_the_papers_ablations_change_one_thing_in_the_papers_reward():
     assert runs["gaosd-all-seed0"].recipe.settings["dual.keep_last"]
 
 
+def test_all_has_the_loop_that_was_measured_on_its_data(tmp_path):
+    [measured] = list_runs(read_plan(ROOT / "configs" / "experiments.yml"), ["sites-judge"])
+    plain = measured.recipe.model_copy(update={"profile": "judged", "settings": {}})
+    theirs, ours = (
+        run.load_settings(Folders(ROOT / "configs", *3 * [tmp_path]))
+        for run in (measured, measured._replace(recipe=plain))
+    )
+    for block in ["pipeline", "training", "generator", "extra"]:
+        assert getattr(ours, block) == getattr(theirs, block)
+    assert ours.dual.weight_of_samples == theirs.dual.weight_of_samples
+    # The experiment also fixes the number of steps, and has a witness.
+    others = {"batches": True, "sample_weight": True, "judge": {"witness", "weight"}}
+    assert ours.dual.model_dump(exclude=others) == theirs.dual.model_dump(exclude=others)
+
+
 def test_a_gain_on_the_panel_is_paired_by_draw_and_by_seed():
     def record(auc, draws):
         return {"scores": {"panel_auc": auc}, "panel_auc_by_draw": draws}

@@ -138,7 +138,7 @@ class DualRun:
         draw = self._draw_samples(epoch)
         if history.epochs:
             require_no_collapse(history.epochs[0], epoch)
-        generated = [post._replace(weight=dual.sample_weight) for post in draw.posts]
+        generated = [post._replace(weight=dual.weight_of_samples) for post in draw.posts]
 
         # No reward needs unseen posts after the last epoch.
         is_last = number == dual.epochs
