@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 
 import numpy as np
 import pytest
@@ -112,6 +113,12 @@ def test_a_corpus_that_is_held_out_leaves_no_train_rows_behind(folder, tmp_path)
     assert read_corpus(tmp_path / "test/sw/chat.spacy")
     assert "'cat'" in gather(folder, tmp_path, "--without", "cat")
     assert "--english" in gaosd("fit-languages", "fast", tmp_path, tmp_path.parent / "model")
+
+
+def test_gathering_again_keeps_the_english_rows(folder, tmp_path):
+    shutil.copytree(folder / "out", tmp_path, dirs_exist_ok=True)
+    assert gather(folder, tmp_path, "--without", "chat") is None
+    assert {path.stem for path in tmp_path.glob("train/*/*")} == {"forum", "sites"}
 
 
 def test_only_a_language_that_passes_is_listed_and_its_word_is_learnt(folder):

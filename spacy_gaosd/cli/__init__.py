@@ -16,7 +16,7 @@ from confection import ConfigValidationError
 from typer.core import TyperGroup
 
 from ..core.errors import InputError, escape_controls, require_full_install
-from . import moderation, research, training
+from . import corpora, moderation, research, training
 
 
 class _ByAudience(TyperGroup):
@@ -52,7 +52,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for audience, module in {_MODERATING: moderation, _TRAINING: training, _RESEARCH: research}.items():
+_AUDIENCES = {moderation: _MODERATING, corpora: _TRAINING, training: _TRAINING, research: _RESEARCH}
+for module, audience in _AUDIENCES.items():
     for command in module.COMMANDS:
         takes_overrides = command is training.train
         extra = dict.fromkeys(["allow_extra_args", "ignore_unknown_options"], takes_overrides)
