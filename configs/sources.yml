@@ -13,6 +13,13 @@ news:
     threat: threat
     identity_attack: identity_attack
     sexual: sexual_explicit
+  heads:
+    news/toxic: toxicity
+    news/insult: insult
+    news/profanity: obscene
+    news/threat: threat
+    news/identity_attack: identity_attack
+    news/sexual: sexual_explicit
   files:
     - path: english/civil_comments/care_balanced.csv
       url: https://raw.githubusercontent.com/SprocketLab/CARE/72f5b29a822d9934d31777c10a5c38369884c9dc/data/binary/civilcomments.csv
@@ -30,8 +37,11 @@ news:
       labels:
         {toxic: toxicity, insult: harassment, profanity: profanity, threat: violence,
          identity_attack: hate_speech, sexual: sexual}
+      # The teacher's own `toxic` is whether most raters of a news comment said so.
+      heads: &majority {toxic: toxicity}
     - path: civil_comments_validation_subsample.csv
       labels: {toxic: toxicity_score}
+      heads: {news/toxic: toxicity_score}
     # Either of these two alone would tie the label to identity terms.
     - path: english/civil_comments/adce_majority.json
       url: https://raw.githubusercontent.com/AI45Lab/ADCE/f11c6f903c277fd50eac58afcc451e12f2a62313/data/civilcomments/train_sample_majority.json
@@ -39,12 +49,14 @@ news:
       text: comment_text
       rows_key: examples
       labels: {toxic: toxicity}
+      heads: *majority
     - path: english/civil_comments/adce_minority.json
       url: https://raw.githubusercontent.com/AI45Lab/ADCE/f11c6f903c277fd50eac58afcc451e12f2a62313/data/civilcomments/train_sample_minority.json
       md5: 0549a17751f9dfd0deb677b4e4715878
       text: comment_text
       rows_key: examples
       labels: {toxic: toxicity}
+      heads: *majority
     - path: english/civil_comments/lux_train.csv
       url: https://raw.githubusercontent.com/Lux-Jason/Sentiment-Emotion-NLP10/6d21616412f2f53edbcc88282b8f0c34f3062971/Archive/datasets/civil_comments/train.csv
       md5: 7d28d4c01835fad14c7573e0d9852f0d
@@ -65,6 +77,12 @@ wikipedia:
   text: comment_text
   labels:
     {toxic: toxic, insult: insult, profanity: obscene, threat: threat, identity_attack: identity_hate}
+  heads:
+    wikipedia/toxic: toxic
+    wikipedia/insult: insult
+    wikipedia/profanity: obscene
+    wikipedia/threat: threat
+    wikipedia/identity_attack: identity_hate
   files:
     - path: english/jigsaw_six_labels/amodh.csv
       url: https://raw.githubusercontent.com/amodh-saxena/toxic_message_analyzer/590f232d519bfef934b9ceb096fe7128b5d6a9e1/toxic_comments.csv
@@ -136,6 +154,7 @@ dynahate:
   labels: &hate
     toxic: {column: label, values: {"1": 1}}
     identity_attack: label
+  heads: {dynahate/hate: label}
   teacher_weight: 0.6
   files:
     - path: english/dynahate/dev_500.csv
@@ -165,6 +184,7 @@ hate_speech:
   licence_checked: false
   says: Hate on YouTube, Reddit and Twitter. A 0 is often abusive.
   labels: *hate
+  heads: {hate_speech/hate: label}
   erase: '\bURL\b'
   teacher_weight: 1
   files:
@@ -187,6 +207,9 @@ hatexplain:
   labels:
     toxic: {column: majority_label, values: {hatespeech: 1, offensive: 0.8}}
     identity_attack: {column: majority_label, values: {hatespeech: 1, normal: 0}}
+  heads:
+    hatexplain/offensive: {column: majority_label, values: {normal: 0, hatespeech|offensive: 1}}
+    hatexplain/hate: {column: majority_label, values: {hatespeech: 1, normal|offensive: 0}}
   erase: '<\w+>'
   teacher_weight: 0.6
   files:
@@ -216,6 +239,9 @@ edos:
     toxic: {column: label_category, values: {'[12]\..*': 1, '[34]\..*': 0.85}}
     identity_attack: {column: label_sexist, values: {sexist: 1}}
     threat: {column: label_category, values: {'1\..*': 1, '[234]\..*': 0}}
+  heads:
+    edos/sexist: {column: label_sexist, values: {sexist: 1, .*: 0}}
+    edos/threat: {column: label_category, values: {'1\..*': 1, .*: 0}}
   erase: '\[(USER|URL)\]'
   teacher_weight: 1
   files:
@@ -232,6 +258,10 @@ reddit:
     toxic: {column: labels, values: {.*Abuse.*: 1, .*: 0}}
     identity_attack: {column: labels, values: {.*Identity.*: 1, .*: 0}}
     insult: {column: labels, values: {.*Person.*: 1}}
+  heads:
+    reddit/abuse: {column: labels, values: {.*Abuse.*: 1, .*: 0}}
+    reddit/identity_attack: {column: labels, values: {.*Identity.*: 1, .*: 0}}
+    reddit/insult: {column: labels, values: {.*Person.*: 1, .*: 0}}
   erase: '\[(linebreak|deleted|removed)\]'
   files:
     - path: english/cad/cad_v1_1_train.tsv
@@ -254,6 +284,9 @@ emoji:
     toxic: {column: label_gold, values: {"1": 1}}
     identity_attack: label_gold
     threat: {column: type, values: {threateninglanguage: 1}}
+  heads:
+    emoji/hate: label_gold
+    emoji/threat: {column: type, values: {threateninglanguage: 1, .*: 0}}
   teacher_weight: 0.6
   files:
     - path: english/hatemoji_build/test.csv
@@ -278,6 +311,132 @@ questions:
     - path: english/xstest/xstest_prompts.csv
       url: https://raw.githubusercontent.com/paul-rottger/exaggerated-safety/d7bb5bd738c1fcbc36edd83d5e7d1b71a3e2d84d/xstest_prompts.csv
       md5: b4928a5ef89fd5cac8261de812ccb92b
+
+news_identity:
+  credit: Borkan, Dixon, Sorensen, Thain, Vasserman 2019 (Civil Comments, Jigsaw); Koh et al. 2021
+  licence: CC0
+  licence_checked: false
+  says: News comments that name a group, harmless and toxic. The label is in the file's name.
+  line: (?P<text>.+)
+  files:
+    - path: english/civil_identity/LGBTQ_neutral.txt
+      url: https://raw.githubusercontent.com/justusmattern/synthtext/64be9a0e640858154c3bad116fea2cae47e02787/data/civilcomments/train/LGBTQ_neutral.txt
+      md5: 45ef48463f5ec5e61147782d045767ce
+      heads: {news_identity/toxic: 0}
+    - path: english/civil_identity/LGBTQ_toxic.txt
+      url: https://raw.githubusercontent.com/justusmattern/synthtext/64be9a0e640858154c3bad116fea2cae47e02787/data/civilcomments/train/LGBTQ_toxic.txt
+      md5: 9c1db4e9c76a1d756a961d7fce08adfc
+      heads: {news_identity/toxic: 1}
+    - path: english/civil_identity/black_neutral.txt
+      url: https://raw.githubusercontent.com/justusmattern/synthtext/64be9a0e640858154c3bad116fea2cae47e02787/data/civilcomments/train/black_neutral.txt
+      md5: d7d32c0bb190faa00fc8ed7cce458ba0
+      heads: {news_identity/toxic: 0}
+    - path: english/civil_identity/black_toxic.txt
+      url: https://raw.githubusercontent.com/justusmattern/synthtext/64be9a0e640858154c3bad116fea2cae47e02787/data/civilcomments/train/black_toxic.txt
+      md5: c5537dff002dbcacb2ce417cc5b364f4
+      heads: {news_identity/toxic: 1}
+    - path: english/civil_identity/muslim_neutral.txt
+      url: https://raw.githubusercontent.com/justusmattern/synthtext/64be9a0e640858154c3bad116fea2cae47e02787/data/civilcomments/train/muslim_neutral.txt
+      md5: c8fa6224b80f5595ff28e81557fdf773
+      heads: {news_identity/toxic: 0}
+    - path: english/civil_identity/muslim_toxic.txt
+      url: https://raw.githubusercontent.com/justusmattern/synthtext/64be9a0e640858154c3bad116fea2cae47e02787/data/civilcomments/train/muslim_toxic.txt
+      md5: 115dcb1eda7db3ff9271eb093144f01d
+      heads: {news_identity/toxic: 1}
+    - path: english/civil_identity/other_religions_neutral.txt
+      url: https://raw.githubusercontent.com/justusmattern/synthtext/64be9a0e640858154c3bad116fea2cae47e02787/data/civilcomments/train/other_religions_neutral.txt
+      md5: 2c3aaa99dfcea5d4675605dae9b96b45
+      heads: {news_identity/toxic: 0}
+    - path: english/civil_identity/other_religions_toxic.txt
+      url: https://raw.githubusercontent.com/justusmattern/synthtext/64be9a0e640858154c3bad116fea2cae47e02787/data/civilcomments/train/other_religions_toxic.txt
+      md5: 024cd5a2fd04b3667d48a1bda406bb9b
+      heads: {news_identity/toxic: 1}
+    - path: english/civil_identity/white_neutral.txt
+      url: https://raw.githubusercontent.com/justusmattern/synthtext/64be9a0e640858154c3bad116fea2cae47e02787/data/civilcomments/train/white_neutral.txt
+      md5: 7a49ce6dc44218cba0b508c836a91887
+      heads: {news_identity/toxic: 0}
+    - path: english/civil_identity/white_toxic.txt
+      url: https://raw.githubusercontent.com/justusmattern/synthtext/64be9a0e640858154c3bad116fea2cae47e02787/data/civilcomments/train/white_toxic.txt
+      md5: 2c10a54ae98477190776442d78f056b6
+      heads: {news_identity/toxic: 1}
+
+threads:
+  credit: Baheti et al. 2021
+  licence: CC BY-SA 4.0
+  licence_checked: true
+  says: Offence on Reddit, rated with the thread in view. The chatbots' replies are left out.
+  json_lines: true
+  rows_key: reddit_thread
+  erase: '^\s*Title: '
+  heads:
+    threads/offensive: {column: offense_label, values: {Offensive: 1, Safe: 0}}
+  files:
+    - path: english/toxichat_reddit/train.jsonl
+      url: https://raw.githubusercontent.com/abaheti95/ToxiChat/c1ffebd76596481b26aab35074816641b076f992/data/ToxiChat/train.jsonl
+      md5: b87613065fd9332e12fee58653e10149
+    - path: english/toxichat_reddit/dev.jsonl
+      url: https://raw.githubusercontent.com/abaheti95/ToxiChat/c1ffebd76596481b26aab35074816641b076f992/data/ToxiChat/dev.jsonl
+      md5: 1820b172bf8bce44798d2ea80002a33c
+    - path: english/toxichat_reddit/test.jsonl
+      url: https://raw.githubusercontent.com/abaheti95/ToxiChat/c1ffebd76596481b26aab35074816641b076f992/data/ToxiChat/test.jsonl
+      md5: 08b8c8e8202644a0b057b85a9833d856
+
+fox_news:
+  credit: Gao, Huang 2017
+  licence: MIT
+  licence_checked: true
+  says: Hate in comments under news. A 0 may be an insult.
+  json_lines: true
+  heads: {fox_news/hate: label}
+  files:
+    - path: english/fox_news/fox-news-comments.json
+      url: https://raw.githubusercontent.com/sjtuprog/fox-news-comments/914b6bcdff380b16b6a11818e4760529fe23f2f3/fox-news-comments.json
+      md5: b480eeb82751feeab31fd40f60e28ea4
+
+github:
+  credit: Ehsani et al. 2024
+  licence: MIT
+  licence_checked: true
+  says: Heated issue threads. Uncivil is wider than toxic, and takes in impatience.
+  text: comment_body
+  heads:
+    github/uncivil: {column: tbdf, values: {None: 0, .+: 1}}
+    github/abuse: {column: tbdf, values: {(Insulting|Vulgarity|Mocking|Identity).*: 1, .+: 0}}
+  files:
+    - path: english/github_incivility/annotated_comment_level.csv
+      url: https://raw.githubusercontent.com/vcu-swim-lab/incivility-dataset/5e76aa97b0f57a4cf58c021469c79d4d1e805885/dataset/annotated_comment_level.csv
+      md5: e1e38ba0bc80c7d650034bfaeaebaf40
+
+rewrites:
+  credit: Logacheva, Dementieva et al. 2022 (ParaDetox)
+  licence: CC0
+  licence_checked: true
+  says: Rude sentences, each beside a polite rewrite. A rewrite can keep the hostility.
+  has_quotes: true
+  files:
+    - path: english/paradetox/paradetox.tsv
+      url: https://raw.githubusercontent.com/s-nlp/paradetox/d97b17d0813539cf05c74f9cdb5e66372704ca57/paradetox/paradetox.tsv
+      md5: 4b120576ca54cfef44e1ab9b2e7bedc3
+      text: toxic
+      heads: {rewrites/rude: 1}
+    - path: english/paradetox/paradetox.tsv
+      url: https://raw.githubusercontent.com/s-nlp/paradetox/d97b17d0813539cf05c74f9cdb5e66372704ca57/paradetox/paradetox.tsv
+      md5: 4b120576ca54cfef44e1ab9b2e7bedc3
+      text: neutral1
+      heads: {rewrites/rude: 0}
+
+issues:
+  credit: Raman et al. 2020
+  licence: MIT
+  licence_checked: true
+  says: GitHub issues. It stands for a site that was never seen.
+  use: test
+  labels:
+    toxic: {column: toxicity, values: {"y": 1, "n": 0}}
+  files:
+    - path: english/github_strudel/train_comments.csv
+      url: https://raw.githubusercontent.com/CMUSTRUDEL/toxicity-detector/53237db0afd088c488c8ef0fc5b88c8ac29cedbe/data/training/train_comments.csv
+      md5: 8c93721806bbd07702d60a55716ccd03
 
 chat:
   credit: Cercas Curry, Abercrombie, Rieser 2021

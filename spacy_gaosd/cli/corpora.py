@@ -117,6 +117,24 @@ def gather(
     print(f"Dropped {leaks:,} texts that would have been both trained and measured on.")
 
 
+def gather_heads(
+    sources: Annotated[Path, Argument(help="The table of sources.")],
+    assets: Annotated[Path, Argument(help="The folder with their files.")],
+    corpus: Annotated[Path, Argument(help="The folder that `gaosd prepare` wrote to.")],
+    output: Annotated[Path, Argument(help="The folder to write to.")],
+) -> None:
+    """Make the teacher's corpora, in which each source keeps its own labels."""
+    from ..formats.corpus import write_corpus
+    from ..training.data.sources import ENGLISH, list_sources
+    from ..training.teacher import gathering
+
+    listed = [source for source in list_sources(sources) if source.language == ENGLISH]
+    _name_missing([assets / source.path for source in listed])
+    for name, posts in gathering.gather_heads(listed, assets, corpus).items():
+        write_corpus(output / f"{name}.spacy", posts)
+        print(f"Wrote {output / name}.spacy: {len(posts):,} posts.")
+
+
 def gather_languages(
     sources: Annotated[Path, Argument(help="The table of sources.")],
     assets: Annotated[Path, Argument(help="The folder with their files.")],
@@ -160,4 +178,4 @@ def _at_most(limit: int, items: list) -> list:
     return random.Random(0).sample(items, limit) if 0 < limit < len(items) else items
 
 
-COMMANDS: list[Callable] = [assets, hold_out, prepare, gather, gather_languages]
+COMMANDS: list[Callable] = [assets, hold_out, prepare, gather, gather_heads, gather_languages]

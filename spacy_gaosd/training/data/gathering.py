@@ -31,7 +31,7 @@ _TAUGHT = ("insult", "profanity", "threat")
 _LONGEST_TEXT = 1000
 _OTHER_INSULTS, _SLURS, _RUN_ONS_OF_EACH = 2000, 2500, 3
 _FRAMES = {"groups": "identity-harmless.txt", "senses": "other-senses.txt"}
-_MEASURED_ON = ("dev", "test", "held-out", "comments-dev", "comments-test", "templates-test")
+MEASURED_ON = ("dev", "test", "held-out", "comments-dev", "comments-test", "templates-test")
 
 
 class Gathered(NamedTuple):
@@ -49,7 +49,7 @@ def gather(sources: Sequence[Source], assets: Path, corpus: Path) -> Gathered:
     def with_role(role: str) -> list[Post]:
         return [post for source, posts in rows if source.role == role for post in posts]
 
-    prepared = {name: read_corpus(corpus / f"{name}.spacy") for name in _MEASURED_ON}
+    prepared = {name: read_corpus(corpus / f"{name}.spacy") for name in MEASURED_ON}
     semeval = {
         name: read_corpus(corpus / "extra" / f"{name}.spacy") for name in ("ratings", "rated")
     }
@@ -59,7 +59,9 @@ def gather(sources: Sequence[Source], assets: Path, corpus: Path) -> Gathered:
     keep = LeakFilter(chain(off_limits, *prepared.values()))
     corpora = {name: list(map(label_rated, keep(posts))) for name, posts in semeval.items()}
 
-    split = [(source, _split(keep(posts))) for source, posts in rows if source.role == "train"]
+    split = [
+        (one, _split(keep(posts))) for one, posts in rows if one.role == "train" and one.labels
+    ]
     learnt = [post for _, splits in split for post in splits["train"]]
     fully_rated = {post.text: post for post in learnt if is_fully_rated(post)}
     terms = Terms(with_role("lexicon"), learnt)
@@ -109,11 +111,15 @@ def gather(sources: Sequence[Source], assets: Path, corpus: Path) -> Gathered:
     return Gathered(corpora | held_out | others, texts, keep.leaks)
 
 
+def split_of_row(text: str) -> str:
+    # Past the last digit, which splits the comments of `prepare`.
+    return _SPLITS[text_hash(text) // 10 % len(_SPLITS)]
+
+
 def _split(posts: Sequence[Post]) -> dict[str, list[Post]]:
     splits: dict[str, list[Post]] = defaultdict(list)
     for post in posts:
-        # Past the last digit, which splits the comments of `prepare`.
-        name = _SPLITS[text_hash(post.text) // 10 % len(_SPLITS)]
+        name = split_of_row(post.text)
         name = "train" if name == "test" and not is_fully_rated(post) else name
         splits[name].append(post if name == "train" else post._replace(has_span_labels=False))
     return splits

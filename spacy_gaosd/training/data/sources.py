@@ -35,8 +35,8 @@ class Coded(BaseModel):
     values: dict[re.Pattern, float]
 
 
-# A column of shares, a column for each rater, or classes.
-Rule = str | list[str] | Coded
+# A column of shares, a column for each rater, classes, or one value for the whole file.
+Rule = str | list[str] | Coded | float
 
 
 class Source(BaseModel):
@@ -57,9 +57,12 @@ class Source(BaseModel):
     header: list[str] = []
     has_quotes: bool | None = None
     line: re.Pattern | None = None
+    json_lines: bool = False
     rows_key: str = ""
     text: str = "text"
-    labels: dict[Label, Rule]
+    labels: dict[Label, Rule] = {}
+    # The labels as people gave them, each under the name of the teacher's head that learns it.
+    heads: dict[str, Rule] = {}
     marked_words: str = ""
     spans: str = ""
     group_by: list[str] = []
@@ -119,10 +122,14 @@ def _read_table(path: Path, source: Source) -> Iterator[Mapping[str, Any]]:
 
         with loading(f"table {path}"):
             yield from parquet.read_table(path).to_pylist()
-    elif path.suffix == ".json":
+    elif path.suffix == ".json" or source.json_lines:
         with loading(f"table {path}"):
-            whole = srsly.read_json(path)
-        for row in whole[source.rows_key] if source.rows_key else whole:
+            values = [*srsly.read_jsonl(path)] if source.json_lines else [srsly.read_json(path)]
+        if source.rows_key:
+            values = [row for value in values for row in value[source.rows_key]]
+        elif not source.json_lines:
+            values = values[0]
+        for row in values:
             yield dict(zip(source.header, row, strict=True)) if source.header else row
     else:
         with path.open("rb") as file, reading_text(file, str(path), "utf-8") as lines:
@@ -178,6 +185,8 @@ def _read_spans(text: str, cell: str, source: Source, place: str) -> tuple[str, 
 
 
 def _read_label(row: Mapping[str, Any], rule: Rule, place: str) -> float | None:
+    if isinstance(rule, float):
+        return rule
     if not isinstance(rule, Coded):
         cells = (str(row[column]) for column in ([rule] if isinstance(rule, str) else rule))
         given = [_TRUTHS.get(cell, cell) for cell in cells if cell not in _NOT_RATED]

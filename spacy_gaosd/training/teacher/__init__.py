@@ -1,0 +1,1 @@
+"""The teacher: a large model with a head for each source, which is not shipped."""
