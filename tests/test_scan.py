@@ -303,15 +303,14 @@ def test_a_row_that_was_not_scored_publishes_none_of_its_text(scan):
     assert row == {"id": 2, "post": "[not checked]", "to": "[not checked]"}
 
 
-def test_the_masked_copy_hides_the_words_that_focus_leaves_unmarked(tmp_path):
-    text, copy = "You idiot. That is a silly and ridiculous plan, you clown.", tmp_path / "copy.txt"
-    (tmp_path / "in.txt").write_text(f"Thanks.\n{text}")
-    focused, plain = (
-        spacy_gaosd.load("fast", config={"components.toxic_spancat.focus": own}) for own in (10, 0)
-    )
-    spacy_gaosd.scan(tmp_path / "in.txt", model=focused, masked=copy)
-    assert copy.read_text().splitlines() == ["Thanks.", spacy_gaosd.mask(plain(text))]
-    assert spacy_gaosd.mask(focused(text)) != spacy_gaosd.mask(plain(text))
+def test_every_mask_is_the_same_text(tmp_path):
+    nlp, text = spacy_gaosd.load("fast"), "You idiot. That is a silly plan, you stupid clown."
+    source, copy, output = (tmp_path / name for name in ("in.txt", "copy.txt", "out.jsonl"))
+    source.write_text(text)
+    spacy_gaosd.scan(source, model=nlp, masked=copy, output=output)
+    [masked] = copy.read_text().splitlines()
+    assert masked == read(output)[0]["toxic_masked"] == spacy_gaosd.mask(nlp(text))
+    assert masked.startswith("You *****.")
 
 
 def test_several_columns_are_scored_and_masked(scan):

@@ -54,7 +54,7 @@ def for_publishing(row: ScoredRow) -> Record:
     if result.status in ("malformed", "no_text"):
         # The comment may be in any of the cells.
         return Record(record.number, record.names, list(map(_withhold, record.cells)))
-    ranges = [*result.ranges, *result.milder]
+    ranges = result.ranges
     if ranges or not result.is_scored:
         masked = mask_ranges(result.text, ranges)
         wording = {tuple(_words(result.text[start:end])) for start, end in ranges} - {()}
