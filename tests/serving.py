@@ -12,7 +12,18 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 LOOPBACK = "127.0.0.1"
+ANALYZE, SUGGEST = "/v1alpha1/comments:analyze", "/v1alpha1/comments:suggestscore"
+DETECT = "/api/v1/text/contents"
 FINNISH = "Sinä olet täysi idiootti, eikä kukaan halua lukea sinun viestejäsi täällä."
+
+
+def about(text, *names, **others):
+    attributes = {name: {} for name in names or ["TOXICITY"]}
+    return {"comment": {"text": text}, "requestedAttributes": attributes, **others}
+
+
+def summary(reply, name="TOXICITY"):
+    return reply["attributeScores"][name]["summaryScore"]["value"]
 
 
 class Server(NamedTuple):

@@ -15,11 +15,10 @@ import spacy_gaosd
 from spacy_gaosd.core.posts import KINDS
 from spacy_gaosd.server.perspective_scale import LABEL_OF, SCALE, to_perspective
 
-from .serving import FINNISH, serving
+from .serving import ANALYZE, DETECT, FINNISH, SUGGEST, about, serving, summary
 
-ANALYZE, SUGGEST = "/v1alpha1/comments:analyze", "/v1alpha1/comments:suggestscore"
-DETECT = "/api/v1/text/contents"
 INSULT, THANKS = "You are a stupid idiot.", "Thanks for the notes."
+MIXED = f"{INSULT} {FINNISH} {FINNISH} {FINNISH}"
 
 
 @pytest.fixture(scope="module")
@@ -53,15 +52,6 @@ def moderations(server):
         yield client.moderations
 
 
-def about(text, *names, **others):
-    attributes = {name: {} for name in names or ["TOXICITY"]}
-    return {"comment": {"text": text}, "requestedAttributes": attributes, **others}
-
-
-def summary(reply, name="TOXICITY"):
-    return reply["attributeScores"][name]["summaryScore"]["value"]
-
-
 def test_our_results_are_those_of_the_pipeline(server):
     texts = [f"😀 {INSULT}", THANKS]
     for result, doc in zip(server.analyze(*texts), spacy_gaosd.load().pipe(texts), strict=True):
@@ -74,7 +64,7 @@ def test_our_results_are_those_of_the_pipeline(server):
 
 
 def test_a_bad_text_gets_a_status_and_its_neighbours_are_scored(server):
-    results = server.analyze(INSULT, " ", None, "a" * 20_481, FINNISH, f"{INSULT} \ud83d")
+    results = server.analyze(INSULT, " ", None, "a" * 1_000_001, FINNISH, f"{INSULT} \ud83d")
     statuses = ["ok", "empty", "no_text", "too_long", "unsupported_language", "ok"]
     assert [result["status"] for result in results] == statuses
     assert [result["flagged"] for result in results] == [True, *4 * [False], True]
@@ -92,6 +82,33 @@ def test_googles_client_gets_a_span_for_each_sentence_in_utf16(google):
     assert [(one["begin"], one["end"]) for one in (first, second)] == [(0, 7), (7, 30)]
     assert first["score"]["value"] < 0.5 < second["score"]["value"]
     assert summary(reply) == pytest.approx(second["score"]["value"], abs=0.01)
+
+
+def test_no_span_is_white_space_alone(server):
+    text = f"\n\n{INSULT}\n \n{THANKS}\n"
+    reply = server.post(ANALYZE, about(text, spanAnnotations=True))[1]
+    spans = reply["attributeScores"]["TOXICITY"]["spanScores"]
+    assert [text[one["begin"] : one["end"]].strip() for one in spans] == [INSULT, THANKS]
+    assert spans[0]["score"]["value"] > 0.5
+
+
+def test_a_long_prompt_is_scored(server, moderations):
+    clean = "Thanks for the help. " * 1100
+    texts = [clean, clean + INSULT]
+    assert [one.flagged for one in moderations.create(input=texts).results] == [False, True]
+    nothing, found = server.post(DETECT, {"contents": texts})[1]
+    assert (nothing, found[-1]["text"].split()[-1]) == ([], "idiot")
+    thanks, insult = server.analyze(*texts)
+    assert (thanks["status"], thanks["masked"]) == ("ok", clean)
+    assert insult["masked"] == clean + server.analyze(INSULT)[0]["masked"]
+
+
+def test_a_flag_survives_an_unsupported_language_in_each_protocol(server, moderations):
+    [result] = server.analyze(MIXED)
+    assert (result["status"], result["flagged"]) == ("unsupported_language", True)
+    assert moderations.create(input=MIXED).results[0].flagged
+    assert server.post(DETECT, {"contents": [MIXED]})[1][0][0]["detection_type"] == "toxicity"
+    assert summary(server.post(ANALYZE, about(MIXED))[1]) > 0.5
 
 
 def test_googles_batch_gives_each_call_its_own_answer(google):
@@ -229,7 +246,7 @@ def test_openais_parts_are_one_message_and_images_are_refused(server, moderation
     parts = [{"type": "text", "text": text} for text in (THANKS, INSULT)]
     assert [one.flagged for one in moderations.create(input=parts).results] == [True]
     image = {"type": "image_url", "image_url": {"url": f"{server.address}/none.png"}}
-    for bad, cause in [([image], "Images"), ("a" * 20_481, "20,480"), ([], "must be")]:
+    for bad, cause in [([image], "Images"), ("a" * 1_000_001, "1,000,000"), ([], "must be")]:
         with pytest.raises(openai.BadRequestError, match=cause):
             moderations.create(input=bad)
 
@@ -314,6 +331,16 @@ def test_the_page_marks_words_and_keeps_markup_as_text(server, browser):
     names = [cell.text.replace(" ", "_") for cell in browser.find_elements("css selector", "th")]
     assert set(names) == {"toxic", *KINDS}
     assert not browser.find_elements("css selector", "img")
+
+
+def test_the_page_shows_a_flag_in_an_unsupported_language(server, browser):
+    browser.get(server.address)
+    field = browser.find_element("id", "comment")
+    browser.execute_script("arguments[0].value = arguments[1]", field, MIXED[:-1])
+    field.send_keys(".")
+    WebDriverWait(browser, 60).until(lambda _: browser.find_element("id", "verdict").text)
+    assert browser.find_element("id", "verdict").text == "Flagged"
+    assert browser.find_elements("css selector", "mark")
 
 
 @pytest.mark.parametrize(("path", "selector"), [("/", "textarea"), ("/docs", ".opblock")])

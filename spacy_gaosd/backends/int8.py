@@ -1,7 +1,6 @@
 """A trained transformer in int8, run by ONNX Runtime on the CPU."""
 
 import os
-import sys
 import zlib
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +16,7 @@ from ..core.pieces import Pieces
 from ..core.ragged import RaggedText
 from .arrays import NO_WEIGHTS, Floats
 from .base import Cached, not_called
+from .cores import count_threads
 from .subwords import split_into_subwords
 from .windows import Padded, WindowReader
 
@@ -87,9 +87,3 @@ class Int8Encoder(Model):
             # On a CPU, the fused operator is slower than the two that it replaces.
             disabled_optimizers=["SkipLayerNormFusion"],
         )
-
-
-def count_threads() -> int:
-    if (wanted := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
-        return max(1, int(wanted))
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

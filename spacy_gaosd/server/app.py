@@ -8,16 +8,22 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from . import detector, metrics, native, openai_moderation, perspective
+from .protocol import HIDDEN_QUERY
 from .service import Service
 from .settings import Settings
 
 _PAGE = Path(__file__).parent / "page"
+# FastAPI would report to any OpenTelemetry provider, with errors that can quote a comment.
+_NO_TELEMETRY = dict.fromkeys(["tracing", "metrics", "logs", "auto_configure"], False)
 
 
-def create_app(settings: Settings) -> FastAPI:
-    app = FastAPIOffline(title="spacy-gaosd", version=version("spacy-gaosd"), redoc_url=None)
+def create_app(settings: Settings) -> ASGIApp:
+    app = FastAPIOffline(
+        title="spacy-gaosd", version=version("spacy-gaosd"), redoc_url=None, telemetry=_NO_TELEMETRY
+    )
     app.state.service = service = Service(settings)
     for module in (native, perspective, openai_moderation, detector):
         app.include_router(module.PROTOCOL.router)
@@ -37,7 +43,17 @@ def create_app(settings: Settings) -> FastAPI:
 
     app.mount("/page", StaticFiles(directory=_PAGE))
     _offer_key_in_docs(app)
-    return app
+    return _hide_query(app)
+
+
+def _hide_query(app: ASGIApp) -> ASGIApp:
+    """Tracing agents add middleware that records each address, and Perspective's key is in it."""
+
+    async def call(scope: Scope, receive: Receive, send: Send) -> None:
+        moved = {"query_string": b"", HIDDEN_QUERY: scope.get("query_string", b"")}
+        await app({**scope, **moved}, receive, send)
+
+    return call
 
 
 def _offer_key_in_docs(app: FastAPI) -> None:

@@ -1,15 +1,16 @@
 """Scoring the texts of many requests together, off the event loop."""
 
 import asyncio
-import logging
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import islice
 
 from ..core.results import Result
 from . import metrics
-from .refusal import Refusal
+from .long_texts import join_results, split_text
+from .refusal import Refusal, log_failure
 
 Score = Callable[[Sequence[Result]], list[Result]]
 
@@ -80,8 +81,7 @@ class Lane:
         except Exception as error:
             if len(texts) > 1:
                 return [self._score_safely([text])[0] for text in texts]
-            # Its message could quote the comment.
-            logging.getLogger("uvicorn.error").error("A text raised %s.", type(error).__name__)
+            log_failure(error)
             return [Result(texts[0].text, "failed")]
 
 
@@ -93,8 +93,9 @@ class Batcher:
 
     async def score(self, texts: Sequence[Result]) -> list[Result]:
         lane = self._small if sum(map(_cost, texts)) <= _SMALL_REQUEST else self._large
-        results = await lane.score(texts) if texts else []
+        split = list(map(split_text, texts))
+        scored = iter(await lane.score([part for own in split for part in own]) if texts else [])
+        results = [join_results(list(islice(scored, len(own)))) for own in split]
         for result in results:
-            is_flagged = result.is_scored and result.is_flagged
-            metrics.TEXTS.labels("flagged" if is_flagged else result.status).inc()
+            metrics.TEXTS.labels("flagged" if result.is_flagged else result.status).inc()
         return results

@@ -13,8 +13,6 @@ from .service import Service
 PROTOCOL = Protocol(
     "detector", lambda refusal: {"code": refusal.status, "message": refusal.message}
 )
-# The orchestrator applies its own threshold, but LiteLLM blocks on any detection.
-_LEAST_SCORE = 0.5
 
 
 class _Parameters(BaseModel):
@@ -36,15 +34,16 @@ async def detect(service: Service, request: Request, body: bytes) -> object:
 
 def _view(result: Result, threshold: float | None) -> list[dict[str, Any]]:
     whole = ToxicSpan(0, len(result.text), 0, TOXIC)
+    # LiteLLM blocks on any detection, so by default only a flagged content has one.
+    is_toxic = result.is_flagged
+    if threshold is not None and (result.is_scored or result.is_flagged):
+        is_toxic = result.score >= threshold
+    spans = (result.spans or [whole]) if is_toxic else []
+    found = [_detection(result, span, "toxicity", result.score) for span in spans]
     if result.status == UNSUPPORTED_LANGUAGE:
-        # An empty list would say that it is clean.
-        return [_detection(result, whole._replace(type=result.status), "language", 0.0)]
-    if not result.is_scored:
-        return []
-    is_toxic = result.score >= (_LEAST_SCORE if threshold is None else threshold)
-    if not (is_toxic or (result.is_flagged and threshold is None)):
-        return []
-    return [_detection(result, span, "toxicity", result.score) for span in result.spans or [whole]]
+        # Without this, the rest of the content would pass as clean.
+        found.append(_detection(result, whole._replace(type=result.status), "language", 0.0))
+    return found
 
 
 def _detection(result: Result, span: ToxicSpan, family: str, score: float) -> dict[str, Any]:

@@ -6,11 +6,11 @@ from fastapi import Request
 from pydantic import BaseModel, Field
 
 from ..core.results import Result
-from ..moderation.statuses import check_text
+from .long_texts import check_length
 from .protocol import Protocol
 from .refusal import parse
 from .service import Service
-from .settings import LONGEST_TEXT, MOST_TEXTS
+from .settings import MOST_TEXTS
 
 PROTOCOL = Protocol(
     "gaosd", lambda refusal: {"error": {"code": refusal.status, "message": refusal.message}}
@@ -32,8 +32,8 @@ class Span(BaseModel):
 class Analysis(BaseModel):
     text: str
     status: str = Field(description="ok, empty, no_text, too_long, unsupported_language or failed.")
-    scores: dict[str, float] = Field(description="`toxic` and each kind. Empty unless it is ok.")
-    flagged: bool
+    scores: dict[str, float] = Field(description="`toxic` and each kind, if it is ok or flagged.")
+    flagged: bool = Field(description="It can be true whatever the status.")
     spans: list[Span]
     masked: str | None = Field(description="The text with its spans starred out, if it is ok.")
 
@@ -46,7 +46,7 @@ class Analyses(BaseModel):
 async def analyze(service: Service, request: Request, body: bytes) -> object:
     """One result for each text, in order. A bad text gets a status, and the rest are scored."""
     checked = [
-        check_text(text, LONGEST_TEXT) if isinstance(text, str) else Result("", "no_text")
+        check_length(text) if isinstance(text, str) else Result("", "no_text")
         for text in parse(Texts, body).texts
     ]
     return {"results": list(map(_view, await service.batcher.score(checked)))}
@@ -55,5 +55,7 @@ async def analyze(service: Service, request: Request, body: bytes) -> object:
 def _view(result: Result) -> dict[str, Any]:
     if result.is_scored:
         return result.to_json()
+    # Low scores say nothing of a text that was not all read, but a flag stands.
+    shown = result if result.is_flagged else Result(result.text, result.status)
     # A client that publishes `masked` must not publish what was never checked.
-    return Result(result.text, result.status).to_json() | {"masked": None}
+    return shown.to_json() | {"masked": None}

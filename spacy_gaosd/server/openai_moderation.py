@@ -70,7 +70,7 @@ def _read_part(part: Any) -> str:
 
 
 def _view(result: Result) -> dict[str, Any]:
-    scores = _score_categories(result.scores) if result.is_scored else {}
+    scores = _score_categories(result.scores) if result.is_scored or result.is_flagged else {}
     # The pipeline's own rules decide whether it is flagged, and the scores say what for.
     least = min(0.5, max(scores.values(), default=0))
     reasons = {name for name, score in scores.items() if result.is_flagged and score >= least}

@@ -11,14 +11,13 @@ from ..core.languages import guess_languages, is_among, without_region
 from ..core.posts import is_toxic
 from ..core.results import TOXIC, Result
 from ..core.sentences import split_sentences
-from ..moderation.statuses import check_text
+from .long_texts import check_length
 from .multipart import Part, read_parts, write_parts
 from .perspective_requests import Analysis, Suggestion, invalid, label_of
 from .perspective_scale import to_perspective
-from .protocol import Protocol, list_keys
-from .refusal import Refusal, parse
+from .protocol import Protocol, list_keys, read_keys
+from .refusal import Refusal, log_failure, parse
 from .service import Service, require_no_failure
-from .settings import LONGEST_TEXT
 
 _ANALYZE, _SUGGEST = "/v1alpha1/comments:analyze", "/v1alpha1/comments:suggestscore"
 _STATUSES = {
@@ -59,10 +58,12 @@ class _Question:
         self._asked, self._languages = parse(Analysis, body), service.languages
         text = self._asked.checked_text()
         self._attributes = self._asked.checked_attributes(service.labels)
-        starts = [a for a, _ in split_sentences(text)] if self._asked.span_annotations else [0]
-        self._spans = [text[a:b] for a, b in pairwise([*starts[:_MOST_SPANS], len(text)])]
+        sentences = split_sentences(text) if self._asked.span_annotations else []
+        # White space joins a sentence, as HELM reads only the first span.
+        starts = [a for a, b in sentences if not text[a:b].isspace()]
+        self._spans = [text[a:b] for a, b in pairwise([0, *starts[1:_MOST_SPANS], len(text)])]
         texts = [text, *self._spans] if len(self._spans) > 1 else [text]
-        self.texts = [check_text(one, LONGEST_TEXT) for one in texts]
+        self.texts = list(map(check_length, texts))
 
     def reply(self, results: Sequence[Result]) -> dict[str, Any]:
         require_no_failure(results)
@@ -72,7 +73,9 @@ class _Question:
         # As Perspective does, take a client's word for the language.
         languages = self._asked.languages or detected
         foreign = [code for code in languages if not is_among(code, self._languages)]
-        if foreign and not self._asked.drop_unsupported_attributes:
+        # Clients let a comment pass on an error, so one that is flagged always gets its scores.
+        is_refused = bool(foreign) and not any(result.is_flagged for result in results)
+        if is_refused and not self._asked.drop_unsupported_attributes:
             name = next(iter(self._attributes))
             raise invalid(
                 f"Attribute {name} does not support request languages: {', '.join(foreign)}",
@@ -85,7 +88,7 @@ class _Question:
         scores = {
             name: self._score(results, *wish)
             for name, wish in self._attributes.items()
-            if not foreign
+            if not is_refused
         }
         reply = {"attributeScores": scores, "languages": languages, "detectedLanguages": detected}
         return reply | self._asked.echo()
@@ -132,7 +135,8 @@ def _take_suggestion(service: Service, body: bytes) -> object:
     if service.feedback:
         try:
             service.feedback.add({"text": text, **_as_labels(values)})
-        except OSError:
+        except OSError as error:
+            log_failure(error)
             raise Refusal(503, "The feedback file cannot be written.") from None
     return asked.echo() | ({"requestedLanguages": asked.languages} if asked.languages else {})
 
@@ -149,7 +153,7 @@ def _as_labels(values: Mapping[str, float]) -> dict[str, float | None]:
 async def batch(service: Service, request: Request, body: bytes) -> object:
     """Many of the calls above, as multipart/mixed. A key can be in each of them."""
     parts = await asyncio.to_thread(read_parts, request.headers.get("content-type", ""), body)
-    keys = list_keys(request.query_params, request.headers)
+    keys = read_keys(request)
     begun = await asyncio.to_thread(_begin_parts, service, parts, keys)
     texts = [text for one in begun if isinstance(one, _Question) for text in one.texts]
     results = await service.batcher.score(texts)

@@ -8,7 +8,7 @@ from pydantic.alias_generators import to_camel
 
 from .perspective_scale import LABEL_OF
 from .refusal import Refusal
-from .settings import LONGEST_TEXT
+from .settings import LONGEST_COMMENT
 
 _ALIASES = {"TOXICITY_FAST": "TOXICITY", "OBSCENE": "PROFANITY"}
 # Perspective has these, so asking for one is no error. They are left out of the reply.
@@ -41,9 +41,10 @@ class AboutComment(_Message):
             raise invalid("Comment must be non-empty.", "COMMENT_EMPTY")
         if self.comment.type not in (None, "PLAIN_TEXT", "TEXT_TYPE_UNSPECIFIED"):
             raise invalid("Currently, only 'PLAIN_TEXT' comments are supported")
-        if (size := len(self.comment.text.encode(errors="surrogatepass"))) > LONGEST_TEXT:
+        if (size := len(self.comment.text.encode(errors="surrogatepass"))) > LONGEST_COMMENT:
             raise invalid(
-                f"Comment text was too many bytes. Value ({size}) exceeded limit ({LONGEST_TEXT}).",
+                "Comment text was too many bytes. "
+                f"Value ({size}) exceeded limit ({LONGEST_COMMENT}).",
                 "COMMENT_TOO_LONG",
             )
         return self.comment.text

@@ -9,15 +9,18 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
+from starlette.datastructures import QueryParams
 from starlette.requests import ClientDisconnect
 
 from . import metrics
-from .refusal import Refusal
+from .refusal import Refusal, log_failure
 from .service import Service
-from .settings import MOST_BODY_BYTES, MOST_HELD_BYTES, SECONDS_TO_SEND_A_BODY
+from .settings import MOST_BODY_BYTES, MOST_HELD_BYTES, SECONDS_TO_SEND
 
 # It returns a response, or what to send as JSON.
 Handler = Callable[[Service, Request, bytes], Awaitable[Any]]
+# Where a request's scope has its query string.
+HIDDEN_QUERY = "gaosd.query"
 # A request takes memory, however small its body.
 _BYTES_OF_A_REQUEST = 16_384
 
@@ -59,17 +62,24 @@ class Protocol:
             if request.headers.get("sec-fetch-site") == "cross-site":
                 raise Refusal(403, "Pages of other sites cannot call this server.")
             if checks_key:
-                service.require_key(list_keys(request.query_params, request.headers))
+                service.require_key(read_keys(request))
             with ExitStack() as held:
                 reply = await handler(service, request, await _read_body(service, request, held))
         except Refusal as refusal:
             return self.refuse(refusal)
+        except Exception as error:
+            log_failure(error)
+            return self.refuse(Refusal(500, "The server failed on this request."))
         return reply if isinstance(reply, Response) else as_json(reply)
 
 
 def as_json(content: object, status: int = 200) -> Response:
     """In ASCII, as a lone surrogate has no UTF-8."""
     return Response(json.dumps(content), status, media_type="application/json")
+
+
+def read_keys(request: Request) -> list[str]:
+    return list_keys(QueryParams(request.scope[HIDDEN_QUERY]), request.headers)
 
 
 def list_keys(query: Mapping[str, str], headers: Mapping[str, str]) -> list[str]:
@@ -82,7 +92,7 @@ async def _read_body(service: Service, request: Request, held: ExitStack) -> byt
     held.enter_context(_holding(service, _BYTES_OF_A_REQUEST, MOST_HELD_BYTES))
     body = bytearray()
     try:
-        async with asyncio.timeout(SECONDS_TO_SEND_A_BODY):
+        async with asyncio.timeout(SECONDS_TO_SEND):
             async for chunk in request.stream():
                 body += chunk
                 _require_size(len(body))
@@ -90,7 +100,7 @@ async def _read_body(service: Service, request: Request, held: ExitStack) -> byt
                     # Large bodies leave half of the room to small ones.
                     held.enter_context(_holding(service, len(chunk), MOST_HELD_BYTES // 2))
     except (TimeoutError, ClientDisconnect):
-        raise Refusal(408, f"The body took over {SECONDS_TO_SEND_A_BODY} seconds.") from None
+        raise Refusal(408, f"The body took over {SECONDS_TO_SEND} seconds.") from None
     return bytes(body)
 
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from ..core.results import Result
 from ..moderation.routing import Router
-from ..moderation.statuses import check_text
 from ..pipeline.loading import find_tagger
 from .batching import Batcher
 from .feedback import FeedbackFile
+from .long_texts import check_length
 from .refusal import Refusal
 from .settings import LONGEST_TEXT, MOST_TEXTS, Settings
 
@@ -23,7 +23,10 @@ class Service:
         self.held_bytes = 0
         self._keys = list(map(_digest, settings.keys))
         # A model starts on its first text, which should not be a client's.
-        router.score([Result("What a stupid, useless idea."), Result("Qué idea tan estúpida.")])
+        find_tagger(router.nlp).analyze(["What a stupid, useless idea."])
+        # Unless it was asked for, the second pipeline takes no memory until a comment needs it.
+        if settings.fallback:
+            router.score([Result("Qué idea tan estúpida.")])
 
     def require_key(self, given: Sequence[str]) -> None:
         matches = [hmac.compare_digest(_digest(one), key) for one in given for key in self._keys]
@@ -34,10 +37,11 @@ class Service:
         """For a protocol that cannot give one text a status: a text that is too long refuses."""
         if len(texts) > MOST_TEXTS:
             raise Refusal(status, f"A request holds at most {MOST_TEXTS:,} texts.")
-        for index, text in enumerate(texts):
-            if len(text) > LONGEST_TEXT:
+        checked = list(map(check_length, texts))
+        for index, text in enumerate(checked):
+            if text.status == "too_long":
                 raise Refusal(status, f"Text {index} has more than {LONGEST_TEXT:,} characters.")
-        results = await self.batcher.score([check_text(text, LONGEST_TEXT) for text in texts])
+        results = await self.batcher.score(checked)
         require_no_failure(results)
         return results
 

@@ -6,11 +6,14 @@ from pydantic import BaseModel
 
 MOST_BODY_BYTES = 2 * 2**20
 MOST_TEXTS = 1000
-# Perspective's, which counts bytes.
-LONGEST_TEXT = 20_480
+# In characters. A guardrail sends a language model's whole prompt as one text.
+LONGEST_TEXT = 1_000_000
+# Perspective's limit, which counts bytes. Longer texts are scored in parts of this many characters.
+LONGEST_COMMENT = 20_480
 # Of all the requests that a worker holds at once.
 MOST_HELD_BYTES = 32 * 2**20
-SECONDS_TO_SEND_A_BODY = 10
+# For a request's headers, and again for its body.
+SECONDS_TO_SEND = 10
 
 
 class Settings(BaseModel):

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from ...backends.int8 import count_threads
+from ...backends.cores import count_threads
 from ...core.errors import InputError
 from ...moderation.scan import scan
 from ...pipeline.loading import load_for_scoring

@@ -57,8 +57,9 @@ async function update() {
   if (turn !== latest) return;
   if (error?.code === 401) keyField.hidden = false;
   if (error) show(error.message);
-  else if (result.status !== "ok") show(REASONS[result.status]);
-  else show(result.flagged ? "Flagged" : "Not flagged", result);
+  else if (result.flagged) show("Flagged", result);
+  else if (result.status === "ok") show("Not flagged", result);
+  else show(REASONS[result.status]);
 }
 
 for (const field of [comment, key]) {

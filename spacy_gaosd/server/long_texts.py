@@ -1,0 +1,57 @@
+"""A long text is scored in parts, so that it takes no more memory than a comment does."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from ..core.results import OK, Result
+from ..core.sentences import split_sentences
+from .settings import LONGEST_COMMENT, LONGEST_TEXT
+
+_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
+
+
+def check_length(text: str) -> Result:
+    """As `check_text`, whose limit on words is for a text that is scored at once."""
+    return Result(text, "too_long" if len(text) > LONGEST_TEXT else OK if text.strip() else "empty")
+
+
+def split_text(checked: Result) -> list[Result]:
+    if not checked.is_scored or len(checked.text) <= LONGEST_COMMENT:
+        return [checked]
+    return list(map(check_length, _cut(checked.text)))
+
+
+def _cut(text: str) -> Iterator[str]:
+    """After a sentence if one ends in a part's second half, or else after a word."""
+    start = 0
+    while len(text) - start > LONGEST_COMMENT:
+        middle = start + LONGEST_COMMENT // 2
+        half = text[middle : start + LONGEST_COMMENT]
+        words = _TO_LAST_SPACE.match(half)
+        end = middle + (split_sentences(half)[-1][0] or (words.end() if words else len(half)))
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
+def join_results(parts: Sequence[Result]) -> Result:
+    """The text gets its parts' highest scores, and the status of any that was not checked."""
+    if len(parts) == 1:
+        return parts[0]
+    starts = accumulate((len(part.text) for part in parts), initial=0)
+    placed = list(zip(starts, parts, strict=False))
+    labels = dict.fromkeys(label for part in parts for label in part.scores)
+    statuses = {part.status for part in parts} - {OK, "empty"}
+    return Result(
+        "".join(part.text for part in parts),
+        "failed" if "failed" in statuses else min(statuses, default=OK),
+        {label: max(part.scores.get(label, 0) for part in parts) for label in labels},
+        any(part.is_flagged for part in parts),
+        [
+            span._replace(start=start + span.start, end=start + span.end)
+            for start, part in placed
+            for span in part.spans
+        ],
+        milder=[(start + a, start + b) for start, part in placed for a, b in part.milder],
+    )
