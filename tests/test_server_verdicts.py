@@ -13,12 +13,13 @@ from starlette.testclient import TestClient
 from spacy_gaosd.core.results import Result, ToxicSpan
 from spacy_gaosd.pipeline.loading import load_for_scoring
 from spacy_gaosd.server import app, perspective, service
-from spacy_gaosd.server.settings import LONGEST_COMMENT, LONGEST_TEXT, Settings
+from spacy_gaosd.server.settings import LONGEST_COMMENT, Settings
 
 from .serving import ANALYZE, DETECT, LOOPBACK, about, summary
 
 MIXED = "Hei, you silly goose."
 NOTES = "Thanks for the help. "
+LONGEST_TEXT = 1_000_000
 
 
 class StubRouter(SimpleNamespace):
