@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .core.privacy import turn_off_telemetry
+
 if TYPE_CHECKING:
     from .formats.conversion import convert
     from .formats.span_groups import mask, to_json
@@ -14,6 +16,9 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 __all__ = ["adapt", "audit", "calibrate", "convert", "load", "mask", "scan", "to_json"]
+
+# Here, because every way into the package runs this file before it imports those libraries.
+turn_off_telemetry()
 
 # Imported on first use, so that loading a pipeline does not import the training libraries.
 _MODULES = {
