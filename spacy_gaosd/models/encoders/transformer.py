@@ -15,6 +15,7 @@ from ...backends.windows import WindowReader
 from ...core.errors import InputError, loading, require_range
 from ...core.pieces import Pieces
 from ...core.ragged import RaggedText
+from ..pretrained import pinning_spacy_transformers
 from .base import Encoded
 from .windowed import WindowedTransformer
 
@@ -53,7 +54,7 @@ class TransformerEncoder(TransformerModel, WindowedTransformer):
         if self.attrs["has_transformer"]:
             return
         name, self._is_in_training = self.attrs["name"], True
-        with loading(f"encoder {name!r}"):
+        with loading(f"encoder {name!r}"), pinning_spacy_transformers():
             self.initialize()
         if not self.tokenizer.is_fast:
             raise InputError(f"The encoder {name!r} has no fast tokenizer, which offsets need.")

@@ -2,13 +2,14 @@
 
 import sys
 
-import transformers
 import uvicorn
 from fastapi import Body, FastAPI
 
+from ...models.pretrained import load_classifier
+
 if __name__ == "__main__":
     model, host, port = sys.argv[1:]
-    app, classify = FastAPI(), transformers.pipeline("text-classification", model)
+    app, classify = FastAPI(), load_classifier(model)
 
     @app.post("/v1/analyze")
     def analyze(texts: list[str] = Body(embed=True)) -> object:  # noqa: B008

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-import transformers
 from spacy.language import Language
 from spacy.util import minibatch
 
 from ...core.errors import loading, require_extra
 from ...core.progress import progress_bar
 from ...core.results import TOXIC
+from ...models.pretrained import load_classifier
 from ...pipeline.loading import find_tagger, load_pipeline
 
 DETOXIFY, PROFANITY_CHECK = "detoxify", "alt-profanity-check"
@@ -52,7 +52,7 @@ def pipeline_scorer(nlp: Language, name: str) -> Scorer:
 
 def _load_detoxify(model: str) -> Scorer:
     with loading(f"classifier {model!r}"):
-        pipeline = partial(transformers.pipeline("text-classification", model), truncation=True)
+        pipeline = partial(load_classifier(model), truncation=True)
 
     def in_sorted_batches(texts: list[str]) -> object:
         return pipeline(sorted(texts, key=len), batch_size=_SORTED_BATCH)

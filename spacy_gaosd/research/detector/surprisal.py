@@ -12,6 +12,7 @@ from ...backends.windows import WindowReader
 from ...core.ragged import RaggedText
 from ...models.encoders.base import pool_texts
 from ...models.encoders.transformer import TransformerEncoder
+from ...models.pretrained import from_pretrained
 
 _WINDOW = 256
 
@@ -30,7 +31,7 @@ class SurprisalEncoder(TransformerEncoder):
         self._init_tokenizer_config["pad_token"] = "<|endoftext|>"
 
     def initialize(self, X: object = None, Y: object = None) -> Self:
-        if AutoConfig.from_pretrained(self.attrs["name"]).model_type != "gpt2":
+        if from_pretrained(AutoConfig, self.attrs["name"]).model_type != "gpt2":
             raise ValueError("language_model must be a GPT-2.")
         super().initialize()
         return self

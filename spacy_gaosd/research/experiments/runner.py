@@ -18,6 +18,7 @@ from ...formats.corpus import read_corpus
 from ...formats.files import save_pipeline
 from ...models.devices import default_device
 from ...models.heads.piece import PieceHead
+from ...models.pretrained import pinning_spacy_transformers
 from ...pipeline.loading import find_tagger, load_pipeline
 from ...pipeline.thresholds import (
     best_threshold,
@@ -122,7 +123,8 @@ def _count_generated(history: History) -> int:
 def _train_with_spacy(run: Run, folders: Folders, folder: Path) -> Record:
     """For a system that is a whole spaCy config."""
     start = time.perf_counter()
-    nlp = init_nlp(config := run.load_config(folders))
+    with pinning_spacy_transformers():
+        nlp = init_nlp(config := run.load_config(folders))
     posts, dev, test = (read_corpus(folders.split(name)) for name in ("train", "dev", "test"))
     last = nlp.pipeline[-1][1]
     if isinstance(last, BaselineTagger):

@@ -14,6 +14,7 @@ from ...core.errors import InputError, loading
 from ...core.progress import progress_bar
 from ...models.devices import attention_for_training, autocast, default_device
 from ...models.optimizer import Weights
+from ...models.pretrained import from_pretrained
 from ..settings import GeneratorSettings
 from .codec import PostCodec
 
@@ -25,8 +26,8 @@ def load_pretrained(
     name = settings.name
     attention = attention_for_training(default_device(), mixed_precision=settings.mixed_precision)
     with loading(f"generator {name!r}"):
-        tokenizer: Any = AutoTokenizer.from_pretrained(name)
-        body = AutoModel.from_pretrained(name, dtype=torch.float32, attn_implementation=attention)
+        tokenizer = from_pretrained(AutoTokenizer, name)
+        body = from_pretrained(AutoModel, name, dtype=torch.float32, attn_implementation=attention)
     if body.config.model_type != "gpt2":
         raise InputError(f"The generator must be a GPT-2; {name!r} is a {body.config.model_type}.")
     if settings.max_pieces > body.config.n_positions:

@@ -4,12 +4,11 @@ import random
 from collections.abc import Sequence
 from typing import Any
 
-import transformers
-
 from ...core.errors import InputError, loading
 from ...core.intervals import Rate
 from ...core.posts import HARMLESS, KINDS, Post, is_toxic, kind_of
 from ...core.results import TOXIC, Result
+from ...models.pretrained import load_classifier
 from ...moderation.mistakes import Finds
 from ...pipeline.component import ToxicSpanCategorizer
 from ...pipeline.loading import find_tagger, load_pipeline
@@ -62,7 +61,7 @@ class Witness:
 
     def __init__(self, name: str) -> None:
         with loading(f"witness {name!r}"):
-            self._classify = transformers.pipeline("text-classification", name, top_k=None)
+            self._classify = load_classifier(name, top_k=None)
         if TOXIC not in (self._classify.model.config.id2label or {}).values():
             raise InputError(f"The witness {name!r} has no label {TOXIC!r}.")
 
