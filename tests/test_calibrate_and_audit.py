@@ -9,8 +9,11 @@ import spacy_gaosd
 from spacy_gaosd.core.intervals import Mean, Rate
 from spacy_gaosd.core.posts import Mark, Post
 from spacy_gaosd.core.results import Result, ToxicSpan
+from spacy_gaosd.formats.files import save_pipeline
+from spacy_gaosd.formats.term_lists import read_terms
 from spacy_gaosd.moderation.calibration import Scored, _cross_validate
 from spacy_gaosd.pipeline.thresholds import threshold_for_rate
+from spacy_gaosd.training.adapting.reading import ReadOptions, read_posts
 from spacy_gaosd.training.evaluation import measure_types
 
 from .assets import write_csv
@@ -135,3 +138,67 @@ def test_calibrate_and_audit_take_files_of_phrases(saved_pipeline, tmp_path):
     source = write_labelled(tmp_path / "in.csv", 50)
     assert gaosd("calibrate", source, *options, "--output", tmp_path / "new") is None
     assert spacy_gaosd.mask(spacy.load(tmp_path / "new")("Welsh idiot")) == "***** idiot"
+
+
+def test_a_new_pipeline_keeps_the_users_files_in_its_folder(saved_pipeline, tmp_path):
+    source, output = write_labelled(tmp_path / "in.csv", 50), tmp_path / "new"
+    spacy_gaosd.calibrate(source, model=saved_pipeline, output=output)
+    (output / "notes" / "empty").mkdir(parents=True)
+    own = [output / name for name in ("decisions.csv", "notes/.a", "vocab/b", "toxic_spancat/c")]
+    for path in own:
+        path.write_text(path.name)
+    (output / "link").symlink_to(source)
+    second = spacy_gaosd.calibrate(source, model=saved_pipeline, output=output, max_fpr=0.5)
+    assert [path.read_text() for path in own] == [path.name for path in own]
+    assert (output / "link").readlink() == source and (output / "notes" / "empty").is_dir()
+    nlp = spacy.load(output)
+    assert nlp.get_pipe("toxic_spancat").cfg["flag_threshold"] == second.flag_threshold
+
+    save_pipeline(nlp, output)
+    assert own[0].exists() and not (output / "calibration.png").exists()
+    assert {path.name for path in tmp_path.iterdir()} == {"in.csv", "new"}
+
+
+def test_a_label_is_not_given_to_a_rows_replies(saved_pipeline, tmp_path):
+    rows = [
+        {"text": "fine", "label": "keep", "replies": [{"text": "you idiot"}]},
+        {"text": "you moron", "label": "remove", "replies": [{"text": "the bus"}]},
+    ]
+    (source := tmp_path / "in.json").write_text(json.dumps(rows))
+    result = spacy_gaosd.calibrate(source, model=saved_pipeline, output=tmp_path / "new")
+    assert (result.false_flags.total, result.recall.total) == (1, 1)
+    posts, _ = read_posts(spacy.load(saved_pipeline), source, ReadOptions(), None)
+    assert [(post.text, post.toxicity) for post in posts] == [("fine", 0), ("you moron", 1)]
+
+
+def test_lists_are_utf8_whatever_the_comments_are(saved_pipeline, tmp_path, capsys):
+    (source := tmp_path / "in.txt").write_text("zorblat y melón", encoding="cp1252")
+    (deny := tmp_path / "deny.txt").write_text("zorblat\nmelón\n", encoding="utf-8-sig")
+    command = ["scan", source, "--model", saved_pipeline, "--encoding", "cp1252", "--deny", deny]
+    assert gaosd(*command) is None
+    assert "[zorblat] y [melón]" in capsys.readouterr().out
+    deny.write_text("melón", encoding="cp1252")
+    assert gaosd(*command) == f"Error: {deny} is not utf-8 text. Save it as utf-8."
+    options = ["--model", saved_pipeline, "--terms", deny, "--encoding", "cp1252"]
+    assert gaosd("audit", *options) is None
+    assert "melón" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("line", "term"),
+    [
+        *[(line, "zorblat") for line in ("zorblat,", '"zorblat"', " 'zorblat', ", "“zorblat”;;")],
+        ('"well, no",', "well, no"),
+        ("rock 'n' roll", "rock 'n' roll"),
+    ],
+)
+def test_a_lists_quotes_and_last_commas_are_not_part_of_a_phrase(tmp_path, line, term):
+    (path := tmp_path / "list.txt").write_text(f"wally\n,\n{line}\n", encoding="utf-8")
+    assert read_terms(path) == ["wally", term]
+
+
+@pytest.mark.parametrize("line", ["zorblat, wally", "zorblat;wally", '"zorblat"\t"wally"'])
+def test_two_terms_on_a_line_are_named_unless_one_is_a_plural(tmp_path, line):
+    (path := tmp_path / "list.txt").write_text(f"fool\n\n{line}\n")
+    assert "list.txt, line 3: " in gaosd("scan", "--text", "a", "--deny", path)
+    assert read_terms(path, has_plurals=True) == ["fool", "zorblat,wally"]

@@ -21,11 +21,20 @@ def folder(tmp_path):
     return folder
 
 
-@pytest.fixture(scope="module")
-def local_ray():
+@pytest.fixture
+def local_ray(monkeypatch):
+    """The scan starts it, and must ask for loopback and no statistics."""
     ray = pytest.importorskip("ray")
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    ray.init(address="local", _node_ip_address="127.0.0.1", num_cpus=2, include_dashboard=False)
+    monkeypatch.delenv("RAY_ADDRESS", raising=False)
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "")
+    start = ray.init
+
+    def start_small(**options):
+        assert options["_node_ip_address"] == "127.0.0.1"
+        assert os.environ["RAY_USAGE_STATS_ENABLED"] == "0"
+        return start(**options, num_cpus=2)
+
+    monkeypatch.setattr(ray, "init", start_small)
     yield
     ray.shutdown()
 
@@ -63,3 +72,13 @@ def test_ray_gives_the_same_results_and_the_same_errors(folder, saved_pipeline, 
     with pytest.raises(InputError, match=r"a\.csv is not utf-8"):
         spacy_gaosd.scan(folder, model=nlp, output=shared, ray=True)
     assert shared.read_bytes() == alone.read_bytes()
+
+
+def test_replies_in_a_folder_name_their_file(tmp_path, saved_pipeline):
+    (folder := tmp_path / "in").mkdir()
+    (folder / "a.json").write_text('[{"text": "fine", "replies": [{"text": "you idiot"}]}]')
+    output, copy = tmp_path / "out.jsonl", tmp_path / "copy.jsonl"
+    spacy_gaosd.scan(folder, model=saved_pipeline, output=output, masked=copy)
+    reply = json.loads(output.read_text().splitlines()[1])
+    assert (reply["toxic_file"], reply["toxic_masked"]) == ("a.json", "you *****")
+    assert json.loads(copy.read_text())["replies"] == [{"text": "you *****"}]

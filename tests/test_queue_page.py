@@ -10,6 +10,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 import spacy_gaosd
 from spacy_gaosd.moderation import selection
+from spacy_gaosd.moderation.routing import Router
 from spacy_gaosd.training.adapting.reading import ReadOptions, read_posts
 
 from .assets import write_csv
@@ -352,3 +353,23 @@ def test_the_whole_way_round(page, tmp_path, capsys):
     page.nlp = adapted
     assert page.open(tomorrow).flagged == 1
     assert page.texts("li mark") == ["turnip"]
+
+
+def test_a_reply_has_its_own_row_and_a_flag_in_any_language_comes_first(page, monkeypatch):
+    score = Router.score
+
+    def as_foreign(self, checked):
+        results = score(self, checked)
+        return [
+            one._replace(status="unsupported_language") if one.spans else one for one in results
+        ]
+
+    monkeypatch.setattr(Router, "score", as_foreign)
+    replies = [{"id": "b", "text": [1]}, {"id": "c", "text": "You are an idiot."}]
+    source, html = page.folder / "in.json", page.folder / "queue.html"
+    source.write_text(json.dumps({"id": "a", "text": "Nice post", "replies": replies}))
+    spacy_gaosd.scan(source, model=page.nlp, html=html)
+    page.browser.get(html.as_uri())
+    assert page.ids() == ["c", "b", "a"]
+    assert page.texts(".status")[0] == "flagged, unsupported language"
+    assert page.search("idiot") == ["c"]

@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import tracemalloc
 from datetime import datetime
 
 import openpyxl
@@ -15,8 +16,16 @@ import spacy
 
 import spacy_gaosd
 from spacy_gaosd.core.errors import InputError
+from spacy_gaosd.core.results import Result, ToxicSpan
+from spacy_gaosd.formats import limits
+from spacy_gaosd.formats.comment_files import ReadOptions, open_comments
 from spacy_gaosd.formats.files import replacing_file
+from spacy_gaosd.formats.records import Record
+from spacy_gaosd.moderation import selection
+from spacy_gaosd.moderation.copies import Copies
+from spacy_gaosd.moderation.routing import Router
 from spacy_gaosd.moderation.scan_outputs import RESULT_NAMES
+from spacy_gaosd.moderation.scored_rows import ScoredRow, in_batches
 
 from .helpers import gaosd
 from .serving import FINNISH
@@ -61,8 +70,8 @@ def damaged(content):
     return content[:start] + b"\xff" * 20 + content[start + 20 :]
 
 
-def parquet(rows):
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), file := io.BytesIO())
+def parquet(rows, **options):
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), file := io.BytesIO(), **options)
     return file.getvalue()
 
 
@@ -234,7 +243,7 @@ def test_the_masked_copy_has_none_of_the_marked_wording(scan, nlp, tmp_path, mon
         {},
     ]
     spacy_gaosd.scan(tmp_path / "in.jsonl", model=nlp, masked=tmp_path / "copy.txt")
-    assert (tmp_path / "copy.txt").read_text() == "you *****\n[not checked]\n\n"
+    assert (tmp_path / "copy.txt").read_text() == "you *****\n[not checked]\n[not checked]\n"
 
 
 def test_no_output_replaces_the_input_or_another_output(nlp, tmp_path, monkeypatch):
@@ -276,7 +285,7 @@ def test_rows_are_written_before_the_file_is_read_to_its_end(nlp, tmp_path, monk
     judge, strings = tagger.analyze, len(nlp.vocab.strings)
 
     def record(texts):
-        written.append(next(tmp_path.glob(".out.csv.*")).stat().st_size)
+        written.append(next(tmp_path.glob(".out.csv.*/draft/out.csv")).stat().st_size)
         return judge(texts)
 
     monkeypatch.setattr(tagger, "analyze", record)
@@ -300,7 +309,7 @@ def test_a_row_that_was_not_scored_publishes_none_of_its_text(scan):
     ]
     content = '{"text": "fine"}\n{"id": 2, "post": "you idiot", "to": ["moron"]}'
     [_, row] = scan(content, "in.jsonl", into="masked")
-    assert row == {"id": 2, "post": "[not checked]", "to": "[not checked]"}
+    assert row == {"id": 2, "post": "[not checked]", "to": ["[not checked]"]}
 
 
 def test_every_mask_is_the_same_text(tmp_path):
@@ -407,3 +416,264 @@ def test_a_files_name_stays_text_in_the_terminal(tmp_path, capsys):
     (tmp_path / "in.txt").write_text("fine")
     gaosd("scan", tmp_path / "in.txt", "--model", "fast", "--output", tmp_path / "b\x1b.csv")
     assert r"b\x1b.csv" in capsys.readouterr().out
+
+
+def test_a_rerun_clears_what_a_killed_scan_left_and_spares_a_running_one(scan, tmp_path):
+    write = (
+        "from pathlib import Path; from spacy_gaosd.formats.files import replacing_file\n"
+        "with replacing_file(Path('out.jsonl')) as draft:\n"
+        "    draft.write_text('{}'); print(flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "cwd": tmp_path}
+    (tmp_path / ".mine.partial").write_text("not ours")
+    with subprocess.Popen([sys.executable, "-c", write], **pipes) as process:
+        process.stdout.readline()
+        scan(CLEAN)
+        [draft] = tmp_path.glob(".out*/draft/*")
+        assert draft.read_text() == "{}"
+        process.kill()
+    scan(CLEAN)
+    assert {path.name for path in tmp_path.iterdir()} == {".mine.partial", "in.csv", "out.jsonl"}
+
+
+def test_ids_and_addresses_stay_and_copies_of_the_comment_are_masked(scan):
+    same = {
+        "id": "idiot-42",
+        "url": "https://example.com/idiot-proof",
+        "threadId": "idiot",
+        "by": {"contact": "idiot@example.com", "page": "/r/news/what_an_idiot/"},
+    }
+    copies = {
+        "text": "you idiot",
+        "html": "<p>you <b>idiot</b></p>",
+        "title": "Idiot!",
+        "about": "An idiot at https://example.com/idiot-proof",
+    }
+    assert scan(json.dumps(same | copies), "in.jsonl", into="masked") == [
+        same
+        | {
+            "text": "you *****",
+            "html": "<p>you <b>*****</b></p>",
+            "title": "*****!",
+            "about": "An ***** at https://example.com/idiot-proof",
+        }
+    ]
+
+
+@pytest.mark.parametrize(
+    ("marked", "copy", "masked"),
+    [
+        ("[I'll hurt you]", "<p>I&#39;ll hurt you</p>", "<p>******** **** ***</p>"),
+        ("[go **away]**", "go <b>away</b>", "** *******</b>"),
+        ("[go away]", "&lt;p&gt;go&lt;br&gt;away", "&lt;p&gt;****************"),
+        ("[bobó]", "bob&oacute; y bobos", "*********** y bobos"),
+        ("a [rat]", "A rather big RAT", "A rather big ***"),
+        ("你是[笨蛋]吗", "<p>你是笨蛋吗</p>", "<p>你是**吗</p>"),
+        ("www.a-[fool].com", "<a>www.a-fool.com</a>", "<a>www.a-****.com</a>"),
+    ],
+)
+def test_marked_wording_is_found_through_markup(marked, copy, masked):
+    span = ToxicSpan(marked.index("["), marked.index("]") - 1, 1, "insult")
+    result = Result(marked.replace("[", "").replace("]", ""), spans=[span])
+    assert Copies([result]).mask(copy) == masked
+
+
+def test_a_comments_own_mask_is_only_its_spans(scan, monkeypatch):
+    def mark_first(self, checked):
+        spans = [ToxicSpan(0, 3, 1, "insult")]
+        return [one._replace(scores={"toxic": 1}, spans=spans) for one in checked]
+
+    monkeypatch.setattr(Router, "score", mark_first)
+    assert scan("text\nRat! I saw a rat.\n", into="masked") == [{"text": "***! I saw a rat."}]
+
+
+def test_a_copy_of_a_withheld_comment_is_withheld(scan, nlp, monkeypatch):
+    monkeypatch.setattr(nlp, "max_length", 20)
+    row = {"id": "you", "by": "Ann Lee", "text": "you idiot " * 3, "html": "<p>you idiot</p>"}
+    assert scan(json.dumps(row), "in.jsonl", into="masked") == [
+        row | {"text": "[not checked]", "html": "[not checked]"}
+    ]
+    # The rest of a comment with an unquoted line break comes under "id".
+    assert scan("id,text\n1,you\nidiot\n", into="masked")[1]["id"] == "[not checked]"
+
+
+def test_a_flag_in_another_language_shows_everywhere_and_is_withheld(
+    scan, nlp, tmp_path, monkeypatch, capsys
+):
+    score = Router.score
+
+    def as_foreign(self, checked):
+        return [one._replace(status="unsupported_language") for one in score(self, checked)]
+
+    monkeypatch.setattr(Router, "score", as_foreign)
+    [row] = scan("text\nyou idiot\n", masked=tmp_path / "copy.jsonl")
+    assert (row["toxic_flag"], row["toxic_masked"]) == (True, "[not checked]")
+    assert read(tmp_path / "copy.jsonl") == [{"text": "[not checked]"}]
+    assert spacy_gaosd.scan(tmp_path / "in.csv", model=nlp).flagged == 1
+    assert capsys.readouterr().out.endswith(" flagged  you [idiot] (unsupported_language)\n")
+
+
+def thread(text, *replies, **more):
+    return {"body": text, "replies": list(replies), **more}
+
+
+@pytest.mark.parametrize(
+    ("name", "save"),
+    [
+        ("in.json", json.dumps),
+        ("in.jsonl", lambda rows: json.dumps(rows[0])),
+        ("in.parquet", parquet),
+    ],
+)
+def test_replies_are_scored_and_masked(scan, nlp, tmp_path, capsys, name, save):
+    def rows(first, second):
+        return [thread("Nice post", thread(first, {"body": second}), thread("fine"))]
+
+    content = save(rows("you are an idiot", "what a moron"))
+    results = scan(content, name, masked=tmp_path / "copy.jsonl")
+    assert read(tmp_path / "copy.jsonl") == rows("you are an *****", "what a *****")
+    assert [(row.get("toxic_path"), row["toxic_flag"], row["body"]) for row in results] == [
+        (None, False, "Nice post"),
+        ("replies.0", True, "you are an idiot"),
+        ("replies.0.replies.0", True, "what a moron"),
+        ("replies.1", False, "fine"),
+    ]
+    assert results[0]["replies"][0]["body"] == "you are an idiot"
+    assert str(spacy_gaosd.scan(tmp_path / name, model=nlp)) == "4 rows: 2 flagged, 2 with spans."
+    assert "flagged  what a [moron]" in capsys.readouterr().out
+    spacy_gaosd.scan(tmp_path / name, model=nlp, masked=tmp_path / "copy.txt")
+    assert (
+        tmp_path / "copy.txt"
+    ).read_text() == "Nice post\nyou are an *****\nwhat a *****\nfine\n"
+
+
+def test_reddits_replies_keep_their_shape_and_ids(scan):
+    def listing(*comments):
+        return {"data": {"children": [{"kind": "t1", "data": one} for one in comments]}}
+
+    def post(word):
+        reply = {"id": "idiot", "body": f"you {word}", "body_html": f"&lt;p&gt;you {word}"}
+        return listing({"id": "a", "body": "fine", "replies": listing(reply | {"replies": ""})})
+
+    options = {"text_key": "data.children.data.body"}
+    content = json.dumps(post("idiot"))
+    assert scan(content, "in.json", into="masked", **options) == post("*****")["data"]["children"]
+    _, reply = scan(content, "in.json", **options)
+    assert (reply["kind"], reply["data"]["id"], reply["toxic_flag"]) == ("t1", "idiot", True)
+
+
+def test_youtubes_replies_are_found_under_the_end_of_the_key(scan):
+    def row(word):
+        reply = {"id": "r1", "snippet": {"textOriginal": word, "textDisplay": f"<b>{word}</b>"}}
+        top = {"topLevelComment": {"snippet": {"textOriginal": "fine"}}}
+        return {"snippet": top, "replies": {"comments": [reply]}}
+
+    options = {"text_key": "snippet.topLevelComment.snippet.textOriginal"}
+    content = json.dumps(row("idiot"))
+    assert scan(content, "in.json", into="masked", **options) == [row("*****")]
+    assert scan(content, "in.json", **options)[1]["id"] == "r1"
+
+
+def test_a_deleted_parent_and_a_reply_that_cannot_be_scored(scan):
+    replies = [thread("you idiot", by="bo"), thread(["you ", "moron"], id="abc"), thread("fine")]
+    content = json.dumps(thread(None, *replies, id="xyz", note="you moron"))
+    statuses = [row["toxic_status"] for row in scan(content, "in.jsonl")]
+    assert statuses == ["no_text", "ok", "no_text", "ok"]
+    replies[:2] = [thread("you *****", by="bo"), thread(["[not checked]"] * 2, id="abc")]
+    assert scan(content, "in.jsonl", into="masked") == [
+        thread(None, *replies, id="xyz", note="[not checked]")
+    ]
+
+
+def test_a_very_deep_thread_is_masked_or_gets_a_status(scan):
+    def nested(word, depth):
+        return '{"body": "fine", "replies": [' * depth + f'{{"body": "{word}"}}' + "]}" * depth
+
+    assert scan(nested("idiot", 400), "in.jsonl", into="masked") == [
+        json.loads(nested("*****", 400))
+    ]
+    rows = scan(f"{nested('idiot', 0)}\n{nested('idiot', 50_000)}", "in.jsonl")
+    assert [row["toxic_status"] for row in rows] == ["ok", "malformed"]
+
+
+STRAY_QUOTES = 'id,text\n1,"He said hi\n2,you idiot\n3,well, no\n4,it is 5"\n5,fine\n'
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+def test_stray_quotes_in_csv_get_a_message_with_a_way_forward(scan, delimiter):
+    content = STRAY_QUOTES.replace(",", delimiter).replace("well; ", "well, ")
+    with pytest.raises(InputError, match=r"row 2: .* 4 rows.*csv-unquoted.*csv-quoted"):
+        scan(content)
+    assert [row["id"] for row in scan(content, format="csv-unquoted")] == list("12345")
+    assert [row["id"] for row in scan(content, format="csv-quoted")] == ["1", "5"]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [["Hello\nthanks, bye"], ["Hi Bo,\nThanks,\nAnn"], ["Well, yes", "It cost\n1,000 pounds"]],
+)
+def test_real_cells_of_several_lines_are_read(scan, texts):
+    content = "id,text\n" + "".join(f'1,"{text}"\n' for text in texts)
+    assert [row["text"] for row in scan(content)] == texts
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "part"),
+    [
+        ("in.csv.gz", b"text\n", b"a"),
+        ("in.csv.gz", b'text\n"', b"a" * 999 + b"\n"),
+        ("in.jsonl.gz", b'{"text": "', b"a"),
+        ("in.txt.gz", b"", b"a"),
+        ("in.json.gz", b'{"text": "', b"a"),
+    ],
+    ids=range(5),
+)
+def test_a_huge_cell_in_a_small_file_is_refused_before_it_is_in_memory(tmp_path, name, start, part):
+    megabyte = gzip.compress(part * (10**6 // len(part)))
+    (tmp_path / name).write_bytes(gzip.compress(start) + megabyte * 400)
+    tracemalloc.start()
+    try:
+        with (
+            pytest.raises(InputError, match=r"too long to read|100 times its size"),
+            open_comments(tmp_path / name, ReadOptions()) as file,
+        ):
+            list(file.records)
+        assert tracemalloc.get_traced_memory()[1] < 200e6
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_workbook_or_parquet_file_that_unpacks_to_too_much_is_refused(scan, monkeypatch):
+    monkeypatch.setattr(limits, "_SAFE_BYTES", 10**6)
+    texts = [f"{number}{'a' * 30_000}" for number in range(100)]
+    files = {
+        "in.xlsx": workbook([["text"], *([text] for text in texts)]),
+        "in.parquet": parquet([{"text": text} for text in texts], compression="zstd"),
+    }
+    for name, content in files.items():
+        with pytest.raises(InputError, match="100 times its size"):
+            scan(content, name)
+
+
+def test_a_huge_cell_that_parquet_repeats_is_read_a_few_rows_at_a_time(tmp_path):
+    cells = pyarrow.DictionaryArray.from_arrays([0] * 200, ["a" * 1_200_000])
+    table = pyarrow.table({"text": cells})
+    pyarrow.parquet.write_table(table, tmp_path / "in.parquet", store_schema=False)
+    tracemalloc.start()
+    try:
+        with open_comments(tmp_path / "in.parquet", ReadOptions()) as file:
+            assert sum(len(row.get("text")) for row in file.records) == 240_000_000
+        assert tracemalloc.get_traced_memory()[1] < 100e6
+    finally:
+        tracemalloc.stop()
+
+
+def test_huge_rows_fill_a_batch_and_the_page_sooner(monkeypatch):
+    monkeypatch.setattr(selection, "_MOST_CHARACTERS", 5 * 10**6)
+    huge = ScoredRow(Record(1, ["a"], [{"b": "c" * 10**6}]), [], Result("", "too_long"))
+    fine = ScoredRow(Record(2, ["a"], ["fine"]), [], Result("fine", scores={"toxic": 0.1}))
+    assert [len(batch) for batch in in_batches([huge, huge, fine, fine], 1000)] == [1, 1, 2]
+    page = selection.Worst()
+    for row in [*[huge] * 10, fine]:
+        page.add(row)
+    assert [row.record.number for _, row, _ in page.chosen()] == [1, 2, 1, 1, 1]

@@ -9,7 +9,8 @@ import typer
 from typer import Argument, Option
 
 from ..core.errors import InputError, escape_controls
-from ..formats.files import reading_text, require_separate_outputs
+from ..formats.files import PLOT
+from ..formats.term_lists import read_terms
 from .options import (
     Allow,
     AnyLanguage,
@@ -27,6 +28,8 @@ from .options import (
 
 # Apart from 1 for an error and 2 for a wrong option, so that CI can tell them.
 _PAST_A_LIMIT = 3
+# Where a command reads comments, --encoding is theirs, and lists are always UTF-8.
+_ListEncoding = Annotated[str, Option(help="The encoding of the lists, if it is not UTF-8.")]
 
 
 def _options(context: typer.Context, *left_out: str) -> dict[str, Any]:
@@ -50,11 +53,11 @@ def _kind_rules(ignore: list[str] | None, thresholds: list[str] | None) -> dict[
 
 
 def _phrases(
-    allow: Path | None, deny: Path | None, encoding: str, *outputs: Path | None
+    allow: Path | None, deny: Path | None, *outputs: Path | None, encoding: str = "utf-8"
 ) -> dict[str, Any]:
-    files = {"allow": allow, "deny": deny}
     return {
-        name: _read_terms(path, encoding, *outputs) if path else [] for name, path in files.items()
+        name: read_terms(path, [*filter(None, outputs)], encoding=encoding) if path else []
+        for name, path in {"allow": allow, "deny": deny}.items()
     }
 
 
@@ -93,9 +96,7 @@ def scan(
     from ..moderation.routing import Router
     from ..moderation.scan import scan, scan_text
 
-    rules = _kind_rules(ignore, kind_threshold) | _phrases(
-        allow, deny, encoding, output, html, masked
-    )
+    rules = _kind_rules(ignore, kind_threshold) | _phrases(allow, deny, output, html, masked)
     if text is not None:
         scan_text(text, Router.load(model, fallback, any_language, **rules))
         return
@@ -122,7 +123,7 @@ def serve(
     kind_threshold: KindThreshold = None,
     allow: Allow = None,
     deny: Deny = None,
-    encoding: Annotated[str, Option(help="The encoding of the files of phrases.")] = "utf-8",
+    encoding: _ListEncoding = "utf-8",
 ) -> None:
     """Answer over HTTP, as Perspective, OpenAI's moderation and a guardrails detector do.
 
@@ -132,7 +133,7 @@ def serve(
     from ..server.launch import serve
     from ..server.settings import Settings
 
-    rules = _kind_rules(ignore, kind_threshold) | _phrases(allow, deny, encoding)
+    rules = _kind_rules(ignore, kind_threshold) | _phrases(allow, deny, encoding=encoding)
     rules |= {"fallback": fallback, "any_language": any_language}
     settings = Settings(model=model, keys=api_key or [], feedback=feedback, **rules)
     serve(settings, host=host, port=port, workers=workers)
@@ -158,9 +159,9 @@ def calibrate(
     deny: Deny = None,
 ) -> None:
     """Choose the flag threshold on your own comments, and save a copy of the pipeline with it."""
-    from ..moderation.calibration import PLOT, calibrate
+    from ..moderation.calibration import calibrate
 
-    rules = _kind_rules(ignore, kind_threshold) | _phrases(allow, deny, encoding)
+    rules = _kind_rules(ignore, kind_threshold) | _phrases(allow, deny)
     print(calibrate(file, **_options(context, "file", "kind_threshold") | rules))
     plot = output / PLOT
     also = f"the trade-off to {plot}" if plot.exists() else "no plot without matplotlib"
@@ -192,28 +193,19 @@ def audit(
     ] = None,
     allow: Allow = None,
     deny: Deny = None,
-    encoding: Encoding = "utf-8",
+    encoding: _ListEncoding = "utf-8",
 ) -> None:
     """Test a pipeline on sentences about identity groups, and on disguised words."""
     from ..moderation.audit import audit
 
-    groups = [*(term or []), *(_read_terms(terms, encoding, output) if terms else [])]
-    options = _options(context, "term", "terms", "word", "encoding") | _phrases(
-        allow, deny, encoding, output
-    )
-    report = audit(terms=groups, words=word or [], **options)
+    outputs = [output] if output else []
+    listed = read_terms(terms, outputs, encoding=encoding, has_plurals=True) if terms else []
+    phrases = _phrases(allow, deny, output, encoding=encoding)
+    options = _options(context, "term", "terms", "word", "encoding") | phrases
+    report = audit(terms=[*(term or []), *listed], words=word or [], **options)
     print(report)
     if report.failures:
         raise typer.Exit(_PAST_A_LIMIT)
-
-
-def _read_terms(path: Path, encoding: str, *outputs: Path | None) -> list[str]:
-    with path.open("rb") as file, reading_text(file, str(path), encoding) as lines:
-        require_separate_outputs(list(filter(None, outputs)), file)
-        terms = [line.strip() for line in lines if line.strip()]
-    if not terms:
-        raise InputError(f"{path} holds no terms.")
-    return terms
 
 
 def convert(

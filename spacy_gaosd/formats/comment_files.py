@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import chain, count, islice
 from pathlib import Path
@@ -11,19 +11,25 @@ from typing import Any, BinaryIO, NamedTuple
 from ..core.errors import InputError
 from .files import reading_text
 from .json_rows import as_record, list_paths, read_json_lines, read_json_values, rows_inside
+from .limits import LONGEST_ROW, require_row_size
 from .parquet import read_parquet
 from .records import MissingColumn, Record, find_column, matching_names, without_number
+from .stray_quotes import read_doubting_quotes
 from .streams import Pipe, unzipped
-from .tables import Row, read_rows, read_tsv
+from .tables import DELIMITERS, Row, read_rows
 
 STANDARD_INPUT = "-"
 TEXT_NAMES = ("text", "comment", "comment_text", "body", "message")
-FORMATS = ("csv", "tsv", "tsv-unquoted", "json", "jsonl", "parquet", "xlsx", "lines")
+FORMATS = (
+    "csv", "csv-quoted", "csv-unquoted", "tsv", "tsv-unquoted", "json", "jsonl", "parquet", "xlsx",
+    "lines",
+)  # fmt: skip
 FORMAT_BY_SUFFIX = {
     ".csv": "csv", ".tsv": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl",
     ".parquet": "parquet", ".xlsx": "xlsx", ".txt": "lines",
 }  # fmt: skip
 _OF_OBJECTS = {"json": "JSON with objects", "jsonl": "JSON Lines", "parquet": "a table with rows"}
+_READ_WHOLE = ("json", "parquet", "xlsx")
 _ROWS_TO_FIND_NAMES_IN = 100
 _ROWS_TO_FIND_HEADER_IN = 10
 
@@ -58,8 +64,10 @@ def open_comments(source: str | Path, options: ReadOptions) -> Iterator[CommentF
         stream = sys.stdin.buffer if is_piped else stack.enter_context(Path(source).open("rb"))
         kind = _choose_format(name, options.format or ("lines" if is_piped else None))
         pipe = None if stream.seekable() else Pipe(stream)
-        content: Any = unzipped(stream) if name.lower().endswith(".gz") else pipe or stream
-        lines = stack.enter_context(reading_text(content, name, options.encoding))
+        is_whole, is_zipped = kind in _READ_WHOLE, name.lower().endswith(".gz")
+        content: Any = unzipped(stream, is_read_whole=is_whole) if is_zipped else pipe or stream
+        text = reading_text(content, name, options.encoding, has_rows=not is_whole)
+        lines = stack.enter_context(text)
         lines = pipe.counting(lines) if pipe else lines
 
         def is_idle() -> bool:
@@ -78,11 +86,12 @@ def open_comments(source: str | Path, options: ReadOptions) -> Iterator[CommentF
                 else map(as_record, count(1), values or read_json_values(lines, name))
             )
             names, wanted, records = _find_objects(records, name, kind, wanted, is_idle)
+            records = _within_limit(records, name) if is_whole else records
         else:
             rows = _read_table(content, lines, name, kind, options.sheet)
             names, records = _under_header(rows, name, [*map(without_number, wanted[0])])
         keys = list(dict.fromkeys(find_column(name, names, own, "--text-key") for own in wanted))
-        is_streamed = kind not in ("json", "parquet", "xlsx") and not pipe
+        is_streamed = not is_whole and not pipe
         has_header = kind not in _OF_OBJECTS
         yield CommentFile(name, names, has_header, keys, records, stream, is_streamed, is_idle)
 
@@ -106,9 +115,16 @@ def _read_table(
         from .workbooks import read_sheet
 
         return read_sheet(content.read(), name, sheet)
-    if kind == "tsv-unquoted":
-        return read_rows(lines, name, delimiters="\t", has_quotes=False)
-    return read_tsv(lines, name) if kind == "tsv" else read_rows(lines, name)
+    delimiters = "\t" if kind.startswith("tsv") else DELIMITERS
+    if kind in ("csv", "tsv"):
+        return read_doubting_quotes(lines, name, delimiters)
+    return read_rows(lines, name, delimiters=delimiters, has_quotes=kind == "csv-quoted")
+
+
+def _within_limit(records: Iterable[Record], name: str) -> Iterator[Record]:
+    for record in records:
+        require_row_size(name, "row", record.number, record.size)
+        yield record
 
 
 def _under_header(
@@ -133,7 +149,8 @@ def _under_header(
     def records() -> Iterator[Record]:
         for number, cells in chain(below, rows):
             unread = cells[width:] if "".join(cells[width:]).strip() else ()
-            yield Record(number, header, [*cells[:width], *[None] * (width - len(cells))], unread)
+            missing = [None] * (width - len(cells))
+            yield Record(number, header, [*cells[:width], *missing], unread, bool(missing))
 
     return header, records()
 
@@ -147,9 +164,13 @@ def _find_objects(
 ) -> tuple[list[str], list[Sequence[str]], Iterator[Record]]:
     """Return the rows' keys, those of their texts, and the rows, which may lie inside lists."""
     first: list[Record] = []
+    size = 0
     for record in islice(records, _ROWS_TO_FIND_NAMES_IN):
         first.append(record)
-        if is_idle() and matching_names([*record.names, *list_paths([record])], wanted[0]):
+        size += record.size
+        if size > LONGEST_ROW or (
+            is_idle() and matching_names([*record.names, *list_paths([record])], wanted[0])
+        ):
             break
     if not any(record.names for record in first):
         raise MissingColumn(f"{file} is not {_OF_OBJECTS[kind]}: it starts with no object.")

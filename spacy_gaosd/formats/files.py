@@ -9,17 +9,30 @@ import shutil
 import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..core.errors import InputError
+from .drafts import SUFFIX, drafting
+from .limits import LONGEST_ROW, require_row_size
 
-_DRAFT = ".partial"
+# What `calibrate` saves in a pipeline's folder. It is not true of the next pipeline there.
+PLOT = "calibration.png"
+
+
+class WrongEncoding(InputError):
+    pass
 
 
 @contextmanager
-def reading_text(stream: BinaryIO, name: str, encoding: str) -> Iterator[Iterator[str]]:
-    """Yield the lines, with their ends as they are stored and no byte-order mark."""
+def reading_text(
+    stream: BinaryIO, name: str, encoding: str, *, has_rows: bool = False
+) -> Iterator[Iterator[str]]:
+    """Yield the lines, with their ends as they are stored and no byte-order mark.
+
+    With `has_rows`, a line that is too long for a row is refused before it is all in memory.
+    """
     try:
         is_utf8 = codecs.lookup(encoding).name == "utf-8"
         lines = io.TextIOWrapper(stream, "utf-8-sig" if is_utf8 else encoding, newline="")
@@ -27,12 +40,14 @@ def reading_text(stream: BinaryIO, name: str, encoding: str) -> Iterator[Iterato
         raise InputError(f"There is no text encoding called {encoding!r}.") from None
 
     def decoded() -> Iterator[str]:
+        read_line = partial(lines.readline, LONGEST_ROW + 1 if has_rows else -1)
         try:
-            # Not `yield from`, which would close a stream that is the caller's.
-            for line in lines:  # noqa: UP028
+            for number, line in enumerate(iter(read_line, ""), start=1):
+                if has_rows:
+                    require_row_size(name, "line", number, len(line))
                 yield line
         except UnicodeError:
-            raise InputError(
+            raise WrongEncoding(
                 f"{name} is not {encoding} text. Give its encoding with --encoding, "
                 "such as cp1252 or utf-16."
             ) from None
@@ -58,9 +73,7 @@ def replacing_file(target: Path) -> Iterator[Path]:
     if target.is_dir():
         raise InputError(f"Cannot write {target}: it is a folder.")
     target = target.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = _name_draft(target)
-    try:
+    with drafting(target) as draft:
         # From the start, so that what was private is never readable.
         draft.touch(stat.S_IMODE(target.stat().st_mode) | 0o200 if target.exists() else 0o666)
         yield draft
@@ -69,36 +82,50 @@ def replacing_file(target: Path) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager
 def replacing_pipeline(target: Path) -> Iterator[Path]:
-    """Yield a path to save a pipeline at; it becomes `target` if the block succeeds."""
+    """Yield a path to save a pipeline at; it becomes `target` if the block succeeds.
+
+    Whatever else `target` holds may be the user's, and is kept.
+    """
     require_replaceable_by_pipeline(target)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft, previous = _name_draft(target), target.with_name(f".{target.name}.previous")
-    try:
+    target = target.resolve()
+    with drafting(target) as draft:
         yield draft
         # A folder cannot be renamed over another, and deleting it in place is not atomic.
+        previous = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.previous")
         if target.exists():
-            shutil.rmtree(previous, ignore_errors=True)
+            _add_other_files(target, draft)
             target.rename(previous)
         draft.rename(target)
         shutil.rmtree(previous, ignore_errors=True)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
-def _name_draft(target: Path) -> Path:
-    """Its own for each writer, so that two at once leave one whole result."""
-    return target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}{_DRAFT}")
+def _add_other_files(old: Path, new: Path) -> None:
+    def is_replaced(path: Path) -> bool:
+        is_folder = path.is_dir() and not path.is_symlink()
+        return not is_folder and (path == old / PLOT or (new / path.relative_to(old)).exists())
+
+    def list_replaced(folder: str, names: list[str]) -> list[str]:
+        return [name for name in names if is_replaced(Path(folder, name))]
+
+    def link(source: str, copy: str) -> None:
+        """A link takes no room, and a program that has the file open still writes to it."""
+        try:
+            os.link(source, copy)
+        except OSError:
+            shutil.copy2(source, copy)
+
+    shutil.copytree(
+        old, new, symlinks=True, ignore=list_replaced, copy_function=link, dirs_exist_ok=True
+    )
 
 
 def remove_drafts(folder: Path) -> None:
     """Those that a killed process left. The caller must be the folder's only writer."""
-    for draft in folder.glob(f".*{_DRAFT}"):
+    for draft in folder.glob(f".*{SUFFIX}"):
         (shutil.rmtree if draft.is_dir() else os.remove)(draft)
 
 

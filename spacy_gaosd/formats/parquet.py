@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..core.errors import InputError
+from .limits import require_modest_growth
 
-_ROWS_AT_ONCE = 1000
+# Few, as a huge cell that is stored once can be repeated in every row.
+_ROWS_AT_ONCE = 16
 
 
 def read_parquet(stream: Any, name: str) -> Iterator[dict[str, Any]]:
@@ -14,7 +16,12 @@ def read_parquet(stream: Any, name: str) -> Iterator[dict[str, Any]]:
     except ImportError:
         raise InputError(f"Reading {name} needs pyarrow: pip install pyarrow") from None
     try:
-        for batch in parquet.ParquetFile(stream).iter_batches(_ROWS_AT_ONCE):
+        file = parquet.ParquetFile(stream)
+        for group in map(file.metadata.row_group, range(file.num_row_groups)):
+            for column in map(group.column, range(group.num_columns)):
+                sizes = column.total_compressed_size, column.total_uncompressed_size
+                require_modest_growth(name, *sizes)
+        for batch in file.iter_batches(_ROWS_AT_ONCE, use_threads=False):
             yield from batch.to_pylist()
     except (ArrowException, OSError):
         raise InputError(f"{name} is not a Parquet file, or it is damaged.") from None

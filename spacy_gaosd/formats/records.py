@@ -2,13 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from operator import getitem
 from typing import Any, NamedTuple
 
 from ..core.errors import InputError
 from .tables import list_names
 
 _NUMBERED = re.compile(r"(.*) \(column (\d{1,9})\)", re.DOTALL)
+NESTED = (dict, list, tuple)  # Parquet's maps are lists of pairs.
+_SIZED = (str, bytes, *NESTED)
+
+# The way to a value in a row: its cell's place, then names in objects and places in lists.
+Steps = tuple[Any, ...]
 
 
 class MissingColumn(InputError):
@@ -23,36 +30,62 @@ class Record(NamedTuple):
     cells: Sequence[Any]
     # What fits under no name: a line that is not a JSON object, or cells past the header's end.
     unread: Sequence[str] = ()
+    # With too few cells, as with too many, any of them may be under the wrong name.
+    is_short: bool = False
+
+    @property
+    def size(self) -> int:
+        """About how many characters it holds."""
+        size, waiting = 0, [*self.cells, *self.unread]
+        while waiting:
+            value = waiting.pop()
+            size += len(value) if isinstance(value, _SIZED) else 1
+            if isinstance(value, NESTED):
+                waiting += [*value, *value.values()] if isinstance(value, dict) else value
+        return size
 
     def get(self, key: str) -> Any:
-        cell: Any = self.cells
-        for step in self._steps(key):
-            cell = cell[step] if isinstance(step, int) else _member(cell, step)
-        return None if cell is self.cells else cell
+        steps = self.steps(key)
+        cell = self.cells[steps[0]] if steps else None
+        for name in steps[1:]:
+            cell = cell.get(name) if isinstance(cell, dict) else None
+        return cell
 
-    def with_cell(self, key: str, value: Any) -> "Record":
-        """The key must reach a cell."""
-        return self._replace(cells=_replaced(list(self.cells), self._steps(key), value))
+    def at(self, steps: Steps) -> Any:
+        return reduce(getitem, steps, self.cells)
 
-    def _steps(self, key: str) -> list[Any]:
+    def steps(self, key: str) -> Steps:
         if key in self.names:
-            return [self.names.index(key)]
+            return (self.names.index(key),)
         if found := _NUMBERED.fullmatch(key):
-            return [int(found[2]) - 1]
+            return (int(found[2]) - 1,)
         first, *rest = key.split(".")
-        return [self.names.index(first), *rest] if first in self.names else []
+        return (self.names.index(first), *rest) if first in self.names else ()
 
+    def walk(self) -> Iterator[tuple[Steps, Any]]:
+        """Every value, with an object's or a list's members after it. It takes any depth."""
+        waiting: list[tuple[Steps, Any]] = [((), list(self.cells))]
+        while waiting:
+            steps, value = waiting.pop()
+            if steps:
+                yield steps, value
+            if isinstance(value, NESTED):
+                members = value.items() if isinstance(value, dict) else enumerate(value)
+                waiting += reversed([((*steps, step), member) for step, member in members])
 
-def _member(cell: Any, name: str) -> Any:
-    return cell.get(name) if isinstance(cell, dict) else None
-
-
-def _replaced(holder: Any, steps: Sequence[Any], value: Any) -> Any:
-    if not steps:
-        return value
-    copy = holder.copy()
-    copy[steps[0]] = _replaced(holder[steps[0]], steps[1:], value)
-    return copy
+    def with_values(self, values: Mapping[Steps, Any]) -> "Record":
+        """A copy. Each of the steps must reach a value, and none may lie inside another."""
+        cells = list(self.cells)
+        copies = {id(cells)}
+        for (*way, last), value in values.items():
+            holder: Any = cells
+            for step in way:
+                if id(inner := holder[step]) not in copies:
+                    holder[step] = dict(inner) if isinstance(inner, dict) else list(inner)
+                    copies.add(id(holder[step]))
+                holder = holder[step]
+            holder[last] = value
+        return self._replace(cells=cells)
 
 
 def numbered(name: str, place: int) -> str:

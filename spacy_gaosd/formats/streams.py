@@ -2,12 +2,14 @@
 
 import gzip
 import io
+import os
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from ..core.errors import InputError
+from .limits import most_unpacked, require_modest_growth
 
 _CHUNK = 2**16
 
@@ -42,20 +44,27 @@ class Pipe(io.BufferedIOBase):
 
 class _Gzip(gzip.GzipFile):
     def read(self, size: int | None = -1) -> bytes:
-        with self._naming_damage():
+        with self.naming_damage():
             return super().read(size)
 
     def read1(self, size: int = -1) -> bytes:
-        with self._naming_damage():
+        with self.naming_damage():
             return super().read1(size)
 
     @contextmanager
-    def _naming_damage(self) -> Iterator[None]:
+    def naming_damage(self) -> Iterator[None]:
         try:
             yield
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise InputError(f"{self.name} is not a gzip file, or it is damaged.") from None
 
 
-def unzipped(stream: Any) -> Any:
-    return _Gzip(fileobj=stream, mode="rb")
+def unzipped(stream: Any, *, is_read_whole: bool) -> Any:
+    content = _Gzip(fileobj=stream, mode="rb")
+    if is_read_whole and stream.seekable():
+        packed = os.fstat(stream.fileno()).st_size
+        with content.naming_damage():
+            # Seeking unpacks a little at a time, and stops at the end.
+            require_modest_growth(content.name, packed, content.seek(most_unpacked(packed) + 1))
+        content.seek(0)
+    return content

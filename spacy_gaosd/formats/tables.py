@@ -1,20 +1,23 @@
 """Reading CSV files."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from ..core.errors import InputError
 from .files import reading_text
+from .limits import LONGEST_ROW, require_row_size
 
-# The most that csv takes on every platform. A long cell is its own row's fault, not the file's.
-_LONGEST_CELL = 2**31 - 1
-_QUOTES_ARE_TEXT = " If a double quote is only a character there, give --format tsv-unquoted."
+DELIMITERS = ",;\t"
 
 # A row's number, as a spreadsheet counts, and its cells.
 Row = tuple[int, list[str]]
+
+
+class UnpairedQuotes(InputError):
+    pass
 
 
 def read_columns(
@@ -24,7 +27,7 @@ def read_columns(
 
     A column may have several names, of which the first that the file has is taken.
     """
-    with path.open("rb") as file, reading_text(file, str(path), encoding) as lines:
+    with path.open("rb") as file, reading_text(file, str(path), encoding, has_rows=True) as lines:
         rows = read_rows(lines, str(path))
         _, header = next(rows, (0, []))
         names = [name.strip().lower() for name in header]
@@ -46,47 +49,43 @@ def read_columns(
 
 
 def read_rows(
-    lines: Iterable[str], name: str, *, delimiters: str = ",;\t", has_quotes: bool = True
+    lines: Iterable[str], name: str, *, delimiters: str = DELIMITERS, has_quotes: bool = True
 ) -> Iterator[Row]:
     """Skip empty rows. The delimiter is the one that the first line has most of."""
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
+    delimiter, lines = find_delimiter(lines, delimiters)
+    number = size = 0
+
+    def measured(line: str) -> str:
+        """In quotes, a row can run over any number of short lines."""
+        nonlocal size
+        size += len(line)
+        require_row_size(name, "row", number + 1, size)
+        return line
+
+    quoting: Any = csv.QUOTE_MINIMAL if has_quotes else csv.QUOTE_NONE
+    reader = csv.reader(map(measured, lines), delimiter=delimiter, quoting=quoting, strict=True)
+    try:
+        for number, cells in enumerate(reader, start=1):
+            size = 0
+            # A file of one column writes an empty cell as "", and an empty row as nothing.
+            if cells == [""] or "".join(cells).strip():
+                yield number, cells
+    except csv.Error as error:
+        raise UnpairedQuotes(
+            f"{name}, row {number + 1}: a cell's double quotes do not pair up ({error})."
+        ) from None
+
+
+def find_delimiter(lines: Iterable[str], delimiters: str) -> tuple[str, Iterator[str]]:
+    """Also return all the lines, as finding it reads the first."""
     lines, opening = iter(lines), []
     for line in lines:
         opening.append(line)
         if line.strip():
             break
     unquoted = "".join("".join(opening).split('"')[::2])
-    reader = csv.reader(
-        chain(opening, lines),
-        delimiter=max(delimiters, key=unquoted.count),
-        quoting=csv.QUOTE_MINIMAL if has_quotes else csv.QUOTE_NONE,
-        strict=True,
-    )
-    number = 0
-    try:
-        for number, cells in enumerate(reader, start=1):
-            # A file of one column writes an empty cell as "", and an empty row as nothing.
-            if cells == [""] or "".join(cells).strip():
-                yield number, cells
-    except csv.Error as error:
-        raise InputError(
-            f"{name}, row {number + 1}: a cell's double quotes do not pair up ({error})."
-            + _QUOTES_ARE_TEXT * (reader.dialect.delimiter == "\t")
-        ) from None
-
-
-def read_tsv(lines: Iterable[str], name: str) -> Iterator[Row]:
-    """Many programs write TSV with no quoting, and two stray quotes would then hide rows."""
-    width = 0
-    for number, cells in read_rows(lines, name, delimiters="\t"):
-        width = width or len(cells)
-        stored = [line for line in re.split("[\r\n]", "\t".join(cells)) if line]
-        if len(stored) > 1 < width and {line.count("\t") for line in stored} == {width - 1}:
-            raise InputError(
-                f"{name}, row {number}: a quoted cell swallows what look like "
-                f"{len(stored)} rows.{_QUOTES_ARE_TEXT} If it is one cell, give --format csv."
-            )
-        yield number, cells
+    return max(delimiters, key=unquoted.count), chain(opening, lines)
 
 
 def list_names(names: Sequence[str]) -> str:

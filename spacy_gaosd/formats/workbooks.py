@@ -7,12 +7,13 @@ from contextlib import closing
 from datetime import datetime, time
 from io import BytesIO
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
 from ..core.errors import InputError
+from .limits import require_modest_growth, require_row_size
 from .tables import Row, list_names
 
 # From the zip, its compression, the XML parser, and openpyxl's checks of what that gives it.
@@ -25,12 +26,16 @@ _SIGNS_OF_DAMAGE = (
 def read_sheet(content: bytes, name: str, sheet: str | None) -> Iterator[Row]:
     """Skip empty rows."""
     try:
+        with ZipFile(BytesIO(content)) as parts:
+            require_modest_growth(name, len(content), sum(one.file_size for one in parts.filelist))
         # A comment that starts with "=" may be stored as a formula with no result.
         with closing(_open(content, True)) as results, closing(_open(content, False)) as formulas:
             title = _choose_sheet(results, name, sheet)
             pairs = zip(_rows(results[title]), _rows(formulas[title]), strict=True)
             for number, pair in enumerate(pairs, start=1):
                 cells = list(map(_as_text, *pair))
+                # Any number of cells can share one huge text.
+                require_row_size(name, "row", number, sum(map(len, cells)))
                 if "".join(cells).strip():
                     yield number, cells
     except InputError:

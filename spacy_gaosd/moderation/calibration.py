@@ -16,7 +16,7 @@ from ..core.intervals import Rate, WeightedRate, weighted_rate
 from ..core.posts import text_hash
 from ..core.results import TOXIC
 from ..formats.comment_files import ReadOptions, TextKeys, open_comments
-from ..formats.files import replacing_pipeline, require_replaceable_by_pipeline
+from ..formats.files import PLOT, replacing_pipeline, require_replaceable_by_pipeline
 from ..pipeline.loading import (
     ModelSource,
     copy_pipeline,
@@ -30,7 +30,6 @@ from .decisions import DecisionReader, describe_skipped
 from .routing import Router
 from .scored_rows import score_rows
 
-PLOT = "calibration.png"
 _FOLDS = 5
 
 
@@ -102,7 +101,7 @@ def calibrate(
     """
     if not 0 < max_fpr < 1:
         raise InputError(f"--max-fpr is a share between 0 and 1, such as 0.01, not {max_fpr}.")
-    require_replaceable_by_pipeline(Path(output), inputs=[source, model])
+    require_replaceable_by_pipeline(Path(output), inputs=[model])
     with open_comments(source, ReadOptions(text_key, format, encoding, sheet)) as file:
         reader = DecisionReader(file, label_key, kind)
         nlp = with_phrases(
@@ -142,7 +141,8 @@ def _score(
     fair: list[Scored] = []
     worst: list[Scored] = []
     layer, learnt = find_tagger(nlp).model.site_layer, 0
-    for row in score_rows(Router(nlp), reader.file):
+    # A row's label says nothing of its replies.
+    for row in score_rows(Router(nlp), reader.file, with_replies=False):
         if decision := reader.read(row):
             text, score = row.result.text, row.result.scores[kind or TOXIC]
             one = Scored(score, decision.is_toxic, text_hash(text) % _FOLDS, decision.weight or 1)

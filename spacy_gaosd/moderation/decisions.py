@@ -39,7 +39,7 @@ class DecisionReader:
         self.skipped: Counter[str] = Counter()
 
     def read(self, row: ScoredRow) -> Decision | None:
-        record, _, result = row
+        record, result = row.record, row.result
         place = f"{self.file.name}, row {record.number}"
         label = read_label(record.get(self._column), place) if result.is_scored else None
         if label is None:

@@ -1,12 +1,11 @@
 """Scoring every file of a folder, in this process or on Ray Data."""
 
+import os
 import pickle
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
-
-from spacy.util import minibatch
 
 from ..core.errors import InputError, require_extra
 from ..core.progress import progress_bar
@@ -14,7 +13,7 @@ from ..formats.comment_files import FORMAT_BY_SUFFIX, ReadOptions, format_of, op
 from ..formats.files import list_visible_files
 from ..formats.records import MissingColumn, shifted_key
 from .routing import Router
-from .scored_rows import ScoredRow, score_rows
+from .scored_rows import ScoredRow, in_batches, score_rows
 
 FILE_NAME = "toxic_file"
 _ROWS_IN_A_MESSAGE = 2000
@@ -58,18 +57,27 @@ class FileScorer:
     def score(self, name: str) -> Iterator[ScoredRow]:
         """Each row gets the file's name as its first cell."""
         with open_comments(self._folder / name, self._options) as file:
-            keys = [shifted_key(key, 1) for key in file.text_keys]
             for row in score_rows(self._router, file, is_quiet=True):
-                names, cells = [FILE_NAME, *row.record.names], [name, *row.record.cells]
-                yield ScoredRow(row.record._replace(names=names, cells=cells), keys, row.result)
+                yield _with_file(row, name)
 
     def __call__(self, item: dict[str, str]) -> Iterator[dict[str, bytes]]:
         """Ray's worker. An error travels as a result, or it would arrive inside Ray's traceback."""
         try:
-            for rows in minibatch(self.score(item["name"]), _ROWS_IN_A_MESSAGE):
+            for rows in in_batches(self.score(item["name"]), _ROWS_IN_A_MESSAGE):
                 yield {"message": pickle.dumps(rows)}
-        except (InputError, OSError) as error:
+        except (InputError, OSError, RecursionError) as error:
             yield {"message": pickle.dumps(error)}
+
+
+def _with_file(row: ScoredRow, name: str) -> ScoredRow:
+    record, text_keys, result, replies, steps = row
+    return ScoredRow(
+        record._replace(names=[FILE_NAME, *record.names], cells=[name, *record.cells]),
+        [shifted_key(key, 1) for key in text_keys],
+        result,
+        [_with_file(reply, name) for reply in replies],
+        steps and (steps[0] + 1, *steps[1:]),
+    )
 
 
 def score_folder(
@@ -90,6 +98,10 @@ def _score_on_ray(names: Sequence[str], arguments: tuple[Any, ...]) -> Iterator[
     require_extra("ray", "ray.data")
     import ray.data
 
+    if not (ray.is_initialized() or os.environ.get("RAY_ADDRESS")):
+        # Left to itself, Ray listens on the network, and reports on its use.
+        os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+        ray.init(address="local", _node_ip_address="127.0.0.1", include_dashboard=False)
     dataset = ray.data.from_items(
         [{"name": name} for name in names], override_num_blocks=len(names)
     )

@@ -10,8 +10,9 @@ from jinja2 import Environment, PackageLoader
 
 from ..core.posts import KINDS, is_toxic
 from ..formats.files import replacing_file
-from ..formats.records import unique_keys
+from ..formats.records import Record, unique_keys
 from ..formats.row_writers import cell_as_text
+from ..formats.threads import without_replies
 from .scored_rows import ScoredRow
 from .selection import Sample, Worst
 
@@ -26,8 +27,15 @@ class QueuePage:
         self._digest = hashlib.sha256(ascii([source, type(selection).__name__]).encode())
 
     def add(self, row: ScoredRow) -> None:
-        self._digest.update(ascii([row.result.text, row.record.unread]).encode())
-        self._selection.add(row)
+        if row.replies:
+            # Each reply has a row of its own on the page.
+            own = without_replies(_without_text(row), [one.steps for one in row.replies])
+            comments = [ScoredRow(own, [], row.result), *row.replies]
+        else:
+            comments = [row]
+        for comment in comments:
+            self._digest.update(ascii([comment.result.text, comment.record.unread]).encode())
+            self._selection.add(comment)
 
     @contextmanager
     def saving(self, path: Path) -> Iterator[None]:
@@ -56,10 +64,12 @@ class QueuePage:
             file.write(page)
 
 
+def _without_text(row: ScoredRow) -> Record:
+    return row.record.with_values(dict.fromkeys(map(row.record.steps, row.cell_ranges)))
+
+
 def _describe(place: int, row: ScoredRow, weight: float | None) -> dict[str, Any]:
-    record, _, result = row
-    for key in row.cell_ranges:
-        record = record.with_cell(key, None)
+    record, result = _without_text(row), row.result
     named = zip(unique_keys(record.names), record.cells, strict=True)
     status = f"{'' if result.scores else 'not scored: '}{result.status.replace('_', ' ')}"
     kinds = {span.type for span in result.spans}

@@ -1,7 +1,7 @@
 """Scanning a file of comments."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,9 +16,10 @@ from ..formats.records import Record
 from ..formats.row_writers import require_writable, writing_rows
 from ..pipeline.loading import ModelSource, find_tagger
 from .folders import list_files, score_folder
+from .publishing import for_publishing, text_for_publishing
 from .queue_page import QueuePage
 from .routing import Router
-from .scan_outputs import for_publishing, result_names, text_for_publishing, with_results
+from .scan_outputs import result_names, with_results
 from .scored_rows import ScoredRow, score_rows
 from .selection import Sample, Worst
 from .statuses import check_text
@@ -29,7 +30,7 @@ Sink = Callable[[ScoredRow], object]
 
 @dataclass
 class ScanSummary:
-    rows: int = 0
+    rows: int = 0  # Each reply counts as one.
     flagged: int = 0
     with_spans: int = 0
     not_scored: Counter[str] = field(default_factory=Counter)  # By status.
@@ -72,8 +73,9 @@ def scan(
 
     With none of `output`, `html` and `masked`, print the comments. With `sample`, the page holds
     that many to learn from, and not the worst. With `ray`, a folder's files are scored on Ray
-    Data. `fallback` scores the comments that are not in the model's language, and with
-    `any_language` none is unsupported. The last four add to the pipeline's own rules and phrases.
+    Data. `fallback` also scores the comments that are not plainly in the model's language: by
+    default it is the multilingual pipeline, and "none" turns it off. With `any_language` no comment
+    is unsupported. The last four add to the pipeline's own rules and phrases.
     """
     results, page, copy = (Path(path) if path else None for path in (output, html, masked))
     if results:
@@ -112,12 +114,17 @@ def scan(
             queue = QueuePage(title, selection)
             stack.enter_context(queue.saving(page))
             sinks.append(queue.add)
-        for row in rows:
-            for sink in sinks:
-                sink(row)
-            if not sinks:
-                print_comment(row.result)
-            _count(summary, row.result)
+        try:
+            for row in rows:
+                for sink in sinks:
+                    sink(row)
+                for comment in row.comments:
+                    if not sinks:
+                        print_comment(comment.result)
+                    _count(summary, comment.result)
+        except RecursionError:
+            # From the libraries that write a row, or carry it from Ray.
+            raise InputError(f"{source} has a row that is nested too deeply.") from None
     summary.left_off_page = summary.rows - len(selection) if page and not sample else 0
     return summary
 
@@ -139,18 +146,20 @@ def _row_sinks(
 ) -> Iterator[AbstractContextManager[Sink]]:
     if results:
         names = header and [*header, *result_names(kinds)]
-        yield _row_sink(results, names, partial(with_results, kinds=kinds))
-    if copy:
-        is_plain = copy.suffix.lower() == ".txt"
-        yield _row_sink(copy, header, text_for_publishing if is_plain else for_publishing)
+        make_record = partial(with_results, kinds=kinds)
+        yield _row_sink(results, names, lambda row: map(make_record, row.comments))
+    if copy and copy.suffix.lower() == ".txt":
+        yield _row_sink(copy, header, lambda row: map(text_for_publishing, row.comments))
+    elif copy:
+        yield _row_sink(copy, header, lambda row: [for_publishing(row)])
 
 
 @contextmanager
 def _row_sink(
-    path: Path, header: Sequence[str] | None, make_record: Callable[[ScoredRow], Record]
+    path: Path, header: Sequence[str] | None, make_records: Callable[[ScoredRow], Iterable[Record]]
 ) -> Iterator[Sink]:
     with writing_rows(path, header) as write:
-        yield lambda row: write(make_record(row))
+        yield lambda row: list(map(write, make_records(row)))
 
 
 def _count(summary: ScanSummary, result: Result) -> None:

@@ -8,7 +8,8 @@ from ..core.offsets import Range
 from ..core.progress import progress_bar
 from ..core.results import Result
 from ..formats.comment_files import CommentFile
-from ..formats.records import Record
+from ..formats.records import Record, Steps
+from ..formats.threads import find_replies
 from .routing import Router
 from .statuses import check_text
 
@@ -23,6 +24,12 @@ class ScoredRow(NamedTuple):
     record: Record
     text_keys: Sequence[str]
     result: Result
+    replies: Sequence["ScoredRow"] = ()  # At any depth, in one list.
+    steps: Steps = ()  # To a reply, from the row that it is in.
+
+    @property
+    def comments(self) -> list["ScoredRow"]:
+        return [self, *self.replies]
 
     @property
     def cell_ranges(self) -> dict[str, Range]:
@@ -34,16 +41,20 @@ class ScoredRow(NamedTuple):
         return ranges
 
 
-def score_rows(router: Router, file: CommentFile, *, is_quiet: bool = False) -> Iterator[ScoredRow]:
-    nlp = router.nlp
-    rows = (check_row(record, file.text_keys, nlp.max_length) for record in file.records)
+def score_rows(
+    router: Router, file: CommentFile, *, is_quiet: bool = False, with_replies: bool = True
+) -> Iterator[ScoredRow]:
+    nlp, check = router.nlp, _check_thread if with_replies else check_row
+    rows = (check(record, file.text_keys, nlp.max_length) for record in file.records)
     # The rows are not counted beforehand, so progress goes by the bytes read.
     size = os.fstat(file.stream.fileno()).st_size if file.is_streamed else None
     with progress_bar("Scanning", size, "bytes" if size else "rows", is_quiet=is_quiet) as bar:
-        for batch in _batches(rows, nlp.batch_size, file.is_idle):
-            results = router.score([row.result for row in batch])
-            for row, result in zip(batch, results, strict=True):
-                yield ScoredRow(*row[:2], result)
+        for batch in in_batches(rows, nlp.batch_size, file.is_idle):
+            results = iter(router.score([one.result for row in batch for one in row.comments]))
+            for row in batch:
+                result = next(results)
+                replies = [one._replace(result=next(results)) for one in row.replies]
+                yield ScoredRow(row.record, row.text_keys, result, replies)
             bar.update(file.stream.tell() - bar.n if size else len(batch))
 
 
@@ -57,17 +68,26 @@ def check_row(record: Record, text_keys: Sequence[str], max_length: int) -> Scor
     return ScoredRow(record, text_keys, check_text(text, max_length))
 
 
+def _check_thread(record: Record, text_keys: Sequence[str], max_length: int) -> ScoredRow:
+    row = check_row(record, text_keys, max_length)
+    replies = [
+        check_row(reply.record, reply.text_keys, max_length)._replace(steps=reply.steps)
+        for reply in find_replies(record, text_keys)
+    ]
+    return row._replace(replies=replies) if replies else row
+
+
 def _read_texts(record: Record, keys: Sequence[str]) -> dict[str, str]:
     return {key: str(cell) for key in keys if type(cell := record.get(key)) in _TEXT_TYPES}
 
 
-def _batches(
-    rows: Iterable[ScoredRow], size: int, is_idle: Callable[[], bool]
+def in_batches(
+    rows: Iterable[ScoredRow], size: int, is_idle: Callable[[], bool] = lambda: False
 ) -> Iterator[list[ScoredRow]]:
     batch, characters = [], 0
     for row in rows:
         batch.append(row)
-        characters += len(row.result.text)
+        characters += row.record.size
         if len(batch) >= size or characters >= _BATCH_CHARACTERS or is_idle():
             yield batch
             batch, characters = [], 0

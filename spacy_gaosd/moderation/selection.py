@@ -12,6 +12,8 @@ from ..core.results import Result
 from .scored_rows import ScoredRow
 
 MOST_ROWS = 20_000
+# Rows can be huge, and those of the page are all in memory.
+_MOST_CHARACTERS = 100_000_000
 # The appeal of a comment that the pipeline is sure of, where the most doubtful has 1 more.
 _LEAST_APPEAL = 0.05
 _COUNTERS = 2**20
@@ -26,15 +28,18 @@ class _Highest:
     def __init__(self, size: int) -> None:
         self.seen, self._size = 0, size
         self._heap: list[tuple[float, int, ScoredRow, float]] = []
-        self._highest_dropped = 0.0
+        self._highest_dropped, self._characters = 0.0, 0
 
     def __len__(self) -> int:
         return len(self._heap)
 
     def _offer(self, rank: float, row: ScoredRow, appeal: float = 0) -> None:
         heapq.heappush(self._heap, (rank, -self.seen, row, appeal))
-        if len(self._heap) > self._size:
-            self._highest_dropped = max(self._highest_dropped, heapq.heappop(self._heap)[0])
+        self._characters += row.record.size
+        while len(self._heap) > self._size or self._characters > _MOST_CHARACTERS:
+            lowest, _, dropped, _ = heapq.heappop(self._heap)
+            self._highest_dropped = max(self._highest_dropped, lowest)
+            self._characters -= dropped.record.size
 
 
 class Worst(_Highest):
@@ -42,7 +47,7 @@ class Worst(_Highest):
 
     def __init__(self) -> None:
         super().__init__(MOST_ROWS)
-        self._unscored = 0
+        self._unscored = self._unscored_characters = 0
 
     def add(self, row: ScoredRow) -> None:
         self.seen += 1
@@ -54,7 +59,9 @@ class Worst(_Highest):
         else:
             # A broken file must not crowd the scored rows out.
             self._unscored += 1
-            self._offer(1.5 if self._unscored <= self._size // 4 else -1, row)
+            self._unscored_characters += row.record.size
+            share = max(self._unscored / self._size, self._unscored_characters / _MOST_CHARACTERS)
+            self._offer(1.5 if share <= 1 / 4 else -1, row)
 
     def chosen(self) -> Iterator[Chosen]:
         return ((-place, row, None) for _, place, row, _ in sorted(self._heap, reverse=True))

@@ -11,7 +11,7 @@ _MARGIN = 14
 def print_comment(result: Result) -> None:
     """The brackets stay when the colour goes, as it does in a pipe."""
     text = result.text
-    if not result.is_scored:
+    if not (result.is_scored or result.is_flagged):
         typer.echo(f"{result.status:{_MARGIN - 1}} {as_text(text[:200])}".rstrip())
         return
     parts, done = [], 0
@@ -20,7 +20,8 @@ def print_comment(result: Result) -> None:
         parts += [as_text(text[done:start]), span]
         done = end
     label = f"{result.score:.2f} {'flagged' if result.is_flagged else ''}"
-    typer.echo("".join([f"{label:{_MARGIN}}", *parts, as_text(text[done:])]))
+    note = "" if result.is_scored else f" ({result.status})"
+    typer.echo("".join([f"{label:{_MARGIN}}", *parts, as_text(text[done:]), note]))
 
 
 def as_text(text: str) -> str:

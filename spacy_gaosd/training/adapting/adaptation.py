@@ -43,7 +43,7 @@ def adapt(
     also uses posts that `generator` learns to write, in the dual loop.
     """
     require_range("epochs", epochs, 1)
-    require_replaceable_by_pipeline(Path(output), inputs=[corpus, model])
+    require_replaceable_by_pipeline(Path(output), inputs=[model])
     nlp = copy_pipeline(model)
     options = ReadOptions(text_key, format, encoding, sheet)
     posts, skipped = read_posts(nlp, Path(corpus), options, label_key)

@@ -1,0 +1,41 @@
+"""Many programs write tables with no quoting, and two stray quotes would then hide rows."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ..core.errors import InputError
+from .tables import Row, UnpairedQuotes, find_delimiter, read_rows
+
+
+def read_doubting_quotes(lines: Iterable[str], name: str, delimiters: str) -> Iterator[Row]:
+    """Refuse a row that is stored on several lines, each of which would be a whole row."""
+    delimiter, lines = find_delimiter(lines, delimiters)
+    is_tsv = delimiter == "\t"
+    unquoted = "tsv-unquoted" if is_tsv else "csv-unquoted"
+    advice = f"If a double quote is only a character there, give --format {unquoted}."
+    # In prose, a comma has a space after it.
+    between_cells = re.compile(delimiter if is_tsv else f"{delimiter}(?! )")
+    needs_quotes = re.compile(f"[{delimiter}\r\n]")
+    width, is_quoted = 0, False
+    try:
+        for number, cells in read_rows(lines, name, delimiters=delimiter):
+            width = width or len(cells)
+            if not is_quoted and needs_quotes.search("".join(cells)):
+                stored = re.findall("[^\r\n]+", delimiter.join(cells))
+                widths = {len(between_cells.findall(line)) + 1 for line in stored}
+                if len(stored) > 1 < width and widths == {width} and not _greets(stored[0]):
+                    raise InputError(
+                        f"{name}, row {number}: a quoted cell swallows what look like "
+                        f"{len(stored)} rows. {advice} If it is one cell, give --format csv-quoted."
+                    )
+                # A large file has prose that looks like rows, so once quotes are seen to be
+                # needed they are trusted. Prose has no tabs.
+                is_quoted = not is_tsv
+            yield number, cells
+    except UnpairedQuotes as error:
+        raise InputError(f"{error} {advice}") from None
+
+
+def _greets(line: str) -> bool:
+    """A line such as "Dear Ann," would pass for a row of two cells."""
+    return line.endswith(",") and line.count(",") == 1

@@ -1,0 +1,77 @@
+"""Finding a row's comments again in its other text: their HTML form, a title or a quote."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from html.entities import codepoint2name
+
+from ..core.results import Result, mask_ranges
+
+# Reddit escapes its HTML a second time.
+_ENTITY = r"&(?:amp;)?#?\w{1,8};"
+_BETWEEN_WORDS = rf"(?>(?:<|&lt;)/?[a-z][^<>]{{0,200}}?(?:>|&gt;)|{_ENTITY}|[\W_]){{1,40}}?"
+_EMPHASIS = "*_~`"
+_NOT_PLAIN = re.compile(f"[{_EMPHASIS}]+|[^a-zA-Z0-9]")
+_LINK = re.compile(r"(?:https?://|www\.)[^\s<>\"']+", re.IGNORECASE)
+_WORD = re.compile(r"\w+")
+# Enough to know a copy by, of a comment that may be huge.
+_OPENING = 100_000
+
+
+class Copies:
+    def __init__(self, results: Sequence[Result]) -> None:
+        self._results = results
+
+    def is_comment(self, text: str) -> bool:
+        return text in self._texts
+
+    def quotes_unchecked(self, text: str) -> bool:
+        """Whether it has any word of a comment that was not checked."""
+        return bool(self._unchecked and self._unchecked & _list_words(text))
+
+    def mask(self, text: str) -> str:
+        """Star the marked wording. A link is left, unless it was marked in the comment too."""
+        if not self._wording:
+            return text
+        searched = _LINK.sub(self._hide_link, text)
+        return mask_ranges(text, [found.span() for found in self._wording.finditer(searched)])
+
+    def _hide_link(self, link: re.Match[str]) -> str:
+        address = link[0].partition("&")[0]
+        is_marked = any(address in one.text and address not in one.masked for one in self._results)
+        return link[0] if is_marked else "0" * len(link[0])
+
+    @cached_property
+    def _texts(self) -> set[str]:
+        return {one.text.strip() for one in self._results}
+
+    @cached_property
+    def _unchecked(self) -> set[str]:
+        texts = (one.text for one in self._results if not one.is_scored)
+        return set().union(*map(_list_words, texts))
+
+    @cached_property
+    def _wording(self) -> re.Pattern[str] | None:
+        patterns = {_pattern(one.text, *bounds) for one in self._results for bounds in one.ranges}
+        longest_first = sorted(patterns, key=lambda pattern: (-len(pattern), pattern))
+        return re.compile("|".join(longest_first), re.IGNORECASE) if patterns else None
+
+
+def _list_words(text: str) -> set[str]:
+    return set(_WORD.findall(text[:_OPENING].casefold()))
+
+
+def _pattern(text: str, start: int, end: int) -> str:
+    """A span, whatever markup comes between its words. If it is whole words, so is a match."""
+    words = [_NOT_PLAIN.sub(_in_html, word) for word in text[start:end].split()]
+    opens, closes = (not text[place : place + 1].isalnum() for place in (start - 1, end))
+    return r"(?<![^\W_])" * opens + _BETWEEN_WORDS.join(words) + r"(?![^\W_])" * closes
+
+
+def _in_html(found: re.Match[str]) -> str:
+    """Markdown's emphasis may have gone, and any other sign may have become an entity."""
+    if found[0][0] in _EMPHASIS:
+        return f"[{_EMPHASIS}]*+"
+    code = ord(found[0])
+    entity = f"&(?:amp;)?(?:#0*{code}|#x0*{code:x}|{codepoint2name.get(code, f'#{code}')});"
+    return f"(?:{entity}|{re.escape(found[0])})"

@@ -1,0 +1,72 @@
+"""A scored row as it goes into the copy to publish."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ..core.results import Result
+from ..formats.records import Record, Steps
+from ..formats.threads import find_owner
+from .copies import Copies
+from .scored_rows import ScoredRow
+
+WITHHELD = "[not checked]"
+_NUMBER_OR_DATE = re.compile(r"[\d\s.,:/+TZ-]*")
+_NAME_OF_ID = re.compile(
+    r"(?:(?:^|[\W_])(?i:id|url|uri|link|permalink|slug|email|file)|Id|ID|Url|URL)s?\s*$"
+)
+# It has a digit, or joins its parts as addresses do.
+_LIKE_AN_ID = re.compile(r"(?=.*(?:\d|\w[-_./@]\w))[\w./:@#%?=&+~-]+", re.ASCII)
+
+
+def published_text(result: Result) -> str:
+    return result.masked if result.is_scored or result.status == "empty" else WITHHELD
+
+
+def text_for_publishing(comment: ScoredRow) -> Record:
+    return Record(comment.record.number, ["text"], [published_text(comment.result)])
+
+
+def for_publishing(row: ScoredRow) -> Record:
+    """Each comment is masked or withheld, and so is any copy of it in the row's other text."""
+    comments = {one.steps: one for one in row.comments}
+    if all(one.result.is_scored and not one.result.spans for one in comments.values()):
+        return row.record
+    changes = {steps: cell for one in comments.values() for steps, cell in _own_cells(one)}
+    copies = Copies([one.result for one in comments.values()])
+    for steps, value in row.record.walk():
+        if steps not in changes and isinstance(value, str | bytes):
+            names = [row.record.names[steps[0]], *(one for one in steps if isinstance(one, str))]
+            owner = comments[find_owner(steps, comments)]
+            changes[steps] = _other_cell(names[-1], value, owner, copies)
+    return row.record.with_values(changes)._replace(unread=())
+
+
+def _own_cells(comment: ScoredRow) -> Iterator[tuple[Steps, str]]:
+    record, result = comment.record, comment.result
+    masked = result.masked
+    for key, (start, end) in comment.cell_ranges.items():
+        first, *rest = record.steps(key)
+        # In its row, a reply is an object, whose cells go by name.
+        steps = (*comment.steps, record.names[first] if comment.steps else first, *rest)
+        if not result.is_scored and masked[start:end].strip():
+            yield steps, WITHHELD
+        elif isinstance(record.get(key), str) or masked[start:end] != result.text[start:end]:
+            yield steps, masked[start:end]
+
+
+def _other_cell(name: str, value: Any, owner: ScoredRow, copies: Copies) -> Any:
+    text = value if isinstance(value, str) else value.decode(errors="replace")
+    names_fit = not (owner.record.unread or owner.record.is_short)
+    is_named_id = names_fit and _NAME_OF_ID.search(name) and len(text.split(maxsplit=1)) == 1
+    if is_named_id or _NUMBER_OR_DATE.fullmatch(text):
+        return value
+    if owner.result.status in ("malformed", "no_text"):
+        # The comment may be in any of the cells.
+        return WITHHELD
+    if _LIKE_AN_ID.fullmatch(text) and not copies.is_comment(text):
+        return value
+    if copies.quotes_unchecked(text):
+        return WITHHELD
+    masked = copies.mask(text)
+    return value if masked == text else masked
