@@ -20,8 +20,9 @@ def assets(
 ) -> None:
     """Get and verify the assets of ./project.yml, from their addresses or from $GAOSD_DATA."""
     from ..training.data.assets import DATA_VARIABLE, fetch, is_intact, list_assets, require_intact
+    from ..training.data.downloads import Downloader
 
-    folder = os.environ.get(DATA_VARIABLE)
+    folder, downloader = os.environ.get(DATA_VARIABLE), Downloader()
     listed, missing = list_assets(Path(), extra=extra), 0
     for asset in listed:
         if asset.is_optional and check and not asset.path.exists():
@@ -30,7 +31,7 @@ def assets(
             require_intact(asset)
         elif not is_intact(asset):
             try:
-                fetch(asset, Path(folder).expanduser() if folder else None)
+                fetch(asset, Path(folder).expanduser() if folder else None, downloader)
                 print(f"Got {asset.path}")
             except InputError as error:
                 if not asset.is_optional or asset.path.exists():
@@ -39,7 +40,7 @@ def assets(
                 missing += 1
     print(f"All {len(listed) - missing} assets have the right checksum.")
     if missing:
-        print(f"Missing: {counted(missing, 'optional sources')}.")
+        print(f"Missing: {counted(missing, 'optional sources')}. A rerun tries again.")
 
 
 def hold_out(

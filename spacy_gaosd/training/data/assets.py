@@ -10,16 +10,15 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
 
-import requests
 from weasel.util import load_project_config
 
 from ...core.errors import InputError
 from ...formats.files import replacing_file
+from .downloads import Downloader, DownloadError
 from .sources import list_sources
 
 DATA_VARIABLE = "GAOSD_DATA"
 SOURCES = Path("configs/sources.yml")
-_TIMEOUT_SECONDS = 30
 
 
 class Asset(NamedTuple):
@@ -67,10 +66,10 @@ def require_intact(asset: Asset) -> None:
         raise InputError(f"{asset.path} {problem}. Get it with `{command}`.")
 
 
-def fetch(asset: Asset, folder: Path | None) -> None:
+def fetch(asset: Asset, folder: Path | None, downloader: Downloader) -> None:
     """Copy the asset from `folder` or, without one, download it. A bad file replaces nothing."""
     folder = folder and folder / asset.folder
-    content = _download(asset) if folder is None else _read_copy(asset, folder)
+    content = _download(asset, downloader) if folder is None else _read_copy(asset, folder)
     if _md5(content) != asset.md5:
         source = asset.url if folder is None else folder / asset.path.name
         raise _unavailable(asset, f"{source} is corrupt (its MD5 should be {asset.md5})")
@@ -78,19 +77,17 @@ def fetch(asset: Asset, folder: Path | None) -> None:
         draft.write_bytes(content)
 
 
-def _download(asset: Asset) -> bytes:
+def _download(asset: Asset, downloader: Downloader) -> bytes:
     if not asset.url:
         raise _unavailable(asset, "it has no address of its own")
     try:
-        response = requests.get(asset.url, timeout=_TIMEOUT_SECONDS)
-    except requests.RequestException as error:
-        raise _unavailable(asset, f"the download failed ({type(error).__name__})") from None
-    if not response.ok:
-        raise _unavailable(asset, f"the download failed (HTTP {response.status_code})")
+        content = downloader.get(asset.url)
+    except DownloadError as cause:
+        raise _unavailable(asset, f"the download failed ({cause})") from None
     if not asset.member:
-        return response.content
+        return content
     try:
-        return ZipFile(BytesIO(response.content)).read(asset.member)
+        return ZipFile(BytesIO(content)).read(asset.member)
     except (BadZipFile, KeyError):
         raise _unavailable(asset, f"the download is no ZIP file with {asset.member}") from None
 
