@@ -129,6 +129,8 @@ commands:
       - assets/gn.csv
       - assets/gc.csv
       - assets/en_sentence_templates.csv
+    # It skips each file that is there, so a rerun gets the optional ones that failed.
+    no_skip: true
 
   - name: convert
     help: Make spaCy corpora, and set posts aside for choosing the threshold
@@ -182,7 +184,7 @@ commands:
       - >-
         python -m spacy_gaosd train configs/tagger.cfg --profile ${vars.profile} --data ${vars.data}
         --encoder "${vars.encoder}" --generator "${vars.generator}" --system.seed ${vars.seed}
-        --reward "${vars.reward}"
+        --reward "${vars.reward}" --assets assets
         --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
         --paths.held_out corpus/held-out.spacy --paths.test corpus/test.spacy
     deps:
@@ -313,6 +315,7 @@ commands:
       - >-
         python -m spacy_gaosd train configs/tagger.cfg --profile multilingual --data languages
         --encoder "${vars.encoder}" --system.seed ${vars.seed} --output training/multilingual
+        --assets assets
         --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
         --paths.held_out corpus/held-out.spacy --paths.test corpus/test.spacy
     deps: [configs, corpus/train.spacy, corpus/held-out.spacy, corpus/languages]

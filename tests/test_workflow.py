@@ -4,6 +4,7 @@ import csv
 import hashlib
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -20,7 +21,7 @@ from spacy_gaosd.cli import app
 from spacy_gaosd.formats.corpus import read_corpus
 
 from .assets import write_assets
-from .helpers import characters
+from .helpers import characters, gaosd
 from .tiny_models import DEMO, ROOT
 
 
@@ -172,6 +173,32 @@ def test_the_readmes_python_prints_what_it_says(project, output, monkeypatch, ca
     assert capsys.readouterr().out == code.rpartition("# ")[2]
 
 
+def test_the_pipeline_and_its_copies_credit_only_what_it_learnt_from(project, output, tmp_path):
+    best = project / "training" / "model-best"
+    meta = srsly.read_json(best / "meta.json")
+    # Of the table's sources, only two files of news are among the made-up assets.
+    assert [source["name"].split()[0] for source in meta["sources"]] == [
+        *["bert", "gpt2", "SemEval-2021", "news", "Model-written", "Templates"]
+    ]
+    assert gaosd("quantize", best, tmp_path / "int8") is None
+    options = ["--swapped", 0, "--disguised", 0, "--renamed", 0, "--epochs", 1]
+    options += ["--cache", tmp_path / "labels"]
+    texts = project / "corpus" / "sites" / "texts"
+    assert gaosd("distil", tmp_path / "int8", texts, tmp_path / "small", *options) is None
+    for folder in [tmp_path / "int8", tmp_path / "small", *project.glob("packages/en_*[0-9]")]:
+        copied = srsly.read_json(folder / "meta.json")
+        assert (copied["license"], copied["sources"]) == (meta["license"], meta["sources"])
+
+
+def test_each_workflow_that_ships_has_its_training_credit_the_sources():
+    project = srsly.read_yaml(ROOT / "project.yml")
+    scripts = {command["name"]: command["script"] for command in project["commands"]}
+    for workflow in ["ready-made", "shipped", "multilingual"]:
+        lines = [line for step in project["workflows"][workflow] for line in scripts[step]]
+        [training] = [line for line in lines if "spacy_gaosd train " in line]
+        assert "--assets assets" in training
+
+
 def test_no_wheel_holds_a_generator_or_a_corpus(project, output):
     for wheel in project.glob("packages/*.whl"):
         with zipfile.ZipFile(wheel) as archive:
@@ -179,7 +206,9 @@ def test_no_wheel_holds_a_generator_or_a_corpus(project, output):
 
 
 def test_the_same_vars_skip_and_another_seed_reruns(project, output):
-    assert "Running command" not in run_project(project, "all", "--vars.seed", 7, "--dry")
+    planned = run_project(project, "all", "--vars.seed", 7, "--dry")
+    # Only the step that looks for missing files.
+    assert re.findall("Running command: .* -m (.*)", planned) == ["spacy_gaosd assets"]
     planned = run_project(project, "all", "--vars.seed", 8, "--dry")
     assert "held-out.spacy --seed 8" in planned
     assert "--system.seed 8" in planned

@@ -27,6 +27,9 @@ def train(
     reward: Annotated[str, Option(help="A registered reward in place of the profile's.")] = "",
     output: Annotated[Path, Option(help="The folder for models.")] = Path("training"),
     generated: Annotated[Path, Option(help="The folder for samples.")] = Path("corpus/generated"),
+    assets: Annotated[
+        Path | None, Option(help="The workflow's data, to credit in the pipeline's meta.")
+    ] = None,
 ) -> None:
     """Train the tagger and the generator together, or resume doing so.
 
@@ -35,7 +38,9 @@ def train(
     from spacy.cli._util import parse_config_overrides
 
     from ..models.devices import default_device, has_bfloat16
+    from ..training.data.sources import list_sources
     from ..training.gaosd.loop import DualRun
+    from ..training.provenance import record_origin
     from ..training.settings import choose_profile, load_settings, model_overrides
 
     for argument in context.args:
@@ -49,7 +54,11 @@ def train(
     precision = "which has bfloat16" if has_bfloat16(device.type) else "in float32"
     print(f"Profile {profile}, {reason}. Training on {device.type.upper()}, {precision}.")
     settings = load_settings(config, profile, overrides, data)
+    table = list_sources(config.parent / "sources.yml") if assets else []
     best = DualRun(settings, output, generated).train().best
+    if assets:
+        present = [source for source in table if (assets / source.path).exists()]
+        record_origin(output / "model-trained", settings, present)
     print(f"Wrote {output / 'model-trained'}: epoch {best.epoch}, dev F1 {100 * best.dev_f1:.2f}.")
 
 
