@@ -574,6 +574,13 @@ def test_youtubes_replies_are_found_under_the_end_of_the_key(scan):
     assert scan(content, "in.json", **options)[1]["id"] == "r1"
 
 
+def test_a_key_into_the_replies_does_not_publish_their_parent_unread(scan):
+    content = json.dumps(thread("you idiot", {"body": "fine"}, id=1))
+    assert scan(content, "in.json", into="masked", text_key="replies.body") == [
+        {"body": "fine", "parent.body": "[not checked]", "parent.id": 1}
+    ]
+
+
 def test_a_deleted_parent_and_a_reply_that_cannot_be_scored(scan):
     replies = [thread("you idiot", by="bo"), thread(["you ", "moron"], id="abc"), thread("fine")]
     content = json.dumps(thread(None, *replies, id="xyz", note="you moron"))

@@ -8,6 +8,7 @@ from typing import Any
 from ..core.errors import InputError
 from .records import Record
 
+PARENT = "parent."
 _SPACE = re.compile(r"\s*")
 # Enough to show a user the keys, without walking a whole export.
 _DEEPEST, _ITEMS_TO_LOOK_AT = 8, 100
@@ -88,7 +89,7 @@ def _items(value: Any, steps: Sequence[str], around: dict[str, Any]) -> Iterator
         yield value
     else:
         plain = {
-            f"parent.{name}": member
+            PARENT + name: member
             for name, member in value.items()
             if not isinstance(member, dict | list)
         }

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..core.results import Result
+from ..formats.json_rows import PARENT
 from ..formats.records import Record, Steps
 from ..formats.threads import find_owner
 from .copies import Copies
@@ -30,9 +31,10 @@ def text_for_publishing(comment: ScoredRow) -> Record:
 def for_publishing(row: ScoredRow) -> Record:
     """Each comment is masked or withheld, and so is any copy of it in the row's other text."""
     comments = {one.steps: one for one in row.comments}
+    changes = dict.fromkeys(_parents_text(row), WITHHELD)
     if all(one.result.is_scored and not one.result.spans for one in comments.values()):
-        return row.record
-    changes = {steps: cell for one in comments.values() for steps, cell in _own_cells(one)}
+        return row.record.with_values(changes)
+    changes |= {steps: cell for one in comments.values() for steps, cell in _own_cells(one)}
     copies = Copies([one.result for one in comments.values()])
     for steps, value in row.record.walk():
         if steps not in changes and isinstance(value, str | bytes):
@@ -40,6 +42,12 @@ def for_publishing(row: ScoredRow) -> Record:
             owner = comments[find_owner(steps, comments)]
             changes[steps] = _other_cell(names[-1], value, owner, copies)
     return row.record.with_values(changes)._replace(unread=())
+
+
+def _parents_text(row: ScoredRow) -> list[Steps]:
+    """A key that leads into a list leaves the text around the list unscored."""
+    unscored = {PARENT + key.rpartition(".")[2] for key in row.text_keys} - {*row.text_keys}
+    return [row.record.steps(one) for one in unscored if one in row.record.names]
 
 
 def _own_cells(comment: ScoredRow) -> Iterator[tuple[Steps, str]]:
