@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import spacy_gaosd
 from spacy_gaosd.core.disguises.obfuscation import DISGUISES
 from spacy_gaosd.core.results import Result
-from spacy_gaosd.moderation.statuses import score_checked
+from spacy_gaosd.moderation.routing import Router
 
 from .serving import FINNISH
 
@@ -35,7 +35,8 @@ def nlp():
 
 
 def languages_of(nlp, texts):
-    return [one.language for one in score_checked(nlp, list(map(Result, texts)))]
+    results = Router(nlp).score(list(map(Result, texts)))
+    return ["" if one.is_scored else one.language for one in results]
 
 
 def test_a_plainly_foreign_text_is_named(nlp):

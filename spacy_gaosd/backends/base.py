@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
 
 import srsly
@@ -153,6 +154,18 @@ def _save_lexicon(_: Lexicon, lexicon: Lexicon, name: str, model: Model) -> byte
 @deserialize_attr.register(Lexicon)
 def _load_lexicon(_: Lexicon, data: bytes, name: str, model: Model) -> Lexicon:
     return Lexicon(*srsly.msgpack_loads(data))
+
+
+def read_saved_lexicon(path: Path) -> Lexicon:
+    """From a tagger's saved model, without building it."""
+    with path.open("rb") as file:
+        # The attributes come before the weights, which are most of the file.
+        parts = srsly.msgpack.Unpacker(file, raw=False, strict_map_key=False)
+        parts.read_map_header()
+        while parts.unpack() != "attrs":
+            parts.skip()
+        parts.read_array_header()
+        return Lexicon(*srsly.msgpack_loads(parts.unpack()["lexicon"]))
 
 
 Value = TypeVar("Value")

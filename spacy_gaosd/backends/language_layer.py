@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from thinc.api import Model, deserialize_attr, serialize_attr
 
 from ..core.decoding import UnitScores, sigmoid
-from ..core.languages import SHORTEST, guess_languages, without_region
+from ..core.languages import guess_language
 from ..core.offsets import overlapping_range
 from ..core.pieces import Pieces
 from ..core.words import comparable
@@ -55,7 +55,7 @@ class LanguageLayer:
         """In a language with a list, that has half the say on each word that it holds."""
         pieces, (units, probabilities) = prediction.pieces, prediction.scores
         assert pieces.sentences
-        lists = [self.words.get(_identify(text, shortest=1), {}) for text in pieces.joined.texts]
+        lists = [self.words.get(guess_language(text, 1), {}) for text in pieces.joined.texts]
         owners = pieces.sentences.owners[sentences].tolist()
         pairs = zip(owners, words, strict=True)
         shares = [lists[owner].get(comparable(word), np.nan) for owner, word in pairs]
@@ -68,11 +68,7 @@ class LanguageLayer:
 
     def _calibrate(self, sentence: str) -> tuple[float, float]:
         """By the sentence and not the comment, so that no other sentence can lower its score."""
-        return self.calibration.get(_identify(sentence), _AS_IT_IS)
-
-
-def _identify(text: str, shortest: int = SHORTEST) -> str:
-    return without_region([*guess_languages(text, shortest), ""][0])
+        return self.calibration.get(guess_language(sentence), _AS_IT_IS)
 
 
 def list_lines(words: list[str], sentences: NDArray, count: int) -> list[str]:

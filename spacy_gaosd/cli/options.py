@@ -10,7 +10,8 @@ Model = Annotated[
     Option(help="A pipeline's folder or package, or a shipped one's name. [default: accurate]"),
 ]
 Fallback = Annotated[
-    str | None, Option(help="A pipeline for comments in other languages, such as multilingual.")
+    str | None,
+    Option(help="The pipeline for comments in other languages, or none. [default: multilingual]"),
 ]
 AnyLanguage = Annotated[
     bool, Option("--any-language", help="Score even the languages that no pipeline lists.")

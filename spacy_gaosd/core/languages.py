@@ -1,29 +1,87 @@
-"""Which language a text looks like."""
+"""Which language a text looks like, and which languages are written in its script."""
 
 import re
 from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import Any
 
-import pycld2
 import regex
 
-ANY_LANGUAGE, UNKNOWN = "xx", "un"
+ENGLISH, ANY_LANGUAGE = "en", "xx"
 # In UTF-8 bytes, so that a few Chinese characters count for as much as they say.
 SHORTEST = 24
-# CLD2 refuses a text with these.
-_UNREADABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")
+# More characters than this change no answer, and the identifier reads each byte in Python.
+_LONGEST = 600
 # These are in English whatever the comment is in.
 _MARKUP = re.compile(r"@\w+|https?://\S+|<[\w /]{1,20}>")
-_LEAST_PERCENT = 20
+# The identifier's codes for what a site would list under a wider name. "zxx" is no language.
+_WIDER = {"pcm": "en", "zxx": "en", "ary": "ar", "arz": "ar", "wuu": "zh", "yue": "zh"}
+# The scripts of the languages that are not written in Latin letters alone.
+_WRITTEN_IN = {
+    "Cyrillic": "ba be bg kk ky mk mn ru sr tg tt uk uz",
+    "Arabic": "ar fa ku ps sd ug ur",
+    "Devanagari": "hi mr ne sa",
+    "Han": "ja ko zh",
+    "Hiragana": "ja",
+    "Katakana": "ja",
+    "Hangul": "ko",
+    "Greek": "el",
+    "Hebrew": "he yi",
+    "Bengali": "as bn",
+    "Ethiopic": "am ti",
+    "Armenian": "hy",
+    "Georgian": "ka",
+    "Gujarati": "gu",
+    "Gurmukhi": "pa",
+    "Kannada": "kn",
+    "Khmer": "km",
+    "Lao": "lo",
+    "Malayalam": "ml",
+    "Myanmar": "my",
+    "Oriya": "or",
+    "Sinhala": "si",
+    "Tamil": "ta",
+    "Telugu": "te",
+    "Thai": "th",
+    "Tibetan": "bo dz",
+}
 
 
-def guess_languages(text: str, shortest: int = SHORTEST) -> list[str]:
-    """The code of each language that is a good part of the text, the largest first."""
-    text = _MARKUP.sub(" ", text if text.isprintable() else _UNREADABLE.sub(" ", text))
-    data = text.lower().strip().encode()
-    if len(data) < shortest:
-        return []
-    _, _, guesses = pycld2.detect(data, isPlainText=True, bestEffort=True)
-    return [code for _, code, percent, _ in guesses if percent >= _LEAST_PERCENT]
+def score_languages(text: str) -> dict[str, float]:
+    """The log-likelihood of each language, the likeliest first."""
+    scores: dict[str, float] = {}
+    for code, score in _load_identifier().rank(_MARKUP.sub(" ", text)[:_LONGEST].lower()):
+        scores.setdefault(_WIDER.get(code, code), score)
+    return scores
+
+
+def guess_language(text: str, shortest: int = SHORTEST) -> str:
+    """The likeliest language's code, or "" if the text has fewer bytes than `shortest`."""
+    size = len(_MARKUP.sub(" ", text).strip().encode(errors="replace"))
+    return next(iter(score_languages(text))) if size >= shortest else ""
+
+
+@cache
+def _load_identifier() -> Any:
+    """It takes 90 MB, so not before a text needs it."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
+
+
+def find_unreadable_words(text: str, languages: Sequence[str]) -> list[str]:
+    """The words in a script that none of the languages is written in, and that is not Latin."""
+    return [] if text.isascii() else _match_unreadable(tuple(languages)).findall(text)
+
+
+@lru_cache(maxsize=8)
+def _match_unreadable(languages: tuple[str, ...]) -> regex.Pattern:
+    own = [name for name, codes in _WRITTEN_IN.items() if {*codes.split()} & {*languages}]
+    readable = "".join(rf"\p{{Script={name}}}" for name in ["Latin", "Common", *own])
+    letter = rf"[\p{{L}}--[{readable}]]"
+    # One letter among others is a symbol or a part of a face, unless it is a whole syllable.
+    syllable = rf"[{letter}&&[\p{{Han}}\p{{Hangul}}]]"
+    return regex.compile(rf"{letter}[{letter}\p{{M}}]+|{syllable}|^\s*{letter}\s*$", regex.V1)
 
 
 def is_among(code: str, languages: Sequence[str]) -> bool:

@@ -27,7 +27,7 @@ class Result(NamedTuple):
     scores: Mapping[str, float] = {}  # By the comment head's labels.
     is_flagged: bool = False
     spans: Sequence[ToxicSpan] = ()
-    language: str = ""  # The code of the unsupported one.
+    language: str = ""  # Its code, if the comment is mostly in another than the pipeline's own.
     # Toxic words that `focus` left unmarked beside a worse one.
     milder: Sequence[Range] = ()
 
@@ -47,6 +47,19 @@ class Result(NamedTuple):
     def masked(self) -> str:
         return mask_ranges(self.text, self.ranges)
 
+    def raised_by(self, other: "Result", start: int = 0) -> "Result":
+        """With the higher of each score, and the spans of both.
+
+        `other` is another reading of the text, or of the part of it that begins at `start`.
+        """
+        moved = [ToxicSpan(first + start, end + start, *rest) for first, end, *rest in other.spans]
+        return self._replace(
+            scores={label: max(own, other.scores[label]) for label, own in self.scores.items()},
+            is_flagged=self.is_flagged or other.is_flagged,
+            spans=_join_spans([*self.spans, *moved]),
+            milder=[*self.milder, *((first + start, end + start) for first, end in other.milder)],
+        )
+
     def to_json(self) -> dict[str, Any]:
         spans = [
             {"start": start, "end": end, "text": self.text[start:end], "score": score, "type": kind}
@@ -60,6 +73,18 @@ class Result(NamedTuple):
             "spans": spans,
             "masked": self.masked,
         }
+
+
+def _join_spans(spans: Iterable[ToxicSpan]) -> list[ToxicSpan]:
+    """Those that overlap become one, with the score and type of the highest."""
+    joined: list[ToxicSpan] = []
+    for span in sorted(spans):
+        if joined and span.start < joined[-1].end:
+            last = joined.pop()
+            highest = max(last, span, key=lambda one: one.score)
+            span = highest._replace(start=last.start, end=max(last.end, span.end))
+        joined.append(span)
+    return joined
 
 
 def mask_ranges(text: str, ranges: Iterable[Range]) -> str:

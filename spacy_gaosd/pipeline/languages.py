@@ -1,52 +1,146 @@
-"""Telling when a comment is plainly in a language that a pipeline has, or has not, learnt."""
+"""Finding the parts of a comment that are not in a pipeline's languages.
+
+Each sentence is judged alone, so no amount of other text can hide one. The language identifier
+is asked last, as it names a language for anything, names and code included.
+"""
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from spacy.language import Language
 
 from ..backends.base import BaseTagger
+from ..core.disguises.plain_text import PlainText
 from ..core.disguises.web_text import EMOJI
-from ..core.languages import UNKNOWN, guess_languages, is_among
+from ..core.languages import (
+    ANY_LANGUAGE,
+    ENGLISH,
+    find_unreadable_words,
+    guess_language,
+    is_among,
+    score_languages,
+)
+from ..core.sentences import split_sentences
+from ..core.words import comparable
+from .foreign_words import WordLists
 
-_WORD = re.compile(r"[^\W\d_]+")
-_LEAST_USES, _MOST_FAMILIAR = 20, 0.7
-# CLD2's word is not enough: it takes a tenth of short Vietnamese or Spanish comments for English.
-_HALF_FAMILIAR = 0.55
+# Not a part of a name in code, a path or a number, and not what follows an apostrophe in "we'll".
+_WORD = re.compile(r"(?<![\w/\\=])(?<!\w\w['’.-])[^\W\d_]{2,}(?![\w/\\=]|[.-]\w)")
+_FEWEST_FOREIGN_WORDS, _FEWEST_ODD_WORDS, _ENGLISH_PHRASE = 2, 3, 3
+# How much likelier than any listed language another must be, in all and for each byte, in nats.
+_LEAST_LEAD, _LEAST_LEAD_A_BYTE = 15, 0.3
+_MOST_BYTES = 300
+
+
+class Foreign(NamedTuple):
+    """The sentences of a comment that may be in another language."""
+
+    text: str = ""
+    # Their share of the comment's letters.
+    share: float = 0.0
+    # Whether the comment has nothing for the pipeline itself to read.
+    is_all: bool = False
 
 
 def list_languages(nlp: Language) -> list[str]:
     return nlp.meta.get("languages") or [nlp.lang]
 
 
-def find_foreign_language(text: str, languages: Sequence[str], model: BaseTagger) -> str:
-    """Its code, or "" if the text is in one of the languages, or there is any doubt of that."""
-    if not _identify(text, languages):
+def find_foreign(
+    text: str, languages: Sequence[str], model: BaseTagger, lists: WordLists
+) -> Foreign:
+    """`model` reads the comment's disguises, or look-alike letters would make English foreign."""
+    knows_english = is_among(ENGLISH, languages)
+    if ANY_LANGUAGE in languages or (knows_english and _is_plainly_english(text, lists)):
+        return Foreign()
+    text = _read_english(text, model, lists)
+    sentences = [text[start:end] for start, end in split_sentences(text)]
+    own = [one for one in sentences if not knows_english or _may_be_foreign(one, lists)]
+    if [*languages] != [ENGLISH]:
+        own = [one for one in own if not _is_listed(one, languages)]
+    if not (letters := sum(map(_count_letters, own))):
+        return Foreign()
+    is_all = len(own) == len(sentences) and _is_plainly_foreign(text, languages, lists)
+    return Foreign("".join(own), letters / _count_letters(text), is_all)
+
+
+def name_unlisted_language(foreign: Foreign, languages: Sequence[str]) -> str:
+    """Its code, if most of the comment is plainly in none of the languages. Otherwise ""."""
+    if ANY_LANGUAGE in languages or foreign.share < 0.5:
         return ""
-    # Otherwise look-alike letters, links and slang would take English abuse past the model.
-    code = _identify(plain := _read_words(text, model), languages)
-    # It knows the words of a language that it was taught and failed in, too.
-    return code if code in model.language_layer.words or not _is_familiar(plain, model) else ""
+    unreadable = " ".join(find_unreadable_words(foreign.text, languages))
+    if 2 * foreign.share * _count_letters(unreadable) >= _count_letters(foreign.text):
+        return next(code for code in score_languages(unreadable) if code not in languages)
+    words = [word for word in foreign.text.split() if not word.istitle() and _count_letters(word)]
+    if len(words) < _FEWEST_ODD_WORDS:
+        return ""
+    scores = score_languages(text := " ".join(words))
+    best = next(iter(scores))
+    lead = scores[best] - max(scores.get(code, scores[ENGLISH]) for code in languages)
+    size = min(len(text.encode(errors="replace")), _MOST_BYTES)
+    return best if lead >= max(_LEAST_LEAD, _LEAST_LEAD_A_BYTE * size) else ""
 
 
-def is_native(text: str, languages: Sequence[str], model: BaseTagger) -> bool:
-    """Unlike `find_foreign_language`, this gives a short or mixed text no benefit of the doubt."""
-    codes = guess_languages(plain := _read_words(text, model))
-    least = _HALF_FAMILIAR if codes else _MOST_FAMILIAR
-    return all(is_among(code, languages) for code in codes) and _is_familiar(plain, model, least)
+def _is_plainly_english(text: str, lists: WordLists) -> bool:
+    """A quick way past most comments: none of their sentences could be foreign."""
+    odd = [word for word in _list_words(text) if word not in lists.english]
+    return (
+        len(odd) < _FEWEST_ODD_WORDS
+        and lists.foreign.isdisjoint(odd)
+        and not find_unreadable_words(text, [ENGLISH])
+    )
 
 
-def _read_words(text: str, model: BaseTagger) -> str:
-    """Without the emoji, which the model reads by their English names."""
-    return model.read(text if text.isascii() else EMOJI.sub(" ", text)).text
+def _is_plainly_foreign(text: str, languages: Sequence[str], lists: WordLists) -> bool:
+    """It has foreign words, and no English phrase or insult among them."""
+    words = _list_words(text)
+    is_english = bytes(word in lists.english for word in words)
+    if b"\1" * _ENGLISH_PHRASE in is_english or lists.english & lists.rude.intersection(words):
+        return False
+    foreign = sum(word in lists.foreign for word in words)
+    return foreign >= _FEWEST_FOREIGN_WORDS or bool(find_unreadable_words(text, languages))
 
 
-def _is_familiar(plain: str, model: BaseTagger, least: float = _MOST_FAMILIAR) -> bool:
-    words, lexicon = _WORD.findall(plain), model.attrs["lexicon"]
-    return sum(lexicon.count(word) >= _LEAST_USES for word in words) >= least * len(words)
+def _may_be_foreign(sentence: str, lists: WordLists) -> bool:
+    if find_unreadable_words(sentence, [ENGLISH]):
+        return True
+    words = _list_words(sentence)
+    odd = [word for word in words if word not in lists.english]
+    foreign = [word for word in odd if word in lists.foreign]
+    if not lists.rude.isdisjoint(foreign):
+        return True
+    if 2 * len(odd) < len(words):
+        return False
+    # A capital marks a name, which says nothing of the language around it.
+    unnamed = {comparable(word) for word in _WORD.findall(sentence) if not word.istitle()}
+    if len(foreign) >= _FEWEST_FOREIGN_WORDS and unnamed.intersection(foreign):
+        return True
+    is_odd = len(unnamed.intersection(odd)) >= _FEWEST_ODD_WORDS
+    return is_odd and not _is_listed(" ".join(words), [ENGLISH])
 
 
-def _identify(text: str, languages: Sequence[str]) -> str:
-    codes = guess_languages(text)
-    is_doubtful = not codes or any(code == UNKNOWN or is_among(code, languages) for code in codes)
-    return "" if is_doubtful else codes[0]
+def _is_listed(sentence: str, languages: Sequence[str]) -> bool:
+    if find_unreadable_words(sentence, languages):
+        return False
+    return guess_language(sentence, shortest=0) in languages
+
+
+def _read_english(text: str, model: BaseTagger, lists: WordLists) -> str:
+    """Without mentions and links, and with each disguised English word spelt plainly."""
+    plain = model.read(text if text.isascii() else EMOJI.sub(" ", text))
+    kept = [
+        reading
+        for reading in plain.readings
+        if lists.english.issuperset(_list_words(reading.word))
+        and comparable(plain.original[reading.start : reading.end]) not in lists.foreign
+    ]
+    return PlainText(plain.original, kept).text
+
+
+def _list_words(text: str) -> list[str]:
+    return _WORD.findall(text.lower() if text.isascii() else comparable(text))
+
+
+def _count_letters(text: str) -> int:
+    return sum(map(str.isalpha, text))

@@ -7,7 +7,7 @@ from typing import Any
 
 from fastapi import Request
 
-from ..core.languages import guess_languages, is_among, without_region
+from ..core.languages import is_among
 from ..core.posts import is_toxic
 from ..core.results import TOXIC, Result
 from ..core.sentences import split_sentences
@@ -67,9 +67,7 @@ class _Question:
 
     def reply(self, results: Sequence[Result]) -> dict[str, Any]:
         require_no_failure(results)
-        codes = map(without_region, guess_languages(results[0].text))
-        known = next((code for code in codes if code in self._languages), self._languages[0])
-        detected = [results[0].language or known]
+        detected = [results[0].language or self._languages[0]]
         # As Perspective does, take a client's word for the language.
         languages = self._asked.languages or detected
         foreign = [code for code in languages if not is_among(code, self._languages)]

@@ -17,9 +17,10 @@ from spacy.language import Language
 from ...core.intervals import measure_auc
 from ...core.posts import Post, is_toxic
 from ...formats.records import Record
+from ...moderation.routing import Router
 from ...moderation.scored_rows import ScoredRow
 from ...moderation.selection import Sample
-from ...moderation.statuses import check_text, score_checked
+from ...moderation.statuses import check_text
 from ...pipeline.loading import find_tagger, load_pipeline
 from ...pipeline.prediction import Predictor
 from ...training.adapting.adaptation import adapt
@@ -53,7 +54,7 @@ def simulate(
     """Decide on some of half the conversations, and measure on the other half."""
     nlp, texts = load_pipeline(model), [one.text for one in site]
     labels = np.array([one.is_removed for one in site])
-    results = score_checked(nlp, [check_text(text, nlp.max_length) for text in texts])
+    results = Router(nlp).score([check_text(text, nlp.max_length) for text in texts])
     runs: list[tuple[dict[str, Any], np.ndarray]] = []
     predictors = [find_tagger(nlp).predictor]
     for seed in range(seeds):

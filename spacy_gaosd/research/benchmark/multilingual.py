@@ -16,7 +16,7 @@ from ...core.phrases import PhraseLists
 from ...core.posts import Post, is_toxic
 from ...core.results import Result
 from ...core.words import comparable, split_words
-from ...moderation.statuses import with_languages
+from ...moderation.routing import Router
 from ...pipeline.loading import analyze_texts, load
 from ...training.data.sources import Source, read_source
 from ...training.languages.folders import evenly_spaced, read_split
@@ -90,7 +90,9 @@ def _measure_flags(nlp: Language, results: list[Result], labels: NDArray) -> dic
         "clean_flagged": Rate.of(flags[~labels]),
         "toxic_marked": Rate.of(spans[labels]),
         "clean_marked": Rate.of(spans[~labels]),
-        "unsupported": Rate.of(one.language for one in with_languages(nlp, results)),
+        "unsupported": Rate.of(
+            not one.is_scored for one in map(Router(nlp).check_language, results)
+        ),
     }
 
 

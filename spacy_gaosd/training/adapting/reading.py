@@ -11,8 +11,8 @@ from ...formats.comment_files import ReadOptions, open_comments
 from ...formats.corpus import read_corpus
 from ...moderation.decisions import DecisionReader
 from ...moderation.folders import list_files
+from ...moderation.routing import Router
 from ...moderation.scored_rows import check_row
-from ...moderation.statuses import with_languages
 from ...pipeline.loading import find_tagger
 
 
@@ -45,10 +45,10 @@ def _read_table(
     nlp: Language, path: Path, options: ReadOptions, label_key: str | None, skipped: Counter[str]
 ) -> Iterator[Post]:
     with open_comments(str(path), options) as file:
-        reader = DecisionReader(file, label_key)
+        reader, router = DecisionReader(file, label_key), Router(nlp)
         for record in reader.file.records:
             row = check_row(record, file.text_keys, nlp.max_length)
-            [result] = with_languages(nlp, [row.result])
+            result = router.check_language(row.result)
             if decision := reader.read(row._replace(result=result)):
                 text, (label, ranges, _) = row.result.text, decision
                 yield (

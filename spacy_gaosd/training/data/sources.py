@@ -12,6 +12,7 @@ import srsly
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, TypeAdapter, ValidationError
 
 from ...core.errors import InputError, loading
+from ...core.languages import ENGLISH
 from ...core.offsets import Range, merge_ranges, trim
 from ...core.posts import Post
 from ...core.results import TOXIC
@@ -20,7 +21,6 @@ from ...formats.tables import list_names, read_rows
 from .comments import parse_share
 
 Label = Literal["toxic", "insult", "profanity", "threat", "identity_attack", "sexual"]
-ENGLISH = "en"
 _TRUTHS = {"True": "1", "False": "0"}
 # How a table with a column for each rater shows that one was not asked.
 _NOT_RATED = ("", "NL")

@@ -1,0 +1,56 @@
+"""Which words are English and which are foreign, by the shipped pipelines' counts of them."""
+
+from functools import cache
+from typing import NamedTuple
+
+from ..backends.base import read_saved_lexicon
+from ..core.disguises.lexicon import Lexicon
+from .loading import SHIPPED
+
+# A word is foreign if the other pipeline met it this many times as often as the English one did.
+_TIMES_AS_OFTEN = 4
+_FEWEST_USES, _FEWEST_ENGLISH_USES = 3, 5
+# One such word is enough to send a sentence on. Further down the list, many are names.
+_RUDEST, _SHORTEST_RUDE_WORD = 2000, 4
+
+
+class WordLists(NamedTuple):
+    """All in lower case. A name or a term of code is in none of them."""
+
+    english: frozenset[str]
+    foreign: frozenset[str]
+    # Those of either list that are often marked as toxic.
+    rude: frozenset[str]
+
+    def joined_with(self, other: "WordLists") -> "WordLists":
+        foreign = self.foreign | other.foreign
+        return WordLists(self.english - foreign, foreign, self.rude | other.rude)
+
+
+@cache
+def shipped_word_lists() -> WordLists:
+    return list_words(_read_shipped("multilingual"))
+
+
+def list_words(other: Lexicon) -> WordLists:
+    """`other` is the lexicon of a pipeline for other languages."""
+    english = _read_shipped("fast")
+    foreign = frozenset(
+        word
+        for word, uses in other.counts.items()
+        if uses > _TIMES_AS_OFTEN * english.count(word)
+        and (uses >= _FEWEST_USES or other.is_rude(word))
+    )
+    familiar = {word for word, uses in english.counts.items() if uses >= _FEWEST_ENGLISH_USES}
+    rude_abroad = (
+        word
+        for word in foreign.intersection(other.rude[:_RUDEST]) - familiar
+        if len(word) >= _SHORTEST_RUDE_WORD and other.count(word) >= _FEWEST_USES
+    )
+    familiar -= foreign
+    rude = frozenset([*familiar.intersection(english.rude), *rude_abroad])
+    return WordLists(frozenset(familiar), foreign, rude)
+
+
+def _read_shipped(name: str) -> Lexicon:
+    return read_saved_lexicon(SHIPPED[name] / "toxic_spancat" / "model")
