@@ -684,3 +684,13 @@ def test_huge_rows_fill_a_batch_and_the_page_sooner(monkeypatch):
     for row in [*[huge] * 10, fine]:
         page.add(row)
     assert [row.record.number for _, row, _ in page.chosen()] == [1, 2, 1, 1, 1]
+
+
+def test_a_reply_in_another_language_is_masked_unless_routing_is_off(tmp_path):
+    source, copy = tmp_path / "in.json", tmp_path / "copy.jsonl"
+    text = "Eres un idiota y no sabes nada de lo que pasa en esta ciudad."
+    source.write_text(json.dumps(thread("Nice post", {"body": text})))
+    assert spacy_gaosd.scan(source, model="fast", masked=copy).flagged == 1
+    assert read(copy)[0]["replies"] == [{"body": text.replace("idiota", "******")}]
+    spacy_gaosd.scan(source, model="fast", masked=copy, fallback="none")
+    assert read(copy)[0]["replies"] == [{"body": "[not checked]"}]
