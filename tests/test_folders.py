@@ -1,9 +1,7 @@
 import gzip
 import json
-import os
 
 import pytest
-import spacy
 
 import spacy_gaosd
 from spacy_gaosd.core.errors import InputError
@@ -19,24 +17,6 @@ def folder(tmp_path):
     (folder / ".hidden.csv").write_text("no,text,here")
     (folder / "notes.pdf").write_text("not comments")
     return folder
-
-
-@pytest.fixture
-def local_ray(monkeypatch):
-    """The scan starts it, and must ask for loopback and no statistics."""
-    ray = pytest.importorskip("ray")
-    monkeypatch.delenv("RAY_ADDRESS", raising=False)
-    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "")
-    start = ray.init
-
-    def start_small(**options):
-        assert options["_node_ip_address"] == "127.0.0.1"
-        assert os.environ["RAY_USAGE_STATS_ENABLED"] == "0"
-        return start(**options, num_cpus=2)
-
-    monkeypatch.setattr(ray, "init", start_small)
-    yield
-    ray.shutdown()
 
 
 def test_a_folder_comes_out_as_one_file_in_order(folder, saved_pipeline):
@@ -56,22 +36,6 @@ def test_json_and_gzip_are_read_and_what_is_skipped_is_listed(folder, saved_pipe
     summary = spacy_gaosd.scan(folder, model=saved_pipeline, output=folder.parent / "out.csv")
     assert (summary.rows, list(summary.skipped_files)) == (2105, ["notes.pdf", "users.json"])
     assert "Skipped notes.pdf: not a known format." in str(summary)
-
-
-def test_ray_gives_the_same_results_and_the_same_errors(folder, saved_pipeline, local_ray):
-    nlp, alone, shared = (
-        spacy.load(saved_pipeline),
-        folder.parent / "1.csv",
-        folder.parent / "2.csv",
-    )
-    summary = spacy_gaosd.scan(folder, model=nlp, output=alone)
-    assert spacy_gaosd.scan(folder, model=nlp, output=shared, ray=True) == summary
-    assert shared.read_bytes() == alone.read_bytes()
-
-    (folder / "a.csv").write_bytes(b"text\ncaf\xe9\n")
-    with pytest.raises(InputError, match=r"a\.csv is not utf-8"):
-        spacy_gaosd.scan(folder, model=nlp, output=shared, ray=True)
-    assert shared.read_bytes() == alone.read_bytes()
 
 
 def test_replies_in_a_folder_name_their_file(tmp_path, saved_pipeline):

@@ -36,6 +36,20 @@ with serving("--workers", 2) as server:
     assert server.analyze("You idiot.")[0]["flagged"]
     print(server.port)
 """
+SCAN_ON_RAY = """
+import sys, pytest, spacy, spacy_gaosd
+from pathlib import Path
+from spacy_gaosd.core.errors import InputError
+nlp, alone, shared = spacy.load(sys.argv[1]), Path("1.csv"), Path("2.csv")
+summary = spacy_gaosd.scan("in", model=nlp, output=alone)
+assert (summary.rows, summary.with_spans) == (2102, 1)
+assert spacy_gaosd.scan("in", model=nlp, output=shared, ray=True) == summary
+assert shared.read_bytes() == alone.read_bytes()
+Path("in/a.csv").write_bytes(b"text\\ncaf\\xe9\\n")
+with pytest.raises(InputError, match="a.csv is not utf-8"):
+    spacy_gaosd.scan("in", model=nlp, output=shared, ray=True)
+assert shared.read_bytes() == alone.read_bytes()
+"""
 # The libraries come first here, and each is asked what it will do.
 ASK_THE_LIBRARIES = """
 from huggingface_hub.utils import build_hf_headers
@@ -109,6 +123,16 @@ def test_the_server_and_its_workers_send_nothing(run):
     printed, calls, files = run("-c", SERVE)
     # The test's own client, which shows that calls are recorded.
     assert (calls, files) == ({f"127.0.0.1:{printed.strip()}"}, [])
+
+
+def test_ray_gives_the_same_results_and_errors_and_sends_nothing(run, saved_pipeline, tmp_path):
+    pytest.importorskip("ray")
+    (tmp_path / "in").mkdir()
+    write_csv(tmp_path / "in/a.csv", [["text"], ["you idiot"], ["what a day"]])
+    (tmp_path / "in/b.txt").write_text("what a day\n" * 2100)
+    _, calls, files = run("-c", SCAN_ON_RAY, saved_pipeline)
+    hosts = {call.rpartition(":")[0].removeprefix("::ffff:") for call in calls}
+    assert (hosts - {"::1"}, files) == ({"127.0.0.1"}, [])
 
 
 def test_training_sends_nothing(run, train_command, tmp_path):

@@ -1,6 +1,5 @@
 """Scoring every file of a folder, in this process or on Ray Data."""
 
-import os
 import pickle
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -12,6 +11,7 @@ from ..core.progress import progress_bar
 from ..formats.comment_files import FORMAT_BY_SUFFIX, ReadOptions, format_of, open_comments
 from ..formats.files import list_visible_files
 from ..formats.records import MissingColumn, shifted_key
+from .local_ray import start_local_ray
 from .routing import Router
 from .scored_rows import ScoredRow, in_batches, score_rows
 
@@ -98,10 +98,7 @@ def _score_on_ray(names: Sequence[str], arguments: tuple[Any, ...]) -> Iterator[
     require_extra("ray", "ray.data")
     import ray.data
 
-    if not (ray.is_initialized() or os.environ.get("RAY_ADDRESS")):
-        # Left to itself, Ray listens on the network, and reports on its use.
-        os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-        ray.init(address="local", _node_ip_address="127.0.0.1", include_dashboard=False)
+    start_local_ray()
     dataset = ray.data.from_items(
         [{"name": name} for name in names], override_num_blocks=len(names)
     )

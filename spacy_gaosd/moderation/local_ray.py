@@ -1,0 +1,24 @@
+"""Starting a Ray that speaks to this machine alone."""
+
+import atexit
+import os
+import site
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+
+def start_local_ray() -> None:
+    """Unless there is a Ray already, here or at RAY_ADDRESS."""
+    import ray
+
+    if ray.is_initialized() or os.environ.get("RAY_ADDRESS"):
+        return
+    # Even with its statistics off, Ray asks the clouds' metadata addresses where it is running,
+    # unless its home folder has this file.
+    home = TemporaryDirectory()
+    atexit.register(home.cleanup)
+    Path(home.name, "ray_bootstrap_config.yaml").write_text("{}", encoding="utf-8")
+    moved = {"HOME": home.name, "USERPROFILE": home.name, "PYTHONUSERBASE": site.getuserbase()}
+    with patch.dict(os.environ, moved):
+        ray.init(address="local", _node_ip_address="127.0.0.1", include_dashboard=False)
