@@ -15,9 +15,11 @@ import spacy_gaosd
 from spacy_gaosd.core.posts import KINDS
 from spacy_gaosd.server.perspective_scale import LABEL_OF, SCALE, to_perspective
 
-from .serving import ANALYZE, DETECT, FINNISH, SUGGEST, about, serving, summary
+from .serving import ANALYZE, DETECT, SUGGEST, about, serving, summary
 
 INSULT, THANKS = "You are a stupid idiot.", "Thanks for the notes."
+# "Thanks for the good article, I read it this morning with my coffee."
+FINNISH = "Kiitos hyvästä artikkelista, luin sen tänä aamuna kahvin kanssa."
 MIXED = f"{INSULT} {FINNISH} {FINNISH} {FINNISH}"
 
 
@@ -109,6 +111,20 @@ def test_a_flag_survives_an_unsupported_language_in_each_protocol(server, modera
     assert moderations.create(input=MIXED).results[0].flagged
     assert server.post(DETECT, {"contents": [MIXED]})[1][0][0]["detection_type"] == "toxicity"
     assert summary(server.post(ANALYZE, about(MIXED))[1]) > 0.5
+
+
+def test_a_listed_language_is_flagged_by_default(server):
+    [result] = server.analyze("Eres un idiota.")
+    assert (result["status"], result["flagged"]) == ("ok", True)
+
+
+def test_the_multilingual_pipeline_reads_a_threat_that_a_request_calls_english(server):
+    text = "Я тебя убью."
+    reply = server.post(ANALYZE, about(text, "TOXICITY", "THREAT", languages=["en"]))[1]
+    scores = spacy_gaosd.to_json(spacy_gaosd.load("multilingual")(text))["scores"]
+    assert summary(reply) == pytest.approx(to_perspective("toxic", scores["toxic"]), abs=0.01)
+    assert summary(reply, "THREAT") > 0.8
+    assert (reply["languages"], reply["detectedLanguages"]) == (["en"], ["ru"])
 
 
 def test_googles_batch_gives_each_call_its_own_answer(google):

@@ -11,6 +11,7 @@ from prometheus_client import REGISTRY
 from starlette.testclient import TestClient
 
 from spacy_gaosd.core.results import Result, ToxicSpan
+from spacy_gaosd.moderation import routing
 from spacy_gaosd.pipeline.loading import load_for_scoring
 from spacy_gaosd.server import app, perspective, service
 from spacy_gaosd.server.settings import LONGEST_COMMENT, Settings
@@ -141,6 +142,20 @@ def test_a_text_past_the_limit_never_reaches_the_model(post, router):
         "message": "Text 1 has more than 1,000,000 characters.",
     }
     assert router.seen == []
+
+
+@pytest.mark.parametrize(
+    ("fallback", "at_first", "at_last"), [(None, 1, 2), ("multilingual", 2, 2), ("none", 1, 1)]
+)
+def test_a_worker_loads_a_second_pipeline_when_asked_or_needed(
+    fallback, at_first, at_last, nlp, monkeypatch
+):
+    monkeypatch.setattr(routing, "load_for_scoring", load := MagicMock(return_value=nlp))
+    with calling(fallback=fallback) as post:
+        assert summary(post(ANALYZE, about(NOTES))) < 0.5
+        assert load.call_count == at_first
+        analyze(post, "Muchas gracias por la ayuda, amigo.")
+        assert load.call_count == at_last
 
 
 def test_an_opentelemetry_provider_is_told_nothing(router, monkeypatch):

@@ -5,7 +5,7 @@ import hmac
 from collections.abc import Sequence
 
 from ..core.results import Result
-from ..moderation.routing import Router
+from ..moderation.routing import NO_FALLBACK, Router
 from ..pipeline.loading import find_tagger
 from .batching import Batcher
 from .feedback import FeedbackFile
@@ -25,7 +25,7 @@ class Service:
         # A model starts on its first text, which should not be a client's.
         find_tagger(router.nlp).analyze(["What a stupid, useless idea."])
         # Unless it was asked for, the second pipeline takes no memory until a comment needs it.
-        if settings.fallback:
+        if settings.fallback and settings.fallback != NO_FALLBACK:
             router.score([Result("Qué idea tan estúpida.")])
 
     def require_key(self, given: Sequence[str]) -> None:
