@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
+from unicodedata import normalize
 
 import regex
 
@@ -57,7 +58,7 @@ def score_languages(text: str) -> dict[str, float]:
 
 def guess_language(text: str, shortest: int = SHORTEST) -> str:
     """The likeliest language's code, or "" if the text has fewer bytes than `shortest`."""
-    size = len(_MARKUP.sub(" ", text).strip().encode(errors="replace"))
+    size = len(normalize("NFC", _MARKUP.sub(" ", text)).strip().encode(errors="replace"))
     return next(iter(score_languages(text))) if size >= shortest else ""
 
 

@@ -47,17 +47,21 @@ class Result(NamedTuple):
     def masked(self) -> str:
         return mask_ranges(self.text, self.ranges)
 
-    def raised_by(self, other: "Result", start: int = 0) -> "Result":
-        """With the higher of each score, and the spans of both.
+    def raised_by(self, others: Sequence[tuple[int, "Result"]]) -> "Result":
+        """With the highest of each score, and the spans of all.
 
-        `other` is another reading of the text, or of the part of it that begins at `start`.
+        Each of the `others` is a place in the text, and another reading of what begins there.
         """
-        moved = [ToxicSpan(first + start, end + start, *rest) for first, end, *rest in other.spans]
+        placed = [(0, self), *others]
         return self._replace(
-            scores={label: max(own, other.scores[label]) for label, own in self.scores.items()},
-            is_flagged=self.is_flagged or other.is_flagged,
-            spans=_join_spans([*self.spans, *moved]),
-            milder=[*self.milder, *((first + start, end + start) for first, end in other.milder)],
+            scores={name: max(one.scores[name] for _, one in placed) for name in self.scores},
+            is_flagged=any(one.is_flagged for _, one in placed),
+            spans=_join_spans(
+                span._replace(start=shift + span.start, end=shift + span.end)
+                for shift, one in placed
+                for span in one.spans
+            ),
+            milder=[(shift + a, shift + b) for shift, one in placed for a, b in one.milder],
         )
 
     def to_json(self) -> dict[str, Any]:

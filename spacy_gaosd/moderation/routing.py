@@ -66,7 +66,7 @@ class Router:
         own = find_tagger(self.nlp).analyze([texts[index] for index in kept])
         results = dict(zip(kept, own, strict=True))
         for index, result in zip(sent, self._ask_fallback([texts[i] for i in sent]), strict=True):
-            results[index] = results[index].raised_by(result) if index in results else result
+            results[index] = results.get(index, result).raised_by([(0, result)])
         return [
             self._with_language(results[index], foreign[index]) if one.is_scored else one
             for index, one in enumerate(checked)

@@ -78,7 +78,7 @@ class ToxicSpanCategorizer(TorchPipe, SpanCategorizer):
         return self.analyze([doc.text for doc in docs])
 
     def analyze(self, texts: Sequence[str], label: str = "") -> list[Result]:
-        results = self.predictor.for_each(texts, self.predictor.results, label)
+        results = self.predictor.analyze(texts, label)
         # The model read a copy without lone surrogates.
         return [Result(text, *result[1:]) for text, result in zip(texts, results, strict=True)]
 

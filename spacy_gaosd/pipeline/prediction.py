@@ -1,6 +1,7 @@
 """From a model's output, the phrase lists and the settings, to a result for each text."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -13,12 +14,14 @@ from ..backends.site_layer import SiteLayer
 from ..core.batching import Output, map_in_batches
 from ..core.decoding import Probabilities, UnitScores, aggregate, choose_types, decode, sharpen
 from ..core.disguises.plain_text import PlainText
-from ..core.offsets import RangeArray, as_range_array
+from ..core.offsets import RangeArray, as_range_array, overlap_bounds
 from ..core.phrases import Matches, PhraseLists, with_denied, without_matches
 from ..core.pieces import Pieces
 from ..core.progress import progress_bar
+from ..core.ragged import owners_of
 from ..core.results import OK, Result, ToxicSpan
 from .blame import with_blame
+from .second_readings import with_second_readings
 from .verdicts import judge_by_sentence, judge_by_words
 
 
@@ -38,6 +41,13 @@ class Predictor(NamedTuple):
 
     def with_settings(self, **changes: Any) -> "Predictor":
         return self._replace(settings={**self.settings, **changes})
+
+    def analyze(self, texts: Sequence[str], label: str = "") -> list[Result]:
+        score = partial(self.for_each, read=self.results)
+        results = score(texts, label=label)
+        if not self.model.settings.reads_sentences:
+            return results
+        return with_second_readings(results, score, self.model.attrs["lexicon"])
 
     def for_each(
         self, texts: Sequence[str], read: Callable[[Prediction], Sequence[Output]], label: str = ""
@@ -112,7 +122,9 @@ class Predictor(NamedTuple):
         verdict = judge(self.model, prediction, settings)
 
         words = aggregate(verdict.units, pieces.words, settings["aggregation"])
-        focused = sharpen(words, joined.owners(words.units), settings["focus"])
+        cuts = pieces.for_encoder.cuts
+        read_together = owners_of(cuts)[overlap_bounds(words.units, pieces.ranges)[0]]
+        focused = sharpen(words, read_together, settings["focus"])
         focused = with_blame(joined.text, focused, words, verdict.culprits, settings["threshold"])
 
         denied = as_range_array(bounds for bounds, is_denied in matches.items() if is_denied)

@@ -24,7 +24,7 @@ class Verdict(NamedTuple):
     type_logits: Floats  # (pieces, types)
     comments: Probabilities  # (texts, labels)
     is_flagged: NDArray[np.bool_]
-    # The sentence that each flag is for, and its score.
+    # Each sentence that would be flagged alone, and its score.
     culprits: Mapping[Range, float] = {}
 
 
@@ -68,11 +68,11 @@ def judge_by_sentence(
         units = units._replace(probabilities=units.probabilities * is_kept)
         type_logits = np.where(is_ignored, 2 * _NEVER, type_logits)
 
-    worst = np.lexsort([-margins, pieces.sentences.owners])[by_text[:-1]]
-    is_flagged = (margins[worst] > 0) & (np.diff(cuts)[worst] > 0)
+    is_culprit = (margins > 0) & (np.diff(cuts) > 0)
+    is_flagged = np.logical_or.reduceat(is_culprit, by_text[:-1])
     culprits = {
         (int(pieces.ranges[cuts[own], 0]), int(pieces.ranges[cuts[own + 1] - 1, 1])): scores[own, 0]
-        for own in worst[is_flagged]
+        for own in np.flatnonzero(is_culprit)
     }
     comments = np.maximum.reduceat(scores, by_text[:-1])
     return Verdict(units, type_logits, comments, is_flagged, culprits)

@@ -19,7 +19,8 @@ STAND_INS = {
     "@": "a", "$": "s", "!": "il", "|": "il", "+": "t", "l": "li", "I": "il",
 }  # fmt: skip
 LONGEST_WORD = 24
-_MOST_WORDS = 50_000
+_MOST_WORDS, _RUDEST = 50_000, 100
+_COMMON = 20
 # Fewer than this share of English words have an accent.
 _LOANWORDS = 0.02
 _SKELETON = str.maketrans({key: min(letters) for key, letters in STAND_INS.items()})
@@ -31,7 +32,7 @@ class Lexicon:
     def __init__(self, counts: dict[str, int], rude: list[str]) -> None:
         self.counts = counts
         self.rude = rude
-        self._rude = set(rude)
+        self._rude, self._very_rude = set(rude), set(rude[:_RUDEST])
         self._log_total = math.log(1 + sum(counts.values()))
 
     @classmethod
@@ -62,12 +63,19 @@ class Lexicon:
     def count(self, word: str) -> int:
         return self.counts.get(word.lower(), 0)
 
+    def is_common(self, word: str) -> bool:
+        return self.count(word) >= _COMMON
+
     def knows(self, spelling: str) -> bool:
         """As it is written, with its accents and with nothing hidden in it."""
         return is_latin_word(spelling) and comparable(spelling) in self.counts
 
     def is_rude(self, word: str) -> bool:
         return word in self._rude
+
+    def is_very_rude(self, word: str) -> bool:
+        """Further down the list are many words that were marked for their company."""
+        return word in self._very_rude
 
     def has_rude(self, words: Iterable[str]) -> bool:
         return not self._rude.isdisjoint(words)
@@ -115,7 +123,8 @@ class Lexicon:
 
     @cached_property
     def _rude_lines(self) -> str:
-        return "\n".join(["", *self.rude, ""])
+        """The commonest first, as raters seldom got to mark the strongest words."""
+        return "\n".join(["", *sorted(self.rude, key=self.count, reverse=True), ""])
 
     @cached_property
     def _all_lines(self) -> str:

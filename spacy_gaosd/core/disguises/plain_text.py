@@ -8,8 +8,9 @@ import numpy as np
 import regex
 
 from ..offsets import Range, RangeArray, as_range_array, move_ranges, overlapping_range
-from .lexicon import LONGEST_WORD, Lexicon
+from .lexicon import Lexicon
 from .look_alikes import fold, is_foreign
+from .run_together import read_run_together, split_letters
 from .spellings import is_likelier_whole, read_token, undo_stand_ins
 from .tokens import find_parts, find_tokens
 
@@ -86,18 +87,21 @@ def reveal(text: str, lexicon: Lexicon) -> PlainText:
 
 def read_alone(token: regex.Match, lexicon: Lexicon) -> Iterator[Reading]:
     """Try the whole token, then its parts, then each part without the symbols at its edges."""
-    if lexicon.knows(token[0]):
-        return
-    if word := read_token(token[0], lexicon):
+    if word := _read_word(token[0], lexicon):
         yield Reading(token.start(), token.end(), word)
         return
-    for part in find_parts(token):
+    for part in [] if lexicon.knows(token[0]) else find_parts(token):
         bare = part[0].strip("*$@#%!|")
         for spelling in dict.fromkeys([part[0], bare]):
-            if spelling != token[0] and (word := read_token(spelling, lexicon)):
+            if spelling != token[0] and (word := _read_word(spelling, lexicon)):
                 start = part.start() + part[0].index(spelling)
                 yield Reading(start, start + len(spelling), word)
                 break
+
+
+def _read_word(spelling: str, lexicon: Lexicon) -> str | None:
+    word = None if lexicon.knows(spelling) else read_token(spelling, lexicon)
+    return word or (None if lexicon.is_common(spelling) else read_run_together(spelling, lexicon))
 
 
 def _split_word(tokens: Sequence[regex.Match], lexicon: Lexicon) -> Sequence[regex.Match]:
@@ -140,21 +144,8 @@ def _read_spaced(run: Sequence[regex.Match], lexicon: Lexicon) -> Iterator[Readi
         yield Reading(run[0].start(), run[-1].end(), word)
     elif 2 * sum(map(str.isalpha, folded)) > len(folded):
         letters = undo_stand_ins(folded)
-        for first, stop in _split_words(letters, lexicon):
+        for first, stop in split_letters(letters, lexicon):
             yield Reading(run[first].start(), run[stop - 1].end(), letters[first:stop])
-
-
-def _split_words(letters: str, lexicon: Lexicon) -> list[tuple[int, int]]:
-    """The likeliest split, by dynamic programming over where each word starts."""
-    best = [(0.0, 0)]
-    for stop in range(1, len(letters) + 1):
-        firsts = range(max(0, stop - LONGEST_WORD), stop)
-        best.append(min((best[i][0] + lexicon.surprise(letters[i:stop]), i) for i in firsts))
-    words, stop = [], len(letters)
-    while stop:
-        words.append((best[stop][1], stop))
-        stop = best[stop][1]
-    return words[::-1]
 
 
 def _gap(first: regex.Match, second: regex.Match) -> str:

@@ -49,7 +49,7 @@ class _Chunks(dict[str, tuple[str, ...]]):
 
     def __missing__(self, chunk: str) -> tuple[str, ...]:
         bare = chunk.lstrip(_PUNCTUATION).rstrip(f"{_PUNCTUATION}!")
-        is_known = bare.isascii() and self._lexicon.count(bare)
+        is_known = bare.isascii() and self._lexicon.is_common(bare)
         tokens = (bare.lower(),) if is_known else tuple(self._read(chunk))
         if len(self) >= _MOST_CHUNKS:
             self.clear()

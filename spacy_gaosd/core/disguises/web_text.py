@@ -2,19 +2,40 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 
 import regex
 from anyascii import anyascii
 
+from ..offsets import merge_ranges
 from .lexicon import Lexicon
 from .plain_text import Reading
+from .prefilter import reveal_quickly
+from .run_together import SECOND_PERSON, split_name
 from .spellings import read_token
 
 # Escaped twice, as feeds often are, it is still one character.
 _REFERENCE = re.compile(r"&(?:amp;)?(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]\w{1,31});")
-_STYLE = re.compile(r"[<\[]/?(?:[bius]|em|strong|del|strike|spoiler)[>\]]", re.IGNORECASE)
+_STYLE = re.compile(
+    r"""[<\[]/?(?:[bius]|em|strong|del|strike|spoiler)[>\]]
+    | [<\[]/?(?:colou?r|font|span)(?:[ =][^<>\[\]]{0,80})?[>\]]
+    | \x03(?:\d\d?(?:,\d\d?)?)? | \x04(?:[0-9a-f]{6})? | [\x02\x0f\x11\x16\x1d-\x1f]  # IRC
+    | \x1b\[[\d;]{0,40}m  # Terminals
+    | (?:§[0-9a-fk-or]|\^\d){1,4}(?=[a-z])  # Games
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_MAY_HAVE_STYLE = re.compile(r"[<\[§^\x02-\x04\x0f\x11\x16\x1b\x1d-\x1f]")
+# Markdown's marks count only in pairs around words, as stars also stand for letters.
+_EMPHASIS = re.compile(
+    r"(?<![\w*~|`])(\*{1,3}|_{1,3}|~~|\|\||`)(?=[^\W_])[^\n]{0,200}?(?<=[^\s*_~|`])(\1)(?![\w*~|`])"
+)
+_MAY_HAVE_EMPHASIS = re.compile(r"[*_~|`]")
+_CLUSTER = regex.compile(r"\X")
+_HASHTAG = re.compile(r"(?<![\w&#/*@$%])#[A-Za-z]\w{3,63}(?!\w)", re.ASCII)
+_HOST_AND_PATH = re.compile(r"(?:\w+://)?(?:www\.)?([^/?#]*)\.[^./?#]*([^?#]*)")
 _HAS_ADDRESS = re.compile(r"[@/]|www\.")
 _ADDRESS = re.compile(
     r"""(?:https?://|\bwww\.)[^\s<>"]*[^\s<>".,;:!?)\]]
@@ -22,6 +43,7 @@ _ADDRESS = re.compile(
     | (?<![\w@/*$])(?:@|/?u/)(?P<name>\w(?:[\w.-]{0,62}\w)?)(?:@\w[\w.-]{0,62}\w)?[,:]?""",
     re.VERBOSE,
 )
+_LONGEST_ADDRESS = 200
 _VARIANT = r"[\p{Emoji_Modifier}\ufe0e\ufe0f]*+"
 # A row of the same emoji says it once.
 EMOJI = regex.compile(rf"(?![©®™])(\p{{Extended_Pictographic}})(?:{_VARIANT}\1)*+{_VARIANT}\u200d?")
@@ -34,9 +56,42 @@ def read_references(text: str) -> Iterator[Reading]:
 
 
 def skip_styles(text: str) -> list[Reading]:
-    """HTML's and BBCode's tags for bold and the like, which show as nothing, even inside a word."""
-    has_tags = "</" in text or "[/" in text
-    return [Reading(*found.span(), "") for found in _STYLE.finditer(text)] if has_tags else []
+    """The codes for bold, colour and the like, which show as nothing, even inside a word."""
+    codes = [one.span() for one in _STYLE.finditer(text)] if _MAY_HAVE_STYLE.search(text) else []
+    if _MAY_HAVE_EMPHASIS.search(text):
+        codes += [one.span(group) for one in _EMPHASIS.finditer(text) for group in (1, 2)]
+    return [Reading(start, end, "") for start, end in merge_ranges(codes)]
+
+
+def compose_letters(text: str) -> Iterator[Reading]:
+    """Some systems store an accent, or each part of a Korean syllable, as a character apart."""
+    for found in [] if unicodedata.is_normalized("NFC", text) else _CLUSTER.finditer(text):
+        if (composed := unicodedata.normalize("NFC", found[0])) != found[0]:
+            yield Reading(*found.span(), composed)
+
+
+def read_hashtags(text: str, lexicon: Lexicon) -> Iterator[Reading]:
+    for found in _HASHTAG.finditer(text) if "#" in text else []:
+        words = split_name(found[0], lexicon)
+        if len(words) > 1 and not any(map(str.isdigit, found[0])):
+            yield Reading(*found.span(), " ".join(words))
+
+
+def read_addresses(text: str, lexicon: Lexicon) -> Iterator[Reading]:
+    """The words inside each mention and link that has a rude one among them."""
+
+    def split(name: str) -> list[str]:
+        spaced = re.sub("[-_./]", " ", name[:_LONGEST_ADDRESS])
+        return split_name(reveal_quickly(spaced, lexicon).text, lexicon)
+
+    for found in _ADDRESS.finditer(text) if _HAS_ADDRESS.search(text) else []:
+        link = None if found["name"] else _HOST_AND_PATH.match(found[0])
+        name, path = map(split, link.groups() if link else (found["name"] or "", ""))
+        # A path is mostly the headline of what is cited, unless it speaks to the reader.
+        for words in [name] if SECOND_PERSON.isdisjoint(path) else [name, path]:
+            if len(words) > 1 and lexicon.has_rude(words):
+                end = found.start() + len(found[0].rstrip(",:"))
+                yield Reading(found.start(), end, " ".join(words))
 
 
 def skip_addresses(text: str, lexicon: Lexicon) -> Iterator[Reading]:
