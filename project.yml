@@ -99,7 +99,7 @@ workflows:
   # Rebuilds both shipped pipelines, with --vars.profile long.
   shipped:
     [get-assets, convert, prepare, train, choose-threshold, distil, measure-ready-made, ship,
-     measure-shipped, check-server]
+     measure-shipped, prepare-languages, check-server]
   # Rebuilds the third shipped pipeline.
   multilingual:
     [get-assets, convert, prepare, prepare-languages, train-multilingual, ship-multilingual,
@@ -389,12 +389,13 @@ commands:
     no_skip: true
 
   - name: check-server
-    help: Fit the server's scale to Perspective's, and measure that and the language check
+    help: Fit the server's scale to Perspective's, and measure that, routing and masks
     script:
       - >-
         python -m spacy_gaosd check-server configs/sources.yml assets
         metrics/server-checks.json --scale spacy_gaosd/server/perspective_scale.json
-    deps: [assets, spacy_gaosd/accurate]
+        --languages corpus/languages
+    deps: [assets, corpus/languages, spacy_gaosd/accurate]
     outputs: [metrics/server-checks.json, spacy_gaosd/server/perspective_scale.json]
 
   - name: benchmark-server

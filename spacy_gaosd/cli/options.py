@@ -31,7 +31,10 @@ TextKey = Annotated[
 LabelKey = Annotated[str | None, Option(help="The column with the labels.")]
 Format = Annotated[
     str | None,
-    Option(help="csv, tsv, tsv-unquoted, json, jsonl, parquet, xlsx or lines. [default: by name]"),
+    Option(
+        help="csv, csv-quoted, csv-unquoted, tsv, tsv-unquoted, json, jsonl, parquet, xlsx or "
+        "lines. [default: by name]"
+    ),
 ]
 Encoding = Annotated[str, Option(help="The file's text encoding.")]
 Config = Annotated[Path, Argument(help="A spaCy config with profiles/ beside it.")]

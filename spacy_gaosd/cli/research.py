@@ -156,12 +156,16 @@ def check_server(
     output: Annotated[Path, Argument(help="The JSON file to write.")],
     model: Model = None,
     scale: Annotated[Path | None, Option(help="First fit the scale, and write it here.")] = None,
+    languages: Annotated[
+        Path | None, Option(help="The folder that `gaosd gather-languages` wrote to.")
+    ] = None,
 ) -> None:
-    """Measure the language check, and how often the scores agree with Perspective's."""
+    """Measure routing, masks and evasion, and how often the scores agree with Perspective's."""
     from ..core.intervals import figures_to_json
+    from ..moderation.routing import Router
     from ..pipeline.loading import load_pipeline
     from ..research.benchmark import perspective
-    from ..research.benchmark.languages import measure_languages
+    from ..research.benchmark.defaults import measure_defaults, measure_routing
     from ..research.benchmark.panel import read_panel
     from ..training.data.sources import list_sources
 
@@ -172,11 +176,13 @@ def check_server(
     to_fit, to_check = perspective.score_sample(nlp, samples[0], assets)
     if scale:
         write_json(scale, perspective.fit_scale(to_fit))
-    report = measure_languages(nlp, read_panel(listed, assets), listed, assets)
+    router = Router.load(nlp, None, any_language=False)
+    report = measure_defaults(router, read_panel(listed, assets), listed, assets)
+    report |= measure_routing(router, languages) if languages else {}
     agreement = perspective.measure_agreement(to_check)
     write_json(output, figures_to_json(report | {"perspective": agreement}))
     for name, rates in report.items():
-        print(f"Taken for another language, of {name}: {rates['all']}")
+        print(f"{name}: {rates['all']}")
     for least, rates in agreement["toxic"].items():
         print(f"Agrees with Perspective at {least}: {rates['agree']}")
     print(f"Wrote {output}")

@@ -28,8 +28,6 @@ class Result(NamedTuple):
     is_flagged: bool = False
     spans: Sequence[ToxicSpan] = ()
     language: str = ""  # Its code, if the comment is mostly in another than the pipeline's own.
-    # Toxic words that `focus` left unmarked beside a worse one.
-    milder: Sequence[Range] = ()
 
     @property
     def is_scored(self) -> bool:
@@ -54,14 +52,15 @@ class Result(NamedTuple):
         """
         placed = [(0, self), *others]
         return self._replace(
-            scores={name: max(one.scores[name] for _, one in placed) for name in self.scores},
+            scores={
+                name: max(one.scores.get(name, 0) for _, one in placed) for name in self.scores
+            },
             is_flagged=any(one.is_flagged for _, one in placed),
             spans=_join_spans(
                 span._replace(start=shift + span.start, end=shift + span.end)
                 for shift, one in placed
                 for span in one.spans
             ),
-            milder=[(shift + a, shift + b) for shift, one in placed for a, b in one.milder],
         )
 
     def to_json(self) -> dict[str, Any]:

@@ -3,14 +3,17 @@
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ..backends.base import BaseTagger
 from ..core.decoding import UnitScores
 from ..core.offsets import Range, as_range_array, overlap_bounds
 from ..core.sentences import find_clause
-from ..core.words import has_unspaced_script
+from ..core.words import comparable, has_unspaced_script
 
 # A word that scores less explains no more than the words around it.
 _LEAST_TO_BLAME = 0.1
+_RUDE_FACTOR, _MOST_RAISED = 2.5, 0.5
 
 
 def with_blame(
@@ -20,12 +23,29 @@ def with_blame(
     culprits: Mapping[Range, float],
     threshold: float,
 ) -> UnitScores:
-    """See that each culprit has a span. Words that are marked for it take the sentence's score."""
+    """Make sure that each flagged sentence has a marked word, with the sentence's score."""
     probabilities = focused.probabilities.copy()
     for sentence, score in culprits.items():
         blamed = probabilities[_blame_words(text, words, sentence)]
         if blamed.max(initial=0) < threshold:
             blamed[:] = max(score, threshold)
+    return focused._replace(probabilities=probabilities)
+
+
+def with_rude_words(
+    text: str, focused: UnitScores, words: UnitScores, is_flagged: NDArray, model: BaseTagger
+) -> UnitScores:
+    """In a flagged comment, a known rude word needs less to be marked.
+
+    Raters mark a comment's worst word and pass over the rest, and so does the model. A mask must
+    hide them all. `is_flagged` says for each word whether its comment is.
+    """
+    probabilities = focused.probabilities.copy()
+    raised = (_RUDE_FACTOR * words.probabilities).clip(max=_MOST_RAISED)
+    for index in np.flatnonzero(is_flagged & (raised > probabilities) & (raised > _LEAST_TO_BLAME)):
+        word = model.read(text[slice(*words.units[index].tolist())]).text
+        if model.attrs["lexicon"].has_rude(comparable(word).split()):
+            probabilities[index] = raised[index]
     return focused._replace(probabilities=probabilities)
 
 

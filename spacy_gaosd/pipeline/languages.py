@@ -21,13 +21,14 @@ from ..core.languages import (
     is_among,
     score_languages,
 )
+from ..core.loose_sentences import find_run_ons
 from ..core.sentences import split_sentences
 from ..core.words import comparable
 from .foreign_words import WordLists
 
 # Not a part of a name in code, a path or a number, and not what follows an apostrophe in "we'll".
 _WORD = re.compile(r"(?<![\w/\\=])(?<!\w\w['’.-])[^\W\d_]{2,}(?![\w/\\=]|[.-]\w)")
-_FEWEST_FOREIGN_WORDS, _FEWEST_ODD_WORDS, _ENGLISH_PHRASE = 2, 3, 3
+_FEWEST_FOREIGN_WORDS, _FEWEST_ODD_WORDS, _WORDS_IN_A_PHRASE = 2, 3, 3
 # How much likelier than any listed language another must be, in all and for each byte, in nats.
 _LEAST_LEAD, _LEAST_LEAD_A_BYTE = 15, 0.3
 _MOST_BYTES = 300
@@ -57,11 +58,14 @@ def find_foreign(
     text = _read_english(text, model, lists)
     sentences = [text[start:end] for start, end in split_sentences(text)]
     own = [one for one in sentences if not knows_english or _may_be_foreign(one, lists)]
+    if not own:
+        run_ons = (text[start:end] for start, end in find_run_ons(text, model.attrs["lexicon"]))
+        own = [one for one in run_ons if _may_be_foreign(one, lists)][-1:]
     if [*languages] != [ENGLISH]:
         own = [one for one in own if not _is_listed(one, languages)]
     if not (letters := sum(map(_count_letters, own))):
         return Foreign()
-    is_all = len(own) == len(sentences) and _is_plainly_foreign(text, languages, lists)
+    is_all = own == sentences and _is_plainly_foreign(text, languages, lists)
     return Foreign("".join(own), letters / _count_letters(text), is_all)
 
 
@@ -95,8 +99,7 @@ def _is_plainly_english(text: str, lists: WordLists) -> bool:
 def _is_plainly_foreign(text: str, languages: Sequence[str], lists: WordLists) -> bool:
     """It has foreign words, and no English phrase or insult among them."""
     words = _list_words(text)
-    is_english = bytes(word in lists.english for word in words)
-    if b"\1" * _ENGLISH_PHRASE in is_english or lists.english & lists.rude.intersection(words):
+    if _has_phrase(words, lists.english) or lists.english & lists.rude.intersection(words):
         return False
     foreign = sum(word in lists.foreign for word in words)
     return foreign >= _FEWEST_FOREIGN_WORDS or bool(find_unreadable_words(text, languages))
@@ -108,7 +111,7 @@ def _may_be_foreign(sentence: str, lists: WordLists) -> bool:
     words = _list_words(sentence)
     odd = [word for word in words if word not in lists.english]
     foreign = [word for word in odd if word in lists.foreign]
-    if not lists.rude.isdisjoint(foreign):
+    if not lists.rude.isdisjoint(foreign) or _has_phrase(words, lists.foreign):
         return True
     if 2 * len(odd) < len(words):
         return False
@@ -118,6 +121,10 @@ def _may_be_foreign(sentence: str, lists: WordLists) -> bool:
         return True
     is_odd = len(unnamed.intersection(odd)) >= _FEWEST_ODD_WORDS
     return is_odd and not _is_listed(" ".join(words), [ENGLISH])
+
+
+def _has_phrase(words: Sequence[str], known: frozenset[str]) -> bool:
+    return b"\1" * _WORDS_IN_A_PHRASE in bytes(word in known for word in words)
 
 
 def _is_listed(sentence: str, languages: Sequence[str]) -> bool:

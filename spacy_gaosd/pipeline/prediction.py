@@ -14,13 +14,13 @@ from ..backends.site_layer import SiteLayer
 from ..core.batching import Output, map_in_batches
 from ..core.decoding import Probabilities, UnitScores, aggregate, choose_types, decode, sharpen
 from ..core.disguises.plain_text import PlainText
-from ..core.offsets import RangeArray, as_range_array, overlap_bounds
+from ..core.offsets import as_range_array, overlap_bounds
 from ..core.phrases import Matches, PhraseLists, with_denied, without_matches
 from ..core.pieces import Pieces
 from ..core.progress import progress_bar
 from ..core.ragged import owners_of
 from ..core.results import OK, Result, ToxicSpan
-from .blame import with_blame
+from .blame import with_blame, with_rude_words
 from .second_readings import with_second_readings
 from .verdicts import judge_by_sentence, judge_by_words
 
@@ -30,7 +30,6 @@ class _Scores(NamedTuple):
     type_logits: Floats  # (pieces, types)
     comments: Probabilities  # (texts, labels)
     is_flagged: NDArray[np.bool_]
-    milder: RangeArray
 
 
 class Predictor(NamedTuple):
@@ -72,7 +71,7 @@ class Predictor(NamedTuple):
 
     def results(self, prediction: Prediction) -> list[Result]:
         joined, settings = prediction.pieces.joined, self.settings
-        words, type_logits, comments, is_flagged, milder = self._scores(prediction)
+        words, type_logits, comments, is_flagged = self._scores(prediction)
         decoded = decode(
             joined.text,
             words,
@@ -85,17 +84,12 @@ class Predictor(NamedTuple):
         starts, ends = (ranges - joined.starts[joined.owners(ranges), None]).T.tolist()
         spans = list(map(ToxicSpan, starts, ends, decoded.scores, types))
         labels, cuts = self.model.settings.comment_labels, joined.cuts(ranges).tolist()
-        results = [
+        return [
             Result(text, OK, dict(zip(labels, own, strict=True)), flag, spans[first:stop])
             for text, own, flag, (first, stop) in zip(
                 joined.texts, comments.tolist(), is_flagged.tolist(), pairwise(cuts), strict=True
             )
         ]
-        milder_cuts = joined.cuts(milder)
-        for index in np.flatnonzero(np.diff(milder_cuts)):
-            own = milder[slice(*milder_cuts[index : index + 2])] - joined.starts[index]
-            results[index] = results[index]._replace(milder=list(map(tuple, own.tolist())))
-        return results
 
     def unit_scores(self, prediction: Prediction) -> list[UnitScores]:
         """For each text, the probabilities that a threshold is applied to, whichever that is."""
@@ -126,15 +120,14 @@ class Predictor(NamedTuple):
         read_together = owners_of(cuts)[overlap_bounds(words.units, pieces.ranges)[0]]
         focused = sharpen(words, read_together, settings["focus"])
         focused = with_blame(joined.text, focused, words, verdict.culprits, settings["threshold"])
+        if verdict.culprits:
+            is_flagged = verdict.is_flagged[joined.owners(words.units)]
+            focused = with_rude_words(joined.text, focused, words, is_flagged, self.model)
 
         denied = as_range_array(bounds for bounds, is_denied in matches.items() if is_denied)
         verdict.comments[joined.owners(denied), 0] = 1
         verdict.is_flagged[joined.owners(denied)] |= settings["flag_threshold"] < 1
-        threshold = settings["threshold"]
-        milder = words.units[
-            (words.probabilities >= threshold) & (focused.probabilities < threshold)
-        ]
-        return _Scores(with_denied(focused, matches), *verdict[1:4], milder)
+        return _Scores(with_denied(focused, matches), *verdict[1:4])
 
     def _find_phrases(self, pieces: Pieces) -> Matches:
         if self.phrases.is_empty:

@@ -1,50 +1,49 @@
 """Parts of a comment that are scored again, apart, because the first reading could miss abuse."""
 
-import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..core.disguises.lexicon import Lexicon
 from ..core.disguises.web_text import read_addresses
+from ..core.loose_sentences import find_broken_sentences, find_run_ons
 from ..core.results import Result
-from ..core.sentences import split_sentences
+from ..core.words import split_words
 
-_LINE_BREAK = re.compile(r"[\n\r]")
+# Most capitals inside a sentence are names', so a second reading must have something to find.
+_SUSPECT = 0.3
 
 
 class _Part(NamedTuple):
-    owner: int
     start: int
     end: int
     text: str
-    is_address: bool
+    is_address: bool = False
 
 
 def with_second_readings(
     results: Sequence[Result], score: Callable[[list[str]], Sequence[Result]], lexicon: Lexicon
 ) -> list[Result]:
     """A second reading can raise a comment's scores and add spans. It takes nothing away."""
-    parts = [
-        part for owner, one in enumerate(results) for part in _find_parts(owner, one.text, lexicon)
-    ]
-    again: dict[int, list[tuple[int, Result]]] = {}
-    for part, result in zip(parts, score([part.text for part in parts]), strict=True):
-        if part.is_address and result.is_flagged:
-            worst = max(result.spans, key=lambda span: span.score, default=None)
-            whole = [worst._replace(start=0, end=part.end - part.start)] if worst else []
-            result = result._replace(spans=whole, milder=())
+    parts = [(i, part) for i, one in enumerate(results) for part in _find_parts(one, lexicon)]
+    again = defaultdict(list)
+    for (owner, part), result in zip(parts, score([one.text for _, one in parts]), strict=True):
+        if not part.is_address:
+            again[owner].append((part.start, result))
         # A harmless mention or link must not move a score.
-        if result.is_flagged or not part.is_address:
-            again.setdefault(part.owner, []).append((part.start, result))
+        elif result.is_flagged:
+            worst = sorted(result.spans, key=lambda span: span.score)[-1:]
+            whole = [span._replace(start=0, end=part.end - part.start) for span in worst]
+            again[owner].append((part.start, result._replace(spans=whole)))
     return [one.raised_by(again[i]) if i in again else one for i, one in enumerate(results)]
 
 
-def _find_parts(owner: int, text: str, lexicon: Lexicon) -> Iterator[_Part]:
+def _find_parts(first: Result, lexicon: Lexicon) -> Iterator[_Part]:
+    text = first.text
     for start, end, words in read_addresses(text, lexicon):
-        yield _Part(owner, start, end, words, True)
-    if "\n" in text:
-        # A line break ends a sentence at first, so that the next line cannot water it down.
-        on_one_line = _LINE_BREAK.sub(" ", text)
-        for start, end in split_sentences(on_one_line):
-            if "\n" in text[start:end].strip():
-                yield _Part(owner, start, end, on_one_line[start:end], False)
+        yield _Part(start, end, words, is_address=True)
+    for start, end in find_run_ons(text, lexicon):
+        if first.score >= _SUSPECT or lexicon.has_rude(split_words(text[start:end].lower())[0]):
+            yield _Part(start, end, text[start:end])
+    for start, end in find_broken_sentences(text):
+        yield _Part(start, end, text[start:end].replace("\n", " "))

@@ -40,18 +40,8 @@ def join_results(parts: Sequence[Result]) -> Result:
     if len(parts) == 1:
         return parts[0]
     starts = accumulate((len(part.text) for part in parts), initial=0)
-    placed = list(zip(starts, parts, strict=False))
-    labels = dict.fromkeys(label for part in parts for label in part.scores)
+    labels = dict.fromkeys((label for part in parts for label in part.scores), 0.0)
     statuses = {part.status for part in parts} - {OK, "empty"}
-    return Result(
-        "".join(part.text for part in parts),
-        "failed" if "failed" in statuses else min(statuses, default=OK),
-        {label: max(part.scores.get(label, 0) for part in parts) for label in labels},
-        any(part.is_flagged for part in parts),
-        [
-            span._replace(start=start + span.start, end=start + span.end)
-            for start, part in placed
-            for span in part.spans
-        ],
-        milder=[(start + a, start + b) for start, part in placed for a, b in part.milder],
-    )
+    status = "failed" if "failed" in statuses else min(statuses, default=OK)
+    whole = Result("".join(part.text for part in parts), status, labels)
+    return whole.raised_by(list(zip(starts, parts, strict=False)))

@@ -85,14 +85,23 @@ def test_the_checks_of_the_server(sources, tmp_path):
     names = [name.replace("TOXICITY", "TOXICITY@6") for name in LABEL_OF]
     rows = [[text, *[1 - label] * len(names)] for text, label in ROWS]
     write_csv(tmp_path / "perspective" / "scores.csv", [["text", *names], *rows])
-    write_csv(tmp_path / "fi.csv", [["text"], [FINNISH], ["Liian lyhyt."], [f"{ABUSE} " * 9]])
-    table = {"fi": ABOUT | {"path": "fi.csv", "language": "fi", "labels": {}}}
+    write_csv(tmp_path / "terms.csv", [["text", "toxic"], ["idiot", 1], ["bus", 0.5]])
+    table = {"terms": ABOUT | {"path": "terms.csv", "use": "lexicon", "labels": {"toxic": "toxic"}}}
+    spanish = [Post("Eres un idiota de mierda.", [], (), 1), Post("Gracias por todo.", [], (), 0)]
+    write_corpus(tmp_path / "languages/test/es/site.spacy", spanish)
+    write_corpus(tmp_path / "languages/test/fi/site.spacy", [Post(FINNISH, [], (), 1)])
     srsly.write_yaml(tmp_path / "more.yml", srsly.read_yaml(sources) | table)
     paths = [tmp_path / "more.yml", tmp_path, tmp_path / "out.json"]
-    assert gaosd("check-server", *paths) is None
+    assert gaosd("check-server", *paths, "--languages", tmp_path / "languages") is None
     report = json.loads((tmp_path / "out.json").read_text())
-    counts = [report[name]["all"] for name in ("english", "other_languages")]
-    assert [(one["hits"], one["total"]) for one in counts] == [(0, 40), (1, 2)]
+    for name, counts in {
+        "unsupported_language": (0, 40),
+        "severe_term_readable": (0, 20),
+        "flag_survives_filler_lines": (20, 20),
+        "other_languages_toxic_flags_kept": (1, 1),
+        "other_languages_clean_flagged": (0, 1),
+    }.items():
+        assert (report[name]["all"]["hits"], report[name]["all"]["total"]) == counts
     # The file's scores are the labels' opposites.
     assert report["perspective"]["toxic"]["0.5"]["agree"]["share"] == 0
 

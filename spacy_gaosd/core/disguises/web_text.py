@@ -67,7 +67,7 @@ def compose_letters(text: str) -> Iterator[Reading]:
     """Some systems store an accent, or each part of a Korean syllable, as a character apart."""
     for found in [] if unicodedata.is_normalized("NFC", text) else _CLUSTER.finditer(text):
         if (composed := unicodedata.normalize("NFC", found[0])) != found[0]:
-            yield Reading(*found.span(), composed)
+            yield Reading(found.start(), found.end(), composed)
 
 
 def read_hashtags(text: str, lexicon: Lexicon) -> Iterator[Reading]:

@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from ...core.errors import InputError
 from ...core.posts import Post
 from ...formats.corpus import read_corpus
+
+Item = TypeVar("Item")
 
 
 def read_split(folder: Path, split: str, language: str = "*") -> dict[str, dict[str, list[Post]]]:
@@ -20,6 +23,6 @@ def read_split(folder: Path, split: str, language: str = "*") -> dict[str, dict[
     return dict(corpora)
 
 
-def evenly_spaced(posts: Sequence[Post], most: int) -> list[Post]:
+def evenly_spaced(posts: Sequence[Item], most: int) -> list[Item]:
     count = min(len(posts), most)
     return [posts[index * len(posts) // count] for index in range(count)]

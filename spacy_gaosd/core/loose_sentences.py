@@ -1,0 +1,55 @@
+"""Sentences whose stops and line breaks do not show where they end."""
+
+import re
+from bisect import bisect
+from collections import Counter
+from collections.abc import Iterator
+
+from .disguises.lexicon import Lexicon
+from .offsets import Range
+from .sentences import split_sentences
+
+# In characters. Above this, one line break before a capital most likely ends a heading.
+_SHORT = 60
+_GOES_ON = re.compile(r"\n\s*[a-z]|\n\s*\S[^\n]*\n")
+_OTHER_SCRIPT = r"[^\W\x00-\u024f\u1e00-\u1eff]"
+# The space before a word with a capital and some without, or before another script.
+_OPENING = re.compile(
+    rf"""[ ](?<=[^.!?,\s][ ])(?:
+        (?=[¿¡]?(?P<word>[A-Z][^\W\dA-Z_]+|A)\b(?P<rest>(?:[,'’]?[ ]?[^\W\dA-Z_]+\b){{1,5}}))
+        | (?<!{_OTHER_SCRIPT}[ ])(?={_OTHER_SCRIPT})
+    )""",
+    re.VERBOSE,
+)
+# A capital after one of these is a name's.
+_UNFINISHED = re.compile(r"\b(?:[Tt]he|an?|of|by|from|and|or|than)$")
+# Of the uses of "the". A word that is this common is seldom a name.
+_COMMON_SHARE = 1 / 400
+_MOST_RUN_ONS_IN_A_SENTENCE = 3
+
+
+def find_broken_sentences(text: str) -> Iterator[Range]:
+    """Those that may go on over a line break, as when they are written a word to a line."""
+    for start, end in split_sentences(text.replace("\n", " ")) if "\n" in text else []:
+        sentence = text[start:end].strip()
+        if "\n" in sentence and (len(sentence) < _SHORT or _GOES_ON.search(sentence)):
+            yield start, end
+
+
+def find_run_ons(text: str, lexicon: Lexicon) -> Iterator[Range]:
+    """Those that seem to run into the next, with no stop between them."""
+    ends = [found.start() for found in _OPENING.finditer(text) if _opens(found, lexicon)]
+    starts, seen = [start for start, _ in split_sentences(text)] if ends else [], Counter[int]()
+    for end in ends:
+        seen[start := starts[bisect(starts, end) - 1]] += 1
+        if seen[start] <= _MOST_RUN_ONS_IN_A_SENTENCE:
+            yield start, end
+
+
+def _opens(found: re.Match, lexicon: Lexicon) -> bool:
+    """Whether its word is a common one, or the next are foreign. A name is neither."""
+    if _UNFINISHED.search(found.string, max(0, found.start() - 6), found.start()):
+        return False
+    if not found["word"] or lexicon.count(found["word"]) > _COMMON_SHARE * lexicon.count("the"):
+        return True
+    return sum(not lexicon.is_common(word) for word in re.findall(r"\w+", found["rest"])) > 1
