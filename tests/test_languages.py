@@ -67,8 +67,9 @@ def test_scan_counts_such_a_row_and_keeps_its_fields(nlp, tmp_path):
     assert summary.not_scored == {"unsupported_language": 1}
     row, other = map(json.loads, outputs["output"].read_text(encoding="utf-8").splitlines())
     assert (row["toxic_status"], other["toxic_status"]) == ("unsupported_language", "ok")
-    assert row["toxic_score"] == pytest.approx(nlp(FINNISH).cats["toxic"], abs=1e-3)
-    assert row["toxic_masked"] == spacy_gaosd.mask(nlp(FINNISH))
+    scores = [one(FINNISH).cats["toxic"] for one in (nlp, spacy_gaosd.load("multilingual"))]
+    assert row["toxic_score"] == pytest.approx(max(scores), abs=1e-3)
+    assert row["toxic_masked"] == "[not checked]"
     assert "unsupported language" in outputs["html"].read_text(encoding="utf-8")
 
 

@@ -32,11 +32,16 @@ def router(spanish):
 
 
 @pytest.mark.parametrize(
-    "text", [FOREIGN["es"], "hola amigo", "你真笨", "nadie 😍😍", f"{FOREIGN['es']} {ABUSE}"]
+    "text", [FOREIGN["es"], "hola amigo", "nadie 😍😍", f"{FOREIGN['es']} {ABUSE}"]
 )
 def test_a_foreign_text_goes_to_the_fallback_however_short(router, text):
     [result] = router.score([Result(text)])
     assert (result.status, result.score) == ("ok", 1)
+
+
+def test_a_script_that_the_fallback_does_not_list_is_scored_but_unsupported(router):
+    [result] = router.score([Result("你真笨")])
+    assert (result.status, result.score, result.is_flagged) == ("unsupported_language", 1, True)
 
 
 @pytest.mark.parametrize("text", ["you idiot", "u r an 1d1ot", ABUSE, *SCORED[-2:]])

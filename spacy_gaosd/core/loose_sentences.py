@@ -5,6 +5,8 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 
+from spacy.lang.en.stop_words import STOP_WORDS
+
 from .disguises.lexicon import Lexicon
 from .offsets import Range
 from .sentences import split_sentences
@@ -23,8 +25,8 @@ _OPENING = re.compile(
 )
 # A capital after one of these is a name's.
 _UNFINISHED = re.compile(r"\b(?:[Tt]he|an?|of|by|from|and|or|than)$")
-# Of the uses of "the". A word that is this common is seldom a name.
-_COMMON_SHARE = 1 / 400
+# No name is among these.
+_OPENERS = STOP_WORDS | {"thanks", "thank", "sorry", "hello"}
 _MOST_RUN_ONS_IN_A_SENTENCE = 3
 
 
@@ -47,9 +49,9 @@ def find_run_ons(text: str, lexicon: Lexicon) -> Iterator[Range]:
 
 
 def _opens(found: re.Match, lexicon: Lexicon) -> bool:
-    """Whether its word is a common one, or the next are foreign. A name is neither."""
+    """A sentence that is cut off before a name can seem to attack it, so a name opens none."""
     if _UNFINISHED.search(found.string, max(0, found.start() - 6), found.start()):
         return False
-    if not found["word"] or lexicon.count(found["word"]) > _COMMON_SHARE * lexicon.count("the"):
+    if not found["word"] or found["word"].lower() in _OPENERS:
         return True
     return sum(not lexicon.is_common(word) for word in re.findall(r"\w+", found["rest"])) > 1

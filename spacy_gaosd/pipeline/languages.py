@@ -11,6 +11,7 @@ from typing import NamedTuple
 from spacy.language import Language
 
 from ..backends.base import BaseTagger
+from ..core.disguises.look_alikes import fold
 from ..core.disguises.plain_text import PlainText
 from ..core.disguises.web_text import EMOJI
 from ..core.languages import (
@@ -30,7 +31,7 @@ from .foreign_words import WordLists
 _WORD = re.compile(r"(?<![\w/\\=])(?<!\w\w['’.-])[^\W\d_]{2,}(?![\w/\\=]|[.-]\w)")
 _FEWEST_FOREIGN_WORDS, _FEWEST_ODD_WORDS, _WORDS_IN_A_PHRASE = 2, 3, 3
 # How much likelier than any listed language another must be, in all and for each byte, in nats.
-_LEAST_LEAD, _LEAST_LEAD_A_BYTE = 15, 0.3
+_LEAST_LEAD, _LEAST_LEAD_A_BYTE = 15, 0.55
 _MOST_BYTES = 300
 
 
@@ -83,15 +84,22 @@ def name_unlisted_language(foreign: Foreign, languages: Sequence[str]) -> str:
     best = next(iter(scores))
     lead = scores[best] - max(scores.get(code, scores[ENGLISH]) for code in languages)
     size = min(len(text.encode(errors="replace")), _MOST_BYTES)
-    return best if lead >= max(_LEAST_LEAD, _LEAST_LEAD_A_BYTE * size) else ""
+    is_clear = lead >= max(_LEAST_LEAD, _LEAST_LEAD_A_BYTE * size)
+    # The word lists can tell that a text is not English, but not which other language it is.
+    return best if is_clear or (lead and foreign.is_all and [*languages] == [ENGLISH]) else ""
 
 
 def _is_plainly_english(text: str, lists: WordLists) -> bool:
     """A quick way past most comments: none of their sentences could be foreign."""
     odd = [word for word in _list_words(text) if word not in lists.english]
+    foreign = [word for word in odd if word in lists.foreign]
     return (
-        len(odd) < _FEWEST_ODD_WORDS
-        and lists.foreign.isdisjoint(odd)
+        len(foreign) < _WORDS_IN_A_PHRASE
+        and not (foreign and _count_unnamed(text, foreign))
+        and lists.rude.isdisjoint(foreign)
+        and (len(odd) < _FEWEST_ODD_WORDS or _count_unnamed(text, odd) < _FEWEST_ODD_WORDS)
+        # Character references can spell any script.
+        and "&#" not in text
         and not find_unreadable_words(text, [ENGLISH])
     )
 
@@ -115,12 +123,16 @@ def _may_be_foreign(sentence: str, lists: WordLists) -> bool:
         return True
     if 2 * len(odd) < len(words):
         return False
-    # A capital marks a name, which says nothing of the language around it.
-    unnamed = {comparable(word) for word in _WORD.findall(sentence) if not word.istitle()}
-    if len(foreign) >= _FEWEST_FOREIGN_WORDS and unnamed.intersection(foreign):
+    if len(foreign) >= min(len(words), _FEWEST_FOREIGN_WORDS) and _count_unnamed(sentence, foreign):
         return True
-    is_odd = len(unnamed.intersection(odd)) >= _FEWEST_ODD_WORDS
+    is_odd = _count_unnamed(sentence, odd) >= _FEWEST_ODD_WORDS
     return is_odd and not _is_listed(" ".join(words), [ENGLISH])
+
+
+def _count_unnamed(text: str, words: Sequence[str]) -> int:
+    """A capital marks a name, which says nothing of the language around it."""
+    unnamed = {comparable(word) for word in _WORD.findall(text) if not word.istitle()}
+    return len(unnamed.intersection(words))
 
 
 def _has_phrase(words: Sequence[str], known: frozenset[str]) -> bool:
@@ -142,7 +154,13 @@ def _read_english(text: str, model: BaseTagger, lists: WordLists) -> str:
         if lists.english.issuperset(_list_words(reading.word))
         and comparable(plain.original[reading.start : reading.end]) not in lists.foreign
     ]
-    return PlainText(plain.original, kept).text
+
+    def folded(word: re.Match) -> str:
+        return fold(word[0]) if fold(word[0]).lower() in lists.english else word[0]
+
+    text = PlainText(plain.original, kept).text
+    # Beside disguised words, one that is wholly in look-alike letters is a disguise too.
+    return _WORD.sub(folded, text) if any(one.word for one in kept) and not text.isascii() else text
 
 
 def _list_words(text: str) -> list[str]:

@@ -8,10 +8,6 @@ from ..core.disguises.lexicon import Lexicon
 from ..core.disguises.web_text import read_addresses
 from ..core.loose_sentences import find_broken_sentences, find_run_ons
 from ..core.results import Result
-from ..core.words import split_words
-
-# Most capitals inside a sentence are names', so a second reading must have something to find.
-_SUSPECT = 0.3
 
 
 class _Part(NamedTuple):
@@ -25,7 +21,7 @@ def with_second_readings(
     results: Sequence[Result], score: Callable[[list[str]], Sequence[Result]], lexicon: Lexicon
 ) -> list[Result]:
     """A second reading can raise a comment's scores and add spans. It takes nothing away."""
-    parts = [(i, part) for i, one in enumerate(results) for part in _find_parts(one, lexicon)]
+    parts = [(i, part) for i, one in enumerate(results) for part in _find_parts(one.text, lexicon)]
     again = defaultdict(list)
     for (owner, part), result in zip(parts, score([one.text for _, one in parts]), strict=True):
         if not part.is_address:
@@ -38,12 +34,10 @@ def with_second_readings(
     return [one.raised_by(again[i]) if i in again else one for i, one in enumerate(results)]
 
 
-def _find_parts(first: Result, lexicon: Lexicon) -> Iterator[_Part]:
-    text = first.text
+def _find_parts(text: str, lexicon: Lexicon) -> Iterator[_Part]:
     for start, end, words in read_addresses(text, lexicon):
         yield _Part(start, end, words, is_address=True)
     for start, end in find_run_ons(text, lexicon):
-        if first.score >= _SUSPECT or lexicon.has_rude(split_words(text[start:end].lower())[0]):
-            yield _Part(start, end, text[start:end])
+        yield _Part(start, end, text[start:end])
     for start, end in find_broken_sentences(text):
         yield _Part(start, end, text[start:end].replace("\n", " "))

@@ -101,7 +101,7 @@ def read_alone(token: regex.Match, lexicon: Lexicon) -> Iterator[Reading]:
 
 def _read_word(spelling: str, lexicon: Lexicon) -> str | None:
     word = None if lexicon.knows(spelling) else read_token(spelling, lexicon)
-    return word or (None if lexicon.is_common(spelling) else read_run_together(spelling, lexicon))
+    return word or read_run_together(spelling, lexicon)
 
 
 def _split_word(tokens: Sequence[regex.Match], lexicon: Lexicon) -> Sequence[regex.Match]:

@@ -8,6 +8,7 @@ from operator import add
 from .lexicon import Lexicon
 from .look_alikes import fold
 from .plain_text import MOST_FRAGMENTS, PlainText, read_alone, reveal
+from .run_together import read_run_together
 from .tokens import find_tokens
 
 _MOST_CHUNKS = 50_000
@@ -49,7 +50,8 @@ class _Chunks(dict[str, tuple[str, ...]]):
 
     def __missing__(self, chunk: str) -> tuple[str, ...]:
         bare = chunk.lstrip(_PUNCTUATION).rstrip(f"{_PUNCTUATION}!")
-        is_known = bare.isascii() and self._lexicon.is_common(bare)
+        is_known = bare.isascii() and self._lexicon.count(bare)
+        is_known = is_known and not read_run_together(bare, self._lexicon)
         tokens = (bare.lower(),) if is_known else tuple(self._read(chunk))
         if len(self) >= _MOST_CHUNKS:
             self.clear()

@@ -8,6 +8,7 @@ from .web_text import (
     name_emoji,
     read_hashtags,
     read_references,
+    read_spaced_stars,
     skip_addresses,
     skip_styles,
 )
@@ -21,5 +22,6 @@ def read_plainly(text: str, lexicon: Lexicon, *, knows_chat: bool) -> PlainText:
     if knows_chat:
         plain = plain.then(list(skip_addresses(plain.text, lexicon)))
     plain = plain.then(list(read_hashtags(plain.text, lexicon)))
+    plain = plain.then(list(read_spaced_stars(plain.text, lexicon)))
     plain = plain.then(reveal_quickly(plain.text, lexicon).readings)
     return plain.then(list(name_emoji(plain.text, lexicon))) if knows_chat else plain

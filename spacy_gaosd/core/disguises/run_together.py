@@ -5,6 +5,7 @@ import re
 from .lexicon import LONGEST_WORD, Lexicon
 
 _LONGEST_NAME = 64
+_LETTERS = re.compile(rf"[A-Za-z]{{5,{_LONGEST_NAME}}}")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 # Each short part is a chance to find words by accident, so it must be a very common word.
 _USES_IF_SHORT = {1: 5000, 2: 2000, 3: 200}
@@ -18,7 +19,7 @@ def read_run_together(token: str, lexicon: Lexicon) -> str | None:
 
     One rude part is not enough, or "dumbwaiter" and "pigtail" would be split.
     """
-    if not (token.isascii() and token.isalpha()) or len(token) > _LONGEST_NAME:
+    if lexicon.is_common(token) or not _LETTERS.fullmatch(token):
         return None
     lower, has_inner_capital = token.lower(), len(_PART.findall(token)) > 1
     starts = (lower[:size] for size in range(3, len(lower)))

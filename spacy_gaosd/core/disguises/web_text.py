@@ -33,6 +33,7 @@ _EMPHASIS = re.compile(
     r"(?<![\w*~|`])(\*{1,3}|_{1,3}|~~|\|\||`)(?=[^\W_])[^\n]{0,200}?(?<=[^\s*_~|`])(\1)(?![\w*~|`])"
 )
 _MAY_HAVE_EMPHASIS = re.compile(r"[*_~|`]")
+_SPACED_STARS = re.compile(r"(?<![\w*])[A-Za-z](?: [A-Za-z*](?![\w*])){3,23}")
 _CLUSTER = regex.compile(r"\X")
 _HASHTAG = re.compile(r"(?<![\w&#/*@$%])#[A-Za-z]\w{3,63}(?!\w)", re.ASCII)
 _HOST_AND_PATH = re.compile(r"(?:\w+://)?(?:www\.)?([^/?#]*)\.[^./?#]*([^?#]*)")
@@ -68,6 +69,14 @@ def compose_letters(text: str) -> Iterator[Reading]:
     for found in [] if unicodedata.is_normalized("NFC", text) else _CLUSTER.finditer(text):
         if (composed := unicodedata.normalize("NFC", found[0])) != found[0]:
             yield Reading(found.start(), found.end(), composed)
+
+
+def read_spaced_stars(text: str, lexicon: Lexicon) -> Iterator[Reading]:
+    """A rude word that is both spaced and starred: "s t * p i d"."""
+    for found in _SPACED_STARS.finditer(text) if " *" in text else []:
+        word = "*" in found[0] and read_token(found[0].replace(" ", ""), lexicon)
+        if word and lexicon.is_very_rude(word):
+            yield Reading(*found.span(), word)
 
 
 def read_hashtags(text: str, lexicon: Lexicon) -> Iterator[Reading]:
