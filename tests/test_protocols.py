@@ -59,10 +59,9 @@ def test_our_results_are_those_of_the_pipeline(server):
     for result, doc in zip(server.analyze(*texts), spacy_gaosd.load().pipe(texts), strict=True):
         expected = spacy_gaosd.to_json(doc)
         assert result.pop("scores") == pytest.approx(expected.pop("scores"), abs=1e-3)
-        spans = [
-            one | {"score": pytest.approx(one["score"], abs=1e-3)} for one in expected["spans"]
-        ]
-        assert result == expected | {"spans": spans}
+        for one in [*expected["spans"], *expected["sentences"]]:
+            one["score"] = pytest.approx(one["score"], abs=1e-3)
+        assert result == expected
 
 
 def test_a_bad_text_gets_a_status_and_its_neighbours_are_scored(server):

@@ -31,6 +31,8 @@ def test_a_docs_whole_result_is_json(nlp):
         "flagged": True,
         "spans": [{"start": 6, "end": 11, "text": "idiot", "score": score, "type": "insult"}],
         "masked": "🙂 You *****.",
+        "sentences": [{"start": 0, "end": 12, "score": doc.cats["toxic"]}],
+        "toxic_share": 1.0,
     }
 
 

@@ -1,6 +1,7 @@
 """What a pipeline says of a comment. The Doc, a scan's rows and the queue page are views of it."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -19,6 +20,13 @@ class ToxicSpan(NamedTuple):
     type: str
 
 
+class Sentence(NamedTuple):
+    start: int
+    end: int
+    score: float
+    is_flagged: bool
+
+
 class Result(NamedTuple):
     text: str
     # Or why it has no scores to trust: empty, no_text, too_long, malformed, failed or
@@ -28,6 +36,8 @@ class Result(NamedTuple):
     is_flagged: bool = False
     spans: Sequence[ToxicSpan] = ()
     language: str = ""  # Its code, if the comment is mostly in another than the pipeline's own.
+    # In order. They hold all of the text but the white space between them.
+    sentences: Sequence[Sentence] = ()
 
     @property
     def is_scored(self) -> bool:
@@ -40,6 +50,12 @@ class Result(NamedTuple):
     @property
     def ranges(self) -> list[Range]:
         return [span[:2] for span in self.spans]
+
+    @property
+    def toxic_share(self) -> float:
+        """The share of the text's characters that are in flagged sentences."""
+        flagged = sum(one.end - one.start for one in self.sentences if one.is_flagged)
+        return flagged / max(1, len(self.text))
 
     @property
     def masked(self) -> str:
@@ -61,6 +77,7 @@ class Result(NamedTuple):
                 for shift, one in placed
                 for span in one.spans
             ),
+            sentences=_raise_sentences(self.sentences, others),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -75,7 +92,30 @@ class Result(NamedTuple):
             "flagged": self.is_flagged,
             "spans": spans,
             "masked": self.masked,
+            "sentences": [
+                {"start": start, "end": end, "score": score}
+                for start, end, score, _ in self.sentences
+            ],
+            "toxic_share": self.toxic_share,
         }
+
+
+def _raise_sentences(
+    sentences: Sequence[Sentence], others: Sequence[tuple[int, Result]]
+) -> list[Sentence]:
+    """Each takes the worst of the others' that it overlaps. With none, take the others'."""
+    moved = [
+        one._replace(start=shift + one.start, end=shift + one.end)
+        for shift, result in others
+        for one in result.sentences
+    ]
+    raised = list(sentences)
+    for start, end, score, is_flagged in moved:
+        first = bisect_right(raised, start, key=lambda one: one.end)
+        for index in range(first, bisect_left(raised, end, key=lambda one: one.start)):
+            own = raised[index]
+            raised[index] = Sentence(*own[:2], max(own.score, score), own.is_flagged or is_flagged)
+    return raised or moved
 
 
 def _join_spans(spans: Iterable[ToxicSpan]) -> list[ToxicSpan]:

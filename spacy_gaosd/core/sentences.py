@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from .offsets import Range, RangeArray
+from .offsets import Range, RangeArray, trim
 from .ragged import Cuts, RaggedText, owners_of
 
 _BEYOND_ASCII = "".join(map(chr, range(0x80, 0x10000)))
@@ -25,6 +25,7 @@ _END = re.compile(
     re.VERBOSE,
 )
 _CLAUSE = re.compile(r"\S.*?(?:(?=[,;:]\s|\s[-–—]+\s)|$)", re.DOTALL)
+_LINE_BREAK, _SPACE = re.compile(r"\n"), re.compile(r"\s")
 # In pieces. A mean over more would wash an attack out of a text that has no stops.
 _LONGEST = 96
 _FEWEST_WORDS_IN_A_CLAUSE = 3
@@ -56,6 +57,15 @@ def find_sentences(joined: RaggedText, pieces: RangeArray) -> Sentences:
     inside = np.sort(np.concatenate(inner))
     by_text = np.arange(len(text_cuts)) + np.searchsorted(inside, text_cuts)
     return Sentences(np.sort(np.concatenate([inside, text_cuts])), by_text)
+
+
+def place_sentences(text: str, edges: list[Range]) -> list[Range]:
+    """Widen the ranges of a text's sentences over what was not read, such as links and tags."""
+    cuts = [0]
+    for (_, end), (start, _) in pairwise(edges):
+        gap = _LINE_BREAK.search(text, end, start) or _SPACE.search(text, end, start)
+        cuts.append(gap.start() if gap else start)
+    return [trim(text, start, end) for start, end in pairwise([*cuts, len(text)])]
 
 
 def _even_cuts(first: int, stop: int) -> Cuts:

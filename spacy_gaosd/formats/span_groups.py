@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 from ..core.errors import InputError, require_known_format, require_range
 from ..core.offsets import Range, merge_ranges
 from ..core.posts import SPAN_TYPES, Mark, Post, labelled_comment
-from ..core.results import OK, TOXIC, Result, ToxicSpan
+from ..core.results import OK, TOXIC, Result, Sentence, ToxicSpan
 
 LABEL = "TOXIC"
 SPANS_KEY = "toxic"
@@ -34,6 +34,7 @@ def write_result(doc: Doc, key: str, result: Result) -> None:
         offsets=list(map(list, result.ranges)),
         types=[span.type for span in result.spans],
         flagged=result.is_flagged,
+        sentences=list(map(list, result.sentences)),
     )
 
 
@@ -49,7 +50,9 @@ def read_result(doc: Doc, key: str) -> Result:
     types = chain(group.attrs.get("types", []), repeat("other"))
     spans = [ToxicSpan(*bounds, next(span_scores), next(types)) for bounds in [*own, *added]]
     scores = {name: float(score) for name, score in doc.cats.items()}
-    return Result(doc.text, OK, scores, group.attrs.get("flagged", False), sorted(spans))
+    sentences = [Sentence(*one) for one in group.attrs.get("sentences", [])]
+    is_flagged = group.attrs.get("flagged", False)
+    return Result(doc.text, OK, scores, is_flagged, sorted(spans), sentences=sentences)
 
 
 def mask(doc: Doc, spans_key: str = SPANS_KEY) -> str:

@@ -1,35 +1,27 @@
 """From a model's output, the phrase lists and the settings, to a result for each text."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..backends.arrays import Floats
 from ..backends.base import BaseTagger, Prediction
 from ..backends.site_layer import SiteLayer
 from ..core.batching import Output, map_in_batches
-from ..core.decoding import Probabilities, UnitScores, aggregate, choose_types, decode, sharpen
+from ..core.decoding import UnitScores, aggregate, choose_types, decode, sharpen
 from ..core.disguises.plain_text import PlainText
 from ..core.offsets import as_range_array, overlap_bounds
 from ..core.phrases import Matches, PhraseLists, with_denied, without_matches
 from ..core.pieces import Pieces
 from ..core.progress import progress_bar
 from ..core.ragged import owners_of
-from ..core.results import OK, Result, ToxicSpan
+from ..core.results import OK, Result, Sentence, ToxicSpan
+from ..core.sentences import place_sentences
 from .blame import with_blame, with_rude_words
 from .second_readings import with_second_readings
-from .verdicts import judge_by_sentence, judge_by_words
-
-
-class _Scores(NamedTuple):
-    words: UnitScores
-    type_logits: Floats  # (pieces, types)
-    comments: Probabilities  # (texts, labels)
-    is_flagged: NDArray[np.bool_]
+from .verdicts import Verdict, judge_by_sentence, judge_by_words
 
 
 class Predictor(NamedTuple):
@@ -71,7 +63,7 @@ class Predictor(NamedTuple):
 
     def results(self, prediction: Prediction) -> list[Result]:
         joined, settings = prediction.pieces.joined, self.settings
-        words, type_logits, comments, is_flagged = self._scores(prediction)
+        words, type_logits, comments, is_flagged, *_ = verdict = self._judge(prediction)
         decoded = decode(
             joined.text,
             words,
@@ -85,16 +77,21 @@ class Predictor(NamedTuple):
         spans = list(map(ToxicSpan, starts, ends, decoded.scores, types))
         labels, cuts = self.model.settings.comment_labels, joined.cuts(ranges).tolist()
         return [
-            Result(text, OK, dict(zip(labels, own, strict=True)), flag, spans[first:stop])
-            for text, own, flag, (first, stop) in zip(
-                joined.texts, comments.tolist(), is_flagged.tolist(), pairwise(cuts), strict=True
+            Result(text, OK, dict(zip(labels, own, strict=True)), flag, spans[a:b], "", sentences)
+            for text, own, flag, (a, b), sentences in zip(
+                joined.texts,
+                comments.tolist(),
+                is_flagged.tolist(),
+                pairwise(cuts),
+                _list_sentences(prediction.pieces, verdict),
+                strict=True,
             )
         ]
 
     def unit_scores(self, prediction: Prediction) -> list[UnitScores]:
         """For each text, the probabilities that a threshold is applied to, whichever that is."""
         joined = prediction.pieces.joined
-        units, probabilities = self.with_settings(threshold=1.0)._scores(prediction).words
+        units, probabilities = self.with_settings(threshold=1.0)._judge(prediction).units
         bounds = zip(joined.starts, pairwise(joined.cuts(units)), strict=False)
         return [UnitScores(units[a:b] - start, probabilities[a:b]) for start, (a, b) in bounds]
 
@@ -107,7 +104,7 @@ class Predictor(NamedTuple):
         prediction = model.predict_pieces(model.split_plain(plain))
         return self.site_layer.applied_to(model.language_layer.applied_to(prediction))
 
-    def _scores(self, prediction: Prediction) -> _Scores:
+    def _judge(self, prediction: Prediction) -> Verdict:
         """The comments' scores come after the phrase lists, so that those move them too."""
         pieces, joined, settings = prediction.pieces, prediction.pieces.joined, self.settings
         matches = self._find_phrases(pieces)
@@ -125,9 +122,17 @@ class Predictor(NamedTuple):
             focused = with_rude_words(joined.text, focused, words, is_flagged, self.model)
 
         denied = as_range_array(bounds for bounds, is_denied in matches.items() if is_denied)
-        verdict.comments[joined.owners(denied), 0] = 1
-        verdict.is_flagged[joined.owners(denied)] |= settings["flag_threshold"] < 1
-        return _Scores(with_denied(focused, matches), *verdict[1:4])
+        texts = joined.owners(denied)
+        sentences = texts
+        if pieces.sentences:
+            first_pieces = overlap_bounds(denied, pieces.ranges)[0]
+            sentences = np.searchsorted(cuts, first_pieces, side="right") - 1
+            # A denied mention has no pieces, and must not be put in the next text.
+            sentences = sentences.clip(max=pieces.sentences.by_text[texts + 1] - 1)
+        verdict.comments[texts, 0] = verdict.sentence_scores[sentences] = 1
+        verdict.is_flagged[texts] |= settings["flag_threshold"] < 1
+        verdict.sentence_flags[sentences] |= settings["flag_threshold"] < 1
+        return verdict._replace(units=with_denied(focused, matches))
 
     def _find_phrases(self, pieces: Pieces) -> Matches:
         if self.phrases.is_empty:
@@ -139,3 +144,20 @@ class Predictor(NamedTuple):
             for text, own, shift in zip(texts, readings, starts.tolist(), strict=False)
             for (start, end), is_denied in self.phrases.find(text, own).items()
         }
+
+
+def _list_sentences(pieces: Pieces, verdict: Verdict) -> Iterator[list[Sentence]]:
+    """For each text. To a model that does not read sentences, the whole text is one."""
+    texts, _, starts = pieces.joined
+    cuts = pieces.for_encoder.cuts
+    by_text = pieces.sentences.by_text if pieces.sentences else np.arange(len(cuts))
+    # An empty sentence is its text's only one, so its edges are not used.
+    ranges = np.vstack([pieces.ranges, [0, 0]])
+    edges = np.column_stack([ranges[cuts[:-1], 0], ranges[cuts[1:] - 1, 1]])
+    edges = (edges - starts[owners_of(by_text), None]).tolist()
+    scores, flags = verdict.sentence_scores.tolist(), verdict.sentence_flags.tolist()
+    for text, (first, stop) in zip(texts, pairwise(by_text.tolist()), strict=True):
+        placed = enumerate(place_sentences(text, edges[first:stop]), first)
+        yield [
+            Sentence(start, end, scores[i], flags[i]) for i, (start, end) in placed if start < end
+        ]

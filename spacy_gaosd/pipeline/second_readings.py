@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..core.disguises.lexicon import Lexicon
 from ..core.disguises.web_text import read_addresses
 from ..core.loose_sentences import find_broken_sentences, find_run_ons
-from ..core.results import Result
+from ..core.results import Result, Sentence
 
 
 class _Part(NamedTuple):
@@ -28,10 +28,15 @@ def with_second_readings(
             again[owner].append((part.start, result))
         # A harmless mention or link must not move a score.
         elif result.is_flagged:
-            worst = sorted(result.spans, key=lambda span: span.score)[-1:]
-            whole = [span._replace(start=0, end=part.end - part.start) for span in worst]
-            again[owner].append((part.start, result._replace(spans=whole)))
+            again[owner].append((part.start, _over_whole(result, part.end - part.start)))
     return [one.raised_by(again[i]) if i in again else one for i, one in enumerate(results)]
+
+
+def _over_whole(result: Result, length: int) -> Result:
+    """The result of an address's words, for the address as it was written."""
+    worst = sorted(result.spans, key=lambda span: span.score)[-1:]
+    spans = [span._replace(start=0, end=length) for span in worst]
+    return result._replace(spans=spans, sentences=[Sentence(0, length, result.score, True)])
 
 
 def _find_parts(text: str, lexicon: Lexicon) -> Iterator[_Part]:

@@ -24,6 +24,9 @@ class Verdict(NamedTuple):
     type_logits: Floats  # (pieces, types)
     comments: Probabilities  # (texts, labels)
     is_flagged: NDArray[np.bool_]
+    # The toxic score and the flag of each sentence or, if none is read alone, of each text.
+    sentence_scores: Probabilities
+    sentence_flags: NDArray[np.bool_]
     # Each sentence that would be flagged alone, and its score.
     culprits: Mapping[Range, float] = {}
 
@@ -37,7 +40,7 @@ def judge_by_words(
     labels = model.settings.comment_labels
     is_flagged = margins_over_flag(comments, labels, settings) > 0
     comments[:, 0] = without_kinds(comments, labels, settings["ignore"])
-    return Verdict(units, type_logits, comments, is_flagged)
+    return Verdict(units, type_logits, comments, is_flagged, comments[:, 0], is_flagged)
 
 
 def judge_by_sentence(
@@ -75,4 +78,4 @@ def judge_by_sentence(
         for own in np.flatnonzero(is_culprit)
     }
     comments = np.maximum.reduceat(scores, by_text[:-1])
-    return Verdict(units, type_logits, comments, is_flagged, culprits)
+    return Verdict(units, type_logits, comments, is_flagged, scores[:, 0], is_culprit, culprits)

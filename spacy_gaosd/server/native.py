@@ -29,6 +29,12 @@ class Span(BaseModel):
     type: str = Field(description="A kind, or `other`.")
 
 
+class Sentence(BaseModel):
+    start: int
+    end: int
+    score: float
+
+
 class Analysis(BaseModel):
     text: str
     status: str = Field(description="ok, empty, no_text, too_long, unsupported_language or failed.")
@@ -36,6 +42,8 @@ class Analysis(BaseModel):
     flagged: bool = Field(description="It can be true whatever the status.")
     spans: list[Span]
     masked: str | None = Field(description="The text with its spans starred out, if it is ok.")
+    sentences: list[Sentence]
+    toxic_share: float = Field(description="The share of its characters in flagged sentences.")
 
 
 class Analyses(BaseModel):
