@@ -35,7 +35,7 @@ vars:
   analysed: ""
   # A run that has its file here is skipped. Name another folder to repeat the runs.
   results: results
-  # For `benchmark-server`: the Python to serve with, such as a light install's. "" is this one.
+  # For `benchmark-server` and `benchmark-corpus`: the Python to run, such as a light install's. "" is this one.
   server_python: ""
 
 directories: [assets, corpus, corpus/generated, training, metrics, packages]
@@ -104,6 +104,7 @@ workflows:
   multilingual:
     [get-assets, convert, prepare, prepare-languages, train-multilingual, ship-multilingual,
      measure-languages]
+  teacher: [get-assets, convert, prepare, prepare-teacher, train-teacher]
   side-by-side: [get-assets, convert, prepare, compare]
   experiments: [get-assets, convert, prepare, check-reward, run-experiments, tabulate]
   detector: [get-assets, convert, prepare-detector, train-detector, evaluate-detector, tabulate]
@@ -309,6 +310,26 @@ commands:
       - corpus/templates-test.spacy
     outputs: [metrics/traffic-shipped.json]
 
+  - name: prepare-teacher
+    help: Make the teacher's corpora, in which each source keeps its own labels
+    script:
+      - python -m spacy_gaosd gather-heads configs/sources.yml assets corpus corpus/teacher
+    deps: [assets, configs/sources.yml, corpus/extra]
+    outputs: [corpus/teacher]
+
+  - name: train-teacher
+    help: Train a base-size encoder with a head for each source, and mix it with other models
+    script:
+      - >-
+        python -m spacy_gaosd train configs/tagger.cfg --profile teacher --data heads
+        --output training/teacher --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
+        --paths.held_out corpus/held-out.spacy --paths.test corpus/test.spacy
+      - >-
+        python -m spacy_gaosd fit-teacher training/teacher/model-trained configs/teacher.yml
+        configs/sources.yml assets corpus/teacher training/teacher/mix.json
+    deps: [corpus/teacher, configs/profiles/teacher.cfg, configs/data/heads.cfg, configs/teacher.yml]
+    outputs: [training/teacher/model-trained, training/teacher/mix.json]
+
   - name: train-multilingual
     help: Train a multilingual encoder on English and the other languages
     script:
@@ -397,6 +418,16 @@ commands:
         --languages corpus/languages
     deps: [assets, corpus/languages, spacy_gaosd/accurate]
     outputs: [metrics/server-checks.json, spacy_gaosd/server/perspective_scale.json]
+
+  - name: benchmark-corpus
+    help: Measure the rule for long documents, and scan's speed and memory. Needs the rivals extra
+    script:
+      - >-
+        python -m spacy_gaosd benchmark-corpus configs/sources.yml assets metrics/corpus.json
+        --python "${vars.server_python}"
+    deps: [assets]
+    outputs: [metrics/corpus.json]
+    no_skip: true
 
   - name: benchmark-server
     help: Put the server under load on loopback, beside scan and Detoxify's model. Needs wrk

@@ -188,6 +188,34 @@ def check_server(
     print(f"Wrote {output}")
 
 
+def benchmark_corpus(
+    sources: Sources,
+    assets: Assets,
+    output: Annotated[Path, Argument(help="The JSON file to write.")],
+    rows: Annotated[int, Option(min=0, help="Of the files to scan. 0 times nothing.")] = 100_000,
+    python: Annotated[str, Option(help="The Python to scan with. [default: this one]")] = "",
+) -> None:
+    """Measure the rule for long documents, and a scan's speed and memory on large files."""
+    import sys
+
+    from ..core.intervals import figures_to_json
+    from ..moderation.routing import Router
+    from ..research.benchmark import corpora
+    from ..research.benchmark.panel import read_panel
+    from ..training.data.sources import list_sources
+
+    panel = read_panel(list_sources(sources), assets)
+    routers = {name: Router.load(name, None, any_language=False) for name in ("accurate", "fast")}
+    report: dict = {name: corpora.measure_rule(one, panel) for name, one in routers.items()}
+    if rows:
+        texts, python = panel[corpora.NEWS].texts, python or sys.executable
+        report["characters_a_second"] = corpora.measure_characters(routers["fast"], texts)
+        report["rows_a_second"] = corpora.measure_workers(texts, rows, python)
+        report["peak_mb"] = corpora.measure_memory(texts, rows, python)
+    write_json(output, figures_to_json(report))
+    print(f"Wrote {output}")
+
+
 def check_reward(
     plan: PlanFile,
     corpus: Corpora = Path("corpus"),
@@ -337,6 +365,7 @@ COMMANDS: list[Callable] = [
     measure_languages,
     benchmark_server,
     benchmark_adapt,
+    benchmark_corpus,
     check_server,
     check_reward,
     experiment,

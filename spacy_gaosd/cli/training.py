@@ -214,4 +214,34 @@ def fit_languages(
     print(f"Wrote {output}.")
 
 
-COMMANDS: list[Callable] = [train, threshold, measure, distil, quantize, fit_languages]
+def fit_teacher(
+    model: Annotated[Path, Argument(help="A pipeline that was trained on the data `heads`.")],
+    table: Annotated[Path, Argument(help="Which source's heads mean each label.")],
+    sources: Annotated[Path, Argument(help="The table of sources.")],
+    assets: Annotated[Path, Argument(help="The folder with their files.")],
+    corpora: Annotated[Path, Argument(help="The folder that `gather-heads` wrote to.")],
+    output: Annotated[Path, Argument(help="The JSON file to write.")],
+    detoxify: Annotated[str, Option(help="A classifier to mix in.")] = "unitary/toxic-bert",
+) -> None:
+    """Fit how the teacher's heads, Detoxify's model and the shipped pipeline combine."""
+    import srsly
+
+    from ..training.data.sources import list_sources
+    from ..training.teacher import fitting
+    from ..training.teacher.opinions import Opinions, ask_classifier, ask_pipeline
+
+    def ask(texts: list[str]) -> Opinions:
+        return (
+            ask_classifier("detoxify", detoxify, texts, output.parent / "opinions")
+            | ask_pipeline("teacher", model, texts)
+            | ask_pipeline(fitting.SHIPPED_VOICE, None, texts)
+        )
+
+    heads = srsly.read_yaml(table)
+    dev, unseen = fitting.read_rows(heads, corpora, list_sources(sources), assets)
+    report = fitting.fit_teacher(heads, dev, unseen, ask)
+    write_json(output, report)
+    print(*fitting.format_report(report), f"Wrote {output}", sep="\n")
+
+
+COMMANDS: list[Callable] = [train, threshold, measure, distil, quantize, fit_languages, fit_teacher]

@@ -106,6 +106,12 @@ def test_the_checks_of_the_server(sources, tmp_path):
     assert report["perspective"]["toxic"]["0.5"]["agree"]["share"] == 0
 
 
+def test_the_rule_for_long_documents_is_measured_at_each_length(sources, tmp_path):
+    assert gaosd("benchmark-corpus", sources, tmp_path, tmp_path / "out.json", "--rows", 0) is None
+    long = json.loads((tmp_path / "out.json").read_text())["fast"]["200"]
+    assert (long["harmless_dropped"]["share"], long["toxic_dropped"]["share"]) == (0, 1)
+
+
 @pytest.mark.skipif(not shutil.which("wrk"), reason="Needs wrk on the PATH")
 def test_the_load_test_gets_its_own_answers(sources, rival, tmp_path, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")

@@ -1,0 +1,146 @@
+"""Cleaning a corpus: the rule for long documents, and a scan's speed and memory on large files."""
+
+import gzip
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from xml.sax.saxutils import escape
+
+import numpy as np
+import pyarrow
+from numpy.typing import NDArray
+from pyarrow import csv, parquet
+
+from ...core.intervals import Rate
+from ...core.results import Result
+from ...moderation.routing import Router
+from .panel import Labelled
+from .scorers import PROFANITY_CHECK, load_scorer
+from .side_by_side import NEWS
+
+# The rule in the docs: drop a document whose toxic_share is above this.
+MOST_TOXIC_SHARE = 0.025
+_LENGTHS, _DOCUMENTS = (5, 20, 50, 200, 1000), 4000
+# The sets that label toxicity of any kind. The others label hate, or abuse within a thread.
+_TOXIC_SETS = (NEWS, "Wikipedia", "Chat")
+_FORMATS = ("csv", "csv.gz", "jsonl", "jsonl.zst", "json", "parquet", "xml")
+_ROUNDS, _COMMENTS_IN_A_DOCUMENT = 3, 50
+
+
+def measure_rule(router: Router, panel: Mapping[str, Labelled]) -> dict[int, dict[str, Rate]]:
+    """By a document's number of sentences.
+
+    A pipeline reads each sentence alone, so each is scored once, and documents are drawn from them.
+    """
+
+    def score(name: str, is_toxic: bool) -> list[Result]:
+        pairs = zip(*panel[name], strict=True)
+        return router.score([Result(text) for text, label in pairs if label == is_toxic])
+
+    harmless = _sizes(score(NEWS, False))
+    # Only of a comment of one sentence do people's labels say which sentence is toxic.
+    abuse = (one for name in _TOXIC_SETS if name in panel for one in score(name, True))
+    toxic = _sizes([one for one in abuse if len(one.sentences) == 1])
+    rng, report = np.random.default_rng(0), {}
+    for length in _LENGTHS:
+        documents = rng.choice(harmless, (_DOCUMENTS, length))
+        size, flagged = documents.sum(1).T
+        report[length] = {
+            "harmless_flagged": Rate.of(flagged > 0),
+            "harmless_dropped": Rate.of(flagged / size > MOST_TOXIC_SHARE),
+        }
+        if tenth := length // 10:
+            documents[:, :tenth] = rng.choice(toxic, (_DOCUMENTS, tenth))
+            size, flagged = documents.sum(1).T
+            report[length]["toxic_dropped"] = Rate.of(flagged / size > MOST_TOXIC_SHARE)
+    return report
+
+
+def _sizes(results: Sequence[Result]) -> NDArray[np.int64]:
+    """For each sentence, its characters with a space after it, and those that are flagged."""
+    sentences = (sentence for result in results for sentence in result.sentences)
+    return np.array([(b - a + 1, (b - a) * is_flagged) for a, b, _, is_flagged in sentences])
+
+
+def measure_characters(router: Router, texts: Sequence[str]) -> dict[str, float]:
+    """Characters for each second of one core, on long documents, in turns with the rival."""
+    firsts = range(0, len(texts), _COMMENTS_IN_A_DOCUMENT)
+    documents = ["\n\n".join(texts[first : first + _COMMENTS_IN_A_DOCUMENT]) for first in firsts]
+    runs = {
+        "fast": lambda some: router.score(list(map(Result, some))),
+        PROFANITY_CHECK: load_scorer(PROFANITY_CHECK, "").runs["predict_prob"],
+    }
+    rates: dict[str, list[float]] = {name: [] for name in runs}
+    for turn in range(_ROUNDS):
+        some = documents[turn::_ROUNDS]
+        for name, run in runs.items():
+            start = time.process_time()
+            run(some)
+            rates[name].append(sum(map(len, some)) / (time.process_time() - start))
+    return {name: median(own) for name, own in rates.items()}
+
+
+def measure_workers(texts: Sequence[str], rows: int, python: str) -> dict[int, float]:
+    """Rows a second of the whole command, with its start, for one worker and for two."""
+    seconds: dict[int, list[float]] = {1: [], 2: []}
+    with TemporaryDirectory() as folder:
+        path = _write(Path(folder, "in.jsonl"), texts, rows)
+        for _ in range(_ROUNDS):
+            for workers, own in seconds.items():
+                own.append(_scan(python, path, "--workers", str(workers))[0])
+    return {workers: rows / median(own) for workers, own in seconds.items()}
+
+
+def measure_memory(texts: Sequence[str], rows: int, python: str) -> dict[str, list[float]]:
+    """For each format, the peak in MB on a tenth of the rows and on all of them."""
+    with TemporaryDirectory() as folder:
+        return {
+            name: [
+                _scan(python, _write(Path(folder, f"in.{name}"), texts, count))[1]
+                for count in (rows // 10, rows)
+            ]
+            for name in _FORMATS
+        }
+
+
+def _scan(python: str, path: Path, *options: str) -> tuple[float, float]:
+    """Its seconds, and its peak in MB."""
+    output = path.with_name("out.parquet" if path.suffix == ".parquet" else "out.jsonl")
+    command = [python, "-m", "spacy_gaosd", "scan", path, "--model", "fast", "--output", output]
+    start = time.perf_counter()
+    process = subprocess.Popen([*command, *options], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(status, process.args)
+    return time.perf_counter() - start, usage.ru_maxrss / 2 ** (
+        20 if sys.platform == "darwin" else 10
+    )
+
+
+def _write(path: Path, texts: Sequence[str], count: int) -> Path:
+    rows = [{"id": number, "text": texts[number % len(texts)]} for number in range(count)]
+    match path.name.partition(".")[2]:
+        case "csv":
+            csv.write_csv(pyarrow.Table.from_pylist(rows), path)
+        case "csv.gz":
+            path.write_bytes(gzip.compress(_write(path.with_suffix(""), texts, count).read_bytes()))
+        case "jsonl":
+            path.write_text("".join(f"{json.dumps(row)}\n" for row in rows), encoding="utf-8")
+        case "jsonl.zst":
+            plain = _write(path.with_suffix(""), texts, count).read_bytes()
+            path.write_bytes(pyarrow.compress(plain, "zstd", asbytes=True))
+        case "json":
+            path.write_text(json.dumps(rows), encoding="utf-8")
+        case "parquet":
+            parquet.write_table(pyarrow.Table.from_pylist(rows), path)
+        case "xml":
+            texts = [" ".join(filter(str.isprintable, str(row["text"]).split())) for row in rows]
+            posts = "".join(f"<post><message>{escape(text)}</message></post>" for text in texts)
+            path.write_text(f"<disqus>{posts}</disqus>", encoding="utf-8")
+    return path
