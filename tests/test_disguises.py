@@ -1,3 +1,4 @@
+from collections import defaultdict
 from itertools import pairwise
 
 import pytest
@@ -75,11 +76,14 @@ fragments = strategies.sampled_from(
 def test_each_plain_word_leads_back_to_its_own_characters(text):
     plain = reveal(text, LEXICON)
     words = find_words(plain.text)
-    places = plain.in_original(words).tolist()
-    assert all(first[1] <= second[0] for first, second in pairwise(places))
+    # Words that were run together share their place.
+    by_place = defaultdict(list)
+    for (start, end), (first, stop) in zip(plain.in_original(words).tolist(), words, strict=True):
+        by_place[start, end].append(plain.text[first:stop])
+    assert all(first[1] <= second[0] for first, second in pairwise(by_place))
     read = {(start, end): word for start, end, word in plain.readings}
-    for (start, end), (first, stop) in zip(places, words, strict=True):
-        assert plain.text[first:stop] == read.get((start, end), text[start:end])
+    for (start, end), own in by_place.items():
+        assert " ".join(own) == read.get((start, end), text[start:end])
 
 
 parts = strategies.sampled_from(

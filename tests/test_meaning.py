@@ -38,7 +38,6 @@ MISSES = {
     THREATS[1]: ["accurate", "fast"],
     ("test_a_flag_has_a_span_and_survives_harmless_text", THREATS[1]): ["multilingual"],
     MENTIONS[0]: ["accurate", "fast"],
-    "kys noob": ["fast", "multilingual"],
     HARMLESS[2]: ["fast"],
     "test_common_slurs_are_identity_attacks": ["accurate", "multilingual"],
 }

@@ -41,7 +41,8 @@ def test_the_focus_follows_whether_raters_mark_a_mild_word_beside_a_strong_one(
 ):
     nlp, rated = load(), post(f"Only an «idiot» would say that. The idea is {mild_word}, I think.")
     tagger = find_tagger(nlp)
-    tagger.cfg.update(focus=0.25, threshold=0.1)
+    # In a flagged comment, focus would not drop a rude word.
+    tagger.cfg.update(focus=0.25, threshold=0.1, flag_threshold=1.0)
     strong, mild = nlp(rated.text).spans["toxic"].attrs["scores"]
     assert mild < strong
     # Just under the mild word's score, so that a stronger focus drops it.

@@ -14,7 +14,8 @@ from .sentences import split_sentences
 # In characters. Above this, one line break before a capital most likely ends a heading.
 _SHORT = 60
 _GOES_ON = re.compile(r"\n\s*[a-z]|\n\s*\S[^\n]*\n")
-_OTHER_SCRIPT = r"[^\W\x00-\u024f\u1e00-\u1eff]"
+# From Greek on, with the vowel signs, and without more Latin letters, punctuation and emoji.
+_OTHER_SCRIPT = r"[\u0370-\u1cff\u2e80-\ud7ff]"
 # The space before a word with a capital and some without, or before another script.
 _OPENING = re.compile(
     rf"""[ ](?<=[^.!?,\s][ ])(?:

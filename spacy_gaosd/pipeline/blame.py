@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 
 from ..backends.base import BaseTagger
 from ..core.decoding import UnitScores
+from ..core.languages import ENGLISH, guess_language
 from ..core.offsets import Range, as_range_array, overlap_bounds
+from ..core.ragged import RaggedText
 from ..core.sentences import find_clause
 from ..core.words import comparable, has_unspaced_script
 
@@ -33,18 +35,27 @@ def with_blame(
 
 
 def with_rude_words(
-    text: str, focused: UnitScores, words: UnitScores, is_flagged: NDArray, model: BaseTagger
+    joined: RaggedText,
+    focused: UnitScores,
+    words: UnitScores,
+    is_flagged: NDArray[np.bool_],
+    model: BaseTagger,
 ) -> UnitScores:
     """In a flagged comment, a known rude word needs less to be marked.
 
     Raters mark a comment's worst word and pass over the rest, and so does the model. A mask must
-    hide them all. `is_flagged` says for each word whether its comment is.
+    hide them all.
     """
-    probabilities = focused.probabilities.copy()
+    lexicon, probabilities = model.attrs["lexicon"], focused.probabilities.copy()
+    if lexicon.has_accents:
+        # Other languages' raters marked whole phrases, so most of their words count as rude.
+        pairs = zip(joined.texts, is_flagged, strict=True)
+        is_flagged = np.array([flag and guess_language(one, 1) == ENGLISH for one, flag in pairs])
+    is_flagged = is_flagged[joined.owners(words.units)]
     raised = (_RUDE_FACTOR * words.probabilities).clip(max=_MOST_RAISED)
     for index in np.flatnonzero(is_flagged & (raised > probabilities) & (raised > _LEAST_TO_BLAME)):
-        word = model.read(text[slice(*words.units[index].tolist())]).text
-        if model.attrs["lexicon"].has_rude(comparable(word).split()):
+        word = model.read(joined.text[slice(*words.units[index].tolist())]).text
+        if lexicon.has_rude(comparable(word).split()):
             probabilities[index] = raised[index]
     return focused._replace(probabilities=probabilities)
 

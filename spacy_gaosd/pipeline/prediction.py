@@ -113,20 +113,17 @@ class Predictor(NamedTuple):
         verdict = judge(self.model, prediction, settings)
 
         words = aggregate(verdict.units, pieces.words, settings["aggregation"])
-        cuts = pieces.for_encoder.cuts
-        read_together = owners_of(cuts)[overlap_bounds(words.units, pieces.ranges)[0]]
-        focused = sharpen(words, read_together, settings["focus"])
+        focused = sharpen(words, joined.owners(words.units), settings["focus"])
         focused = with_blame(joined.text, focused, words, verdict.culprits, settings["threshold"])
         if verdict.culprits:
-            is_flagged = verdict.is_flagged[joined.owners(words.units)]
-            focused = with_rude_words(joined.text, focused, words, is_flagged, self.model)
+            focused = with_rude_words(joined, focused, words, verdict.is_flagged, self.model)
 
         denied = as_range_array(bounds for bounds, is_denied in matches.items() if is_denied)
         texts = joined.owners(denied)
         sentences = texts
         if pieces.sentences:
             first_pieces = overlap_bounds(denied, pieces.ranges)[0]
-            sentences = np.searchsorted(cuts, first_pieces, side="right") - 1
+            sentences = np.searchsorted(pieces.sentences.cuts, first_pieces, side="right") - 1
             # A denied mention has no pieces, and must not be put in the next text.
             sentences = sentences.clip(max=pieces.sentences.by_text[texts + 1] - 1)
         verdict.comments[texts, 0] = verdict.sentence_scores[sentences] = 1
