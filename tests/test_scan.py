@@ -24,12 +24,12 @@ from spacy_gaosd.formats.records import Record
 from spacy_gaosd.moderation import selection
 from spacy_gaosd.moderation.copies import Copies
 from spacy_gaosd.moderation.routing import Router
-from spacy_gaosd.moderation.scan_outputs import RESULT_NAMES
 from spacy_gaosd.moderation.scored_rows import ScoredRow, in_batches
 
 from .helpers import gaosd
 from .serving import FINNISH
 
+RESULT_NAMES = [f"toxic_{name}" for name in ("score", "flag", "spans", "masked", "status", "share")]
 ROWS = [["00123", "🙂 you idiot,\r\nok"], ["2", "N/A"], ["3", "null"], ["4", ""]]
 CLEAN = 'id,text\n00123,"🙂 you idiot,\r\nok"\n2,N/A\n3,null\n4,\n'
 
@@ -109,6 +109,16 @@ def test_csv_holds_the_same(scan):
         ("in.csv.gz", gzip.compress(CLEAN.encode()), {}),
         ("in.json", json.dumps([{"id": i, "text": t} for i, t in ROWS], indent=1), {}),
         ("in.parquet", parquet([{"id": i, "text": t} for i, t in ROWS]), {}),
+        ("in.csv", "Report for May\n\n" + CLEAN, {}),
+        ("in.csv", "Report, May 2024\n\n" + CLEAN, {}),
+        ("in.csv", "sep=;\nMay\n" + CLEAN.replace(",", ";").replace("idiot;", "idiot,"), {}),
+        (
+            "in.xlsx",
+            workbook(
+                [["May"], ["id", "text"], *[[i, t.replace("\r", "_x000D_")] for i, t in ROWS]]
+            ),
+            {},
+        ),
         ("in.dat", CLEAN, {"format": "csv"}),
         (
             "in.jsonl",
@@ -121,7 +131,7 @@ def test_csv_holds_the_same(scan):
             {},
         ),
     ],
-    ids=range(12),
+    ids=range(16),
 )
 def test_files_as_people_save_them(scan, name, content, options):
     assert scan(content, name, **options) == scan(CLEAN)
@@ -141,8 +151,8 @@ def test_the_column_is_found(scan, name):
             r"It has 'id', 'post\\x1b'. Name the right one with --text-key",
         ),
         ("in.csv", "text,body\na,b\n", "'text', 'body'. Choose one with --text-key"),
-        ("in.csv", "My export\n\n" + CLEAN, "row 3 looks like it. Delete the title"),
-        ("in.csv", "My export\nid;text\n1;a\n", "row 2 looks like it"),
+        ("in.csv", "id,type,post\n1,comment,you idiot\n", "row 2 looks like it too. Delete"),
+        ("in.csv", "post\nyou idiot\ncomment\nfine\n", "row 3 looks like it"),
         ("in.csv", "Comment\nid,text\n1,you idiot\n", "row 2 looks like it"),
         ("in.csv", "Comment,\nid,text\n1,you idiot\n", "row 2 looks like it"),
         ("in.csv", "text,text\na,b\n", r"'text \(column 1\)', 'text \(column 2\)'. Choose"),
@@ -207,8 +217,8 @@ def test_rows_that_cannot_be_scored_come_out_and_are_counted(scan, nlp, tmp_path
 
 def test_a_row_with_too_many_cells_loses_none(scan):
     [_, row, short] = scan("id,text\n1,well, you idiot\n2\n", out="out.csv")
-    assert row == ["1", "well", "", "", "[]", "", "malformed", " you idiot"]
-    assert short[-1] == "no_text"
+    assert row == ["1", "well", "", "", "[]", "", "malformed", "", " you idiot"]
+    assert short[-2] == "no_text"
 
 
 def test_two_columns_of_one_name_both_reach_json(scan):

@@ -67,19 +67,24 @@ def scan(
     text: Annotated[str | None, Option(help="One comment, in place of a file.")] = None,
     model: Model = None,
     output: Annotated[
-        Path | None, Option(help="A .csv or .jsonl file for every row, with its results.")
+        Path | None, Option(help="A .csv, .jsonl or .parquet file of every row's results.")
     ] = None,
     html: Annotated[Path | None, Option(help="A page to decide on the worst comments.")] = None,
     sample: Annotated[
         int | None, Option(help="Put this many comments to learn from on the page instead.")
     ] = None,
     masked: Annotated[
-        Path | None, Option(help="A .csv, .jsonl or .txt copy with the spans masked.")
+        Path | None, Option(help="A .csv, .jsonl, .parquet or .txt copy with the spans masked.")
     ] = None,
+    mask_with: Annotated[
+        str, Option(help="stars, a token such as [removed], or drop to remove flagged sentences.")
+    ] = "stars",
+    masked_column: Annotated[bool, Option(help="Put toxic_masked in --output.")] = True,
     text_key: TextKey = None,
     format: Format = None,
     encoding: Encoding = "utf-8",
     sheet: Sheet = None,
+    workers: Annotated[int, Option(min=1, help="Processes, at best one for each core.")] = 1,
     ray: Annotated[bool, Option("--ray", help="Share out a folder's files on Ray.")] = False,
     fallback: Fallback = None,
     any_language: AnyLanguage = False,

@@ -32,8 +32,8 @@ LabelKey = Annotated[str | None, Option(help="The column with the labels.")]
 Format = Annotated[
     str | None,
     Option(
-        help="csv, csv-quoted, csv-unquoted, tsv, tsv-unquoted, json, jsonl, parquet, xlsx or "
-        "lines. [default: by name]"
+        help="csv, csv-quoted, csv-unquoted, tsv, tsv-unquoted, json, jsonl, parquet, xlsx, "
+        "xml or lines. [default: by name]"
     ),
 ]
 Encoding = Annotated[str, Option(help="The file's text encoding.")]

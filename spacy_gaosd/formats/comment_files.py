@@ -1,6 +1,5 @@
 """A site's file of comments, read a row at a time."""
 
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -9,29 +8,37 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from ..core.errors import InputError
+from .comment_systems import LONG_LISTS, find_system
+from .compression import ZSTANDARD, split_suffixes, unpacking
 from .files import reading_text
-from .json_rows import as_record, list_paths, read_json_lines, read_json_values, rows_inside
+from .headers import blank_title_lines, skip_title_rows, under_header
+from .json_rows import as_record, list_paths, read_json_lines, rows_inside
+from .json_values import read_json_values
 from .limits import LONGEST_ROW, require_row_size
 from .parquet import read_parquet
 from .records import MissingColumn, Record, find_column, matching_names, without_number
 from .stray_quotes import read_doubting_quotes
-from .streams import Pipe, unzipped
+from .streams import Pipe
 from .tables import DELIMITERS, Row, read_rows
+from .xml_exports import read_xml_export
 
 STANDARD_INPUT = "-"
 TEXT_NAMES = ("text", "comment", "comment_text", "body", "message")
 FORMATS = (
     "csv", "csv-quoted", "csv-unquoted", "tsv", "tsv-unquoted", "json", "jsonl", "parquet", "xlsx",
-    "lines",
+    "xml", "lines",
 )  # fmt: skip
 FORMAT_BY_SUFFIX = {
     ".csv": "csv", ".tsv": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl",
-    ".parquet": "parquet", ".xlsx": "xlsx", ".txt": "lines",
+    ".parquet": "parquet", ".xlsx": "xlsx", ".xml": "xml", ".txt": "lines",
 }  # fmt: skip
-_OF_OBJECTS = {"json": "JSON with objects", "jsonl": "JSON Lines", "parquet": "a table with rows"}
-_READ_WHOLE = ("json", "parquet", "xlsx")
+_OF_OBJECTS = {
+    "json": "JSON with objects", "jsonl": "JSON Lines", "parquet": "a table with rows",
+    "xml": "an export with comments",
+}  # fmt: skip
+_NOT_STREAMS = ("parquet", "xlsx")
+_NOT_IN_LINES = ("json", "xml", *_NOT_STREAMS)
 _ROWS_TO_FIND_NAMES_IN = 100
-_ROWS_TO_FIND_HEADER_IN = 10
 
 TextKeys = str | Sequence[str] | None
 
@@ -52,10 +59,20 @@ class CommentFile(NamedTuple):
     stream: BinaryIO
     is_streamed: bool  # Whether the stream's position shows how many of the records were read.
     is_idle: Callable[[], bool]  # Whether the next record may be long in coming.
+    schema: Any = None  # Parquet's, if the records are its rows.
 
 
 @contextmanager
 def open_comments(source: str | Path, options: ReadOptions) -> Iterator[CommentFile]:
+    """Open a file of comments, and find the column that holds them.
+
+    Args:
+        source: A path, or "-" for standard input.
+        options: What the file's name and content cannot tell.
+
+    Yields:
+        The file, whose records are read as they are asked for.
+    """
     is_piped = source == STANDARD_INPUT
     name = "Standard input" if is_piped else str(source)
     given = [options.text_key] if isinstance(options.text_key, str) else options.text_key or []
@@ -64,40 +81,56 @@ def open_comments(source: str | Path, options: ReadOptions) -> Iterator[CommentF
         stream = sys.stdin.buffer if is_piped else stack.enter_context(Path(source).open("rb"))
         kind = _choose_format(name, options.format or ("lines" if is_piped else None))
         pipe = None if stream.seekable() else Pipe(stream)
-        is_whole, is_zipped = kind in _READ_WHOLE, name.lower().endswith(".gz")
-        content: Any = unzipped(stream, is_read_whole=is_whole) if is_zipped else pipe or stream
-        text = reading_text(content, name, options.encoding, has_rows=not is_whole)
+        content: Any = pipe or stream
+        if split_suffixes(name)[1]:
+            is_whole = kind in _NOT_STREAMS
+            content = stack.enter_context(unpacking(stream, name, is_read_whole=is_whole))
+        has_lines = kind not in _NOT_IN_LINES
+        text = reading_text(
+            content, name, options.encoding, has_rows=has_lines, in_chunks=not has_lines
+        )
         lines = stack.enter_context(text)
         lines = pipe.counting(lines) if pipe else lines
 
         def is_idle() -> bool:
-            return kind not in ("json", "xlsx") and pipe is not None and pipe.is_idle
+            return has_lines and isinstance(content, Pipe) and content.is_idle
 
+        schema = None
         if kind == "lines":
             names: Sequence[str] = [wanted[0][0]]
             records: Iterator[Record] = (
                 Record(number, names, [line.rstrip("\r\n")]) for number, line in enumerate(lines, 1)
             )
         elif kind in _OF_OBJECTS:
-            values = read_parquet(content, name) if kind == "parquet" else None
-            records = (
-                read_json_lines(lines)
-                if kind == "jsonl"
-                else map(as_record, count(1), values or read_json_values(lines, name))
-            )
-            names, wanted, records = _find_objects(records, name, kind, wanted, is_idle)
-            records = _within_limit(records, name) if is_whole else records
+            if kind == "parquet":
+                schema, values = read_parquet(content, name)
+                records = _within_limit(map(as_record, count(1), values), name)
+            elif kind == "json":
+                values = read_json_values(lines, name, given or [*TEXT_NAMES, *LONG_LISTS])
+                records = _within_limit(map(as_record, count(1), values), name)
+            elif kind == "jsonl":
+                records = read_json_lines(lines, name)
+            else:
+                records = map(as_record, count(1), read_xml_export(content, name))
+            names, wanted, records, is_same = _find_objects(records, name, kind, wanted, is_idle)
+            schema = schema if is_same else None
         else:
-            rows = _read_table(content, lines, name, kind, options.sheet)
-            names, records = _under_header(rows, name, [*map(without_number, wanted[0])])
+            sought = [*map(without_number, wanted[0])]
+            rows = _read_table(content, lines, name, kind, options.sheet, sought)
+            names, records = under_header(rows, name, sought)
         keys = list(dict.fromkeys(find_column(name, names, own, "--text-key") for own in wanted))
-        is_streamed = not is_whole and not pipe
+        is_streamed = kind not in _NOT_STREAMS and not pipe
         has_header = kind not in _OF_OBJECTS
-        yield CommentFile(name, names, has_header, keys, records, stream, is_streamed, is_idle)
+        yield CommentFile(
+            name, names, has_header, keys, records, stream, is_streamed, is_idle, schema
+        )
 
 
 def format_of(name: str) -> str | None:
-    return FORMAT_BY_SUFFIX.get(Path(name.lower().removesuffix(".gz")).suffix)
+    """Return the format that a file's name shows, if it shows one."""
+    suffixes = split_suffixes(name)
+    # Reddit's dumps have names such as RC_2024-05.zst.
+    return "jsonl" if suffixes == ("", ZSTANDARD) else FORMAT_BY_SUFFIX.get(suffixes[0])
 
 
 def _choose_format(name: str, given: str | None) -> str:
@@ -109,13 +142,19 @@ def _choose_format(name: str, given: str | None) -> str:
 
 
 def _read_table(
-    content: BinaryIO, lines: Iterator[str], name: str, kind: str, sheet: str | None
+    content: BinaryIO,
+    lines: Iterator[str],
+    name: str,
+    kind: str,
+    sheet: str | None,
+    wanted: Sequence[str],
 ) -> Iterator[Row]:
     if kind == "xlsx":
         from .workbooks import read_sheet
 
-        return read_sheet(content.read(), name, sheet)
+        return skip_title_rows(read_sheet(content.read(), name, sheet), wanted)
     delimiters = "\t" if kind.startswith("tsv") else DELIMITERS
+    lines = blank_title_lines(lines, delimiters, wanted)
     if kind in ("csv", "tsv"):
         return read_doubting_quotes(lines, name, delimiters)
     return read_rows(lines, name, delimiters=delimiters, has_quotes=kind == "csv-quoted")
@@ -127,53 +166,37 @@ def _within_limit(records: Iterable[Record], name: str) -> Iterator[Record]:
         yield record
 
 
-def _under_header(
-    rows: Iterator[Row], file: str, wanted: Sequence[str]
-) -> tuple[list[str], Iterator[Record]]:
-    _, header = next(rows, (0, []))
-    if not header:
-        raise InputError(f"{file} is empty.")
-    has_name, width = bool(matching_names(header, wanted)), len(header)
-    # A title may itself be "Comment", and then only a wider row of names gives it away.
-    is_alone = sum(bool(cell.strip()) for cell in header) == 1
-    below = list(islice(rows, int(is_alone) if has_name else _ROWS_TO_FIND_HEADER_IN))
-    for number, cells in below:
-        # A title does not show the delimiter, so the header may have come as one cell.
-        parts = re.split("[;\t]", ";".join(filter(None, cells)).replace('"', ""))
-        if matching_names(parts, wanted) and (len(parts) > 1 or not has_name):
-            raise InputError(
-                f"{file}: the header must be the first row, but row {number} looks like it. "
-                "Delete the title above it."
-            )
-
-    def records() -> Iterator[Record]:
-        for number, cells in chain(below, rows):
-            unread = cells[width:] if "".join(cells[width:]).strip() else ()
-            missing = [None] * (width - len(cells))
-            yield Record(number, header, [*cells[:width], *missing], unread, bool(missing))
-
-    return header, records()
-
-
 def _find_objects(
     records: Iterator[Record],
     file: str,
     kind: str,
     wanted: Sequence[Sequence[str]],
     is_idle: Callable[[], bool],
-) -> tuple[list[str], list[Sequence[str]], Iterator[Record]]:
-    """Return the rows' keys, those of their texts, and the rows, which may lie inside lists."""
+) -> tuple[list[str], list[Sequence[str]], Iterator[Record], bool]:
+    """Return the rows' keys, those of their texts, the rows, and whether they are the records.
+
+    They are not if they lie inside lists, or are a comment system's.
+    """
     first: list[Record] = []
     size = 0
     for record in islice(records, _ROWS_TO_FIND_NAMES_IN):
         first.append(record)
         size += record.size
         if size > LONGEST_ROW or (
-            is_idle() and matching_names([*record.names, *list_paths([record])], wanted[0])
+            is_idle()
+            and (
+                matching_names([*record.names, *list_paths([record])], wanted[0])
+                or find_system([record])
+            )
         ):
             break
     if not any(record.names for record in first):
         raise MissingColumn(f"{file} is not {_OF_OBJECTS[kind]}: it starts with no object.")
+    # A key that the user gives, or a row's own text, asks for the rows as they are.
+    has_own_text = any(matching_names(record.names, wanted[0]) for record in first)
+    system = None if has_own_text else find_system(first)
+    if system and all(own[0] in system.text_keys for own in wanted):
+        return list(system.columns), [["text"]], system.read(chain(first, records)), False
     paths = list_paths(first)
     names = list(dict.fromkeys([*(name for record in first for name in record.names), *paths]))
     keys = [find_column(file, names, own, "--text-key") for own in wanted]
@@ -188,4 +211,4 @@ def _find_objects(
         keys = [key.removeprefix(start) for key in keys]
         below = (name.removeprefix(start) for name in names if name.startswith(start))
         names = list(dict.fromkeys([*own_names, *below]))
-    return names, [[key] for key in keys], rows
+    return names, [[key] for key in keys], rows, not inside

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 
 from ..core.errors import InputError
 from .drafts import SUFFIX, drafting
-from .limits import LONGEST_ROW, require_row_size
+from .limits import CHUNK, LONGEST_ROW, require_row_size
 
 # What `calibrate` saves in a pipeline's folder. It is not true of the next pipeline there.
 PLOT = "calibration.png"
@@ -27,11 +27,12 @@ class WrongEncoding(InputError):
 
 @contextmanager
 def reading_text(
-    stream: BinaryIO, name: str, encoding: str, *, has_rows: bool = False
+    stream: BinaryIO, name: str, encoding: str, *, has_rows: bool = False, in_chunks: bool = False
 ) -> Iterator[Iterator[str]]:
     """Yield the lines, with their ends as they are stored and no byte-order mark.
 
     With `has_rows`, a line that is too long for a row is refused before it is all in memory.
+    With `in_chunks`, yield pieces of a modest size, wherever the lines end.
     """
     try:
         is_utf8 = codecs.lookup(encoding).name == "utf-8"
@@ -41,14 +42,17 @@ def reading_text(
 
     def decoded() -> Iterator[str]:
         read_line = partial(lines.readline, LONGEST_ROW + 1 if has_rows else -1)
+        read = partial(lines.read, CHUNK) if in_chunks else read_line
         try:
-            for number, line in enumerate(iter(read_line, ""), start=1):
+            for number, line in enumerate(iter(read, ""), start=1):
                 if has_rows:
                     require_row_size(name, "line", number, len(line))
                 yield line
-        except UnicodeError:
+        except UnicodeError as error:
+            is_cut = str(error).endswith(("unexpected end of data", "truncated data"))
+            cut = "is cut off in the middle of a character, or " if is_cut else ""
             raise WrongEncoding(
-                f"{name} is not {encoding} text. Give its encoding with --encoding, "
+                f"{name} {cut}is not {encoding} text. Give its encoding with --encoding, "
                 "such as cp1252 or utf-16."
             ) from None
 

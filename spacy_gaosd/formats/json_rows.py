@@ -1,37 +1,26 @@
 """Rows from JSON and JSON Lines, however deep in them they lie."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ..core.errors import InputError
+from .json_values import is_unfinished
 from .records import Record
 
 PARENT = "parent."
-_SPACE = re.compile(r"\s*")
 # Enough to show a user the keys, without walking a whole export.
 _DEEPEST, _ITEMS_TO_LOOK_AT = 8, 100
 
 
-def read_json_values(lines: Iterable[str], name: str) -> Iterator[Any]:
-    """The items of an array, or values one after another, on one line each or on many."""
-    content, decoder, position = "".join(lines), json.JSONDecoder(), 0
-    while (position := _SPACE.match(content, position).end()) < len(content):  # type: ignore[union-attr]
-        try:
-            value, position = decoder.raw_decode(content, position)
-        except json.JSONDecodeError as error:
-            raise InputError(f"{name}, line {error.lineno}: not JSON ({error.msg}).") from None
-        except (RecursionError, ValueError):
-            raise InputError(f"{name} has too deep a value or too long a number.") from None
-        yield from value if isinstance(value, list) else [value]
-
-
-def read_json_lines(lines: Iterable[str]) -> Iterator[Record]:
+def read_json_lines(lines: Iterable[str], name: str) -> Iterator[Record]:
+    """Yield a record for each line. One that is not an object is kept as it was written."""
     for number, line in enumerate(lines, start=1):
         try:
             row = json.loads(line)
-        except (ValueError, RecursionError):
+        except (ValueError, RecursionError) as error:
+            if line[0] == "{" and line[-1] not in "\r\n" and is_unfinished(error):
+                raise InputError(f"{name} is cut off in the middle of line {number}.") from None
             row = None
         if isinstance(row, dict):
             yield as_record(number, row)
@@ -70,8 +59,7 @@ def rows_inside(records: Iterable[Record], path: str) -> Iterator[Record]:
     """Each item of the lists at `path`, with the plain values of the objects around it."""
     number = 0
     for record in records:
-        outer = dict(zip(record.names, record.cells, strict=True))
-        for item in [None] if record.unread else _items(outer, path.split("."), {}):
+        for item in [None] if record.unread else _items(record.as_dict, path.split("."), {}):
             number += 1
             yield record._replace(number=number) if record.unread else as_record(number, item)
 

@@ -4,6 +4,8 @@ from ..core.errors import InputError
 
 # In characters. A comment over a million gets the status too_long, and the scan goes on.
 LONGEST_ROW = 20_000_000
+# How much of a stream is read at once.
+CHUNK = 2**16
 _SAFE_BYTES, _MOST_GROWTH = 100_000_000, 100
 
 

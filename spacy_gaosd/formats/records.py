@@ -1,5 +1,6 @@
 """A row of any file, and the keys that reach its cells."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,6 +14,8 @@ from .tables import list_names
 _NUMBERED = re.compile(r"(.*) \(column (\d{1,9})\)", re.DOTALL)
 NESTED = (dict, list, tuple)  # Parquet's maps are lists of pairs.
 _SIZED = (str, bytes, *NESTED)
+# Parquet also has dates and decimals.
+encode_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 # The way to a value in a row: its cell's place, then names in objects and places in lists.
 Steps = tuple[Any, ...]
@@ -43,6 +46,10 @@ class Record(NamedTuple):
             if isinstance(value, NESTED):
                 waiting += [*value, *value.values()] if isinstance(value, dict) else value
         return size
+
+    @property
+    def as_dict(self) -> dict[str, Any]:
+        return dict(zip(self.names, self.cells, strict=True))
 
     def get(self, key: str) -> Any:
         steps = self.steps(key)
@@ -76,16 +83,27 @@ class Record(NamedTuple):
     def with_values(self, values: Mapping[Steps, Any]) -> "Record":
         """A copy. Each of the steps must reach a value, and none may lie inside another."""
         cells = list(self.cells)
-        copies = {id(cells)}
+        copies, pairs = {id(cells)}, []
         for (*way, last), value in values.items():
             holder: Any = cells
             for step in way:
                 if id(inner := holder[step]) not in copies:
                     holder[step] = dict(inner) if isinstance(inner, dict) else list(inner)
                     copies.add(id(holder[step]))
+                    pairs += [(holder, step)] * isinstance(inner, tuple)
                 holder = holder[step]
             holder[last] = value
+        # Parquet takes a map's pairs only as tuples.
+        for holder, step in reversed(pairs):
+            holder[step] = tuple(holder[step])
         return self._replace(cells=cells)
+
+
+def cell_as_text(value: Any) -> str:
+    """Return text as it is, None as no text, and other values as JSON."""
+    if isinstance(value, dict | list | bool | float):
+        return encode_json(value)
+    return "" if value is None else str(value)
 
 
 def numbered(name: str, place: int) -> str:

@@ -1,49 +1,83 @@
-"""Writing rows as CSV, TSV, JSON Lines or plain lines."""
+"""Writing rows as CSV, TSV, JSON Lines, Parquet or plain lines."""
 
 import csv
+import io
 import json
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
 from ..core.errors import InputError
 from .comment_files import FORMAT_BY_SUFFIX
+from .compression import packing, split_suffixes
 from .files import replacing_file
-from .records import Record, numbered
+from .parquet import require_pyarrow
+from .records import Record, cell_as_text, encode_json, numbered
 
 UNREAD = "toxic_unread"
+TABLES = ("csv", "tsv", "jsonl", "parquet")
 WriteRow = Callable[[Record], object]
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"\s*[+-]?\d[\d.,]*(?:[eE][+-]?\d+)?%?\s*")
-# Parquet also has dates and decimals.
-_to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
-def require_writable(path: Path, kinds: Sequence[str]) -> None:
-    if FORMAT_BY_SUFFIX.get(path.suffix.lower()) not in kinds:
+def kind_to_write(path: Path, kinds: Sequence[str] = (*TABLES, "lines")) -> str:
+    """Return the format that an output's name asks for, which must be one of `kinds`."""
+    suffix, compression = split_suffixes(path.name)
+    kind = FORMAT_BY_SUFFIX.get(suffix, "")
+    if kind not in kinds or (kind == "parquet" and compression):
         suffixes = [suffix for suffix, kind in FORMAT_BY_SUFFIX.items() if kind in kinds]
-        raise InputError(f"Cannot write {path}: its name must end in {' or '.join(suffixes)}.")
+        raise InputError(
+            f"Cannot write {path}: its name must end in {' or '.join(suffixes)}. "
+            "Any but .parquet may have .gz or .zst after it."
+        )
+    if kind == "parquet":
+        require_pyarrow(path)
+    return kind
 
 
 @contextmanager
-def writing_rows(path: Path, header: Sequence[str] | None) -> Iterator[WriteRow]:
-    """`header` is None if the rows differ in their names. Plain lines hold one cell."""
-    kind = FORMAT_BY_SUFFIX[path.suffix.lower()]
+def writing_rows(
+    path: Path,
+    header: Sequence[str] | None,
+    schema: Any = None,
+    examples: Mapping[str, Any] | None = None,
+) -> Iterator[WriteRow]:
+    """Yield a function that writes a row. The file appears only if the block succeeds.
+
+    Args:
+        path: Its name chooses the format and the compression. Plain lines hold one cell.
+        header: The names of every row, or None if the rows differ in their names.
+        schema: For Parquet, the Arrow schema of the columns whose types are known.
+        examples: For Parquet, a value of each column that needs a type even if it is empty.
+    """
+    kind = kind_to_write(path)
+    if kind == "parquet":
+        from .parquet_writer import writing_parquet
+
+        with (
+            replacing_file(path) as draft,
+            writing_parquet(draft, header, schema, examples or {}) as write,
+        ):
+            yield lambda row: write(_as_object(row), row.size)
+        return
     with (
         replacing_file(path) as draft,
+        draft.open("wb") as stored,
+        packing(stored, split_suffixes(path.name)[1]) as content,
         # Half an emoji cannot be encoded, and its escape is also JSON's.
-        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+        io.TextIOWrapper(content, "utf-8", "backslashreplace", newline="") as file,
     ):
         if kind == "lines":
             yield lambda row: file.write(
                 re.sub(r"\r\n?|\n", " ", cell_as_text(row.cells[0])) + "\n"
             )
         elif kind == "jsonl":
-            yield lambda row: file.write(_to_json(_as_object(row)) + "\n")
+            yield lambda row: file.write(encode_json(_as_object(row)) + "\n")
         elif header is not None:
             yield _table_writer(file, header, kind)
         else:
@@ -63,14 +97,8 @@ def from_spreadsheet_text(cell: Any) -> Any:
     return cell[1:] if is_guarded else cell
 
 
-def cell_as_text(value: Any) -> str:
-    if isinstance(value, dict | list | bool | float):
-        return _to_json(value)
-    return "" if value is None else str(value)
-
-
 def _as_object(row: Record) -> dict[str, Any]:
-    cells = dict(zip(row.names, row.cells, strict=True))
+    cells = row.as_dict
     if len(cells) < len(row.names):
         for place, (name, cell) in enumerate(zip(row.names, row.cells, strict=True)):
             # JSON has no room for two columns of one name.

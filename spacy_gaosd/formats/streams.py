@@ -1,17 +1,10 @@
-"""The bytes of a file of comments: from a pipe as they arrive, or out of gzip."""
+"""The bytes of a pipe, as they arrive."""
 
-import gzip
 import io
-import os
-import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from ..core.errors import InputError
-from .limits import most_unpacked, require_modest_growth
-
-_CHUNK = 2**16
+from .limits import CHUNK
 
 
 class Pipe(io.BufferedIOBase):
@@ -32,7 +25,7 @@ class Pipe(io.BufferedIOBase):
 
     def read1(self, size: int = -1) -> bytes:
         """More than is asked for, if it is there, so that a quick writer gets large batches."""
-        data = self._stream.read1(max(size, _CHUNK))
+        data = self._stream.read1(max(size, CHUNK))
         self._lines_at_hand = data.count(b"\n")
         return data
 
@@ -40,31 +33,3 @@ class Pipe(io.BufferedIOBase):
         for line in lines:
             self._lines_at_hand -= 1
             yield line
-
-
-class _Gzip(gzip.GzipFile):
-    def read(self, size: int | None = -1) -> bytes:
-        with self.naming_damage():
-            return super().read(size)
-
-    def read1(self, size: int = -1) -> bytes:
-        with self.naming_damage():
-            return super().read1(size)
-
-    @contextmanager
-    def naming_damage(self) -> Iterator[None]:
-        try:
-            yield
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise InputError(f"{self.name} is not a gzip file, or it is damaged.") from None
-
-
-def unzipped(stream: Any, *, is_read_whole: bool) -> Any:
-    content = _Gzip(fileobj=stream, mode="rb")
-    if is_read_whole and stream.seekable():
-        packed = os.fstat(stream.fileno()).st_size
-        with content.naming_damage():
-            # Seeking unpacks a little at a time, and stops at the end.
-            require_modest_growth(content.name, packed, content.seek(most_unpacked(packed) + 1))
-        content.seek(0)
-    return content

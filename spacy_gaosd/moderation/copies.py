@@ -1,11 +1,13 @@
 """Finding a row's comments again in its other text: their HTML form, a title or a quote."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from html.entities import codepoint2name
 
-from ..core.results import Result, mask_ranges
+from ..core.offsets import Range
+from ..core.results import Result
+from .masks import Mask
 
 # Reddit escapes its HTML a second time.
 _ENTITY = r"&(?:amp;)?#?\w{1,8};"
@@ -13,14 +15,14 @@ _BETWEEN_WORDS = rf"(?>(?:<|&lt;)/?[a-z][^<>]{{0,200}}?(?:>|&gt;)|{_ENTITY}|[\W_
 _EMPHASIS = "*_~`"
 _NOT_PLAIN = re.compile(f"[{_EMPHASIS}]+|[^a-zA-Z0-9]")
 _LINK = re.compile(r"(?:https?://|www\.)[^\s<>\"']+", re.IGNORECASE)
-_WORD = re.compile(r"\w+")
+_WORD, _PLAIN_WORD = re.compile(r"\w+"), re.compile("[a-z]+")
 # Enough to know a copy by, of a comment that may be huge.
 _OPENING = 100_000
 
 
 class Copies:
-    def __init__(self, results: Sequence[Result]) -> None:
-        self._results = results
+    def __init__(self, results: Sequence[Result], mask: Mask | None = None) -> None:
+        self._results, self._mask = results, mask or Mask()
 
     def is_comment(self, text: str) -> bool:
         return text in self._texts
@@ -30,15 +32,23 @@ class Copies:
         return bool(self._unchecked and self._unchecked & _list_words(text))
 
     def mask(self, text: str) -> str:
-        """Star the marked wording. A link is left, unless it was marked in the comment too."""
-        if not self._wording:
-            return text
-        searched = _LINK.sub(self._hide_link, text)
-        return mask_ranges(text, [found.span() for found in self._wording.finditer(searched)])
+        """Hide the marked wording. A link is left, unless it was hidden in the comment too."""
+        searched, folded = _LINK.sub(self._hide_link, text), text.lower()
+        # A pattern is slow to make, and most text has no copy of a whole sentence.
+        sentences = [
+            _pattern(one.text, start, end)
+            for one in self._results
+            for start, end in self._mask.list_dropped(one)
+            if all(word in folded for word in _PLAIN_WORD.findall(one.text[start:end].lower()))
+        ]
+        spans, dropped = _find(self._wording, searched), _find(_any_of(sentences), searched)
+        return self._mask.hide(text, spans, dropped)
 
     def _hide_link(self, link: re.Match[str]) -> str:
         address = link[0].partition("&")[0]
-        is_marked = any(address in one.text and address not in one.masked for one in self._results)
+        is_marked = any(
+            address in one.text and address not in self._mask.apply(one) for one in self._results
+        )
         return link[0] if is_marked else "0" * len(link[0])
 
     @cached_property
@@ -52,9 +62,16 @@ class Copies:
 
     @cached_property
     def _wording(self) -> re.Pattern[str] | None:
-        patterns = {_pattern(one.text, *bounds) for one in self._results for bounds in one.ranges}
-        longest_first = sorted(patterns, key=lambda pattern: (-len(pattern), pattern))
-        return re.compile("|".join(longest_first), re.IGNORECASE) if patterns else None
+        return _any_of(_pattern(one.text, *span) for one in self._results for span in one.ranges)
+
+
+def _any_of(patterns: Iterable[str]) -> re.Pattern[str] | None:
+    longest_first = sorted(set(patterns), key=lambda pattern: (-len(pattern), pattern))
+    return re.compile("|".join(longest_first), re.IGNORECASE) if longest_first else None
+
+
+def _find(pattern: re.Pattern[str] | None, text: str) -> list[Range]:
+    return [found.span() for found in pattern.finditer(text)] if pattern else []
 
 
 def _list_words(text: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""Scoring every file of a folder, in this process or on Ray Data."""
+"""Scoring every file of a folder, on this machine or on Ray Data."""
 
 import pickle
 from collections.abc import Iterator, Sequence
@@ -6,14 +6,18 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from spacy.language import Language
+
 from ..core.errors import InputError, require_extra
 from ..core.progress import progress_bar
 from ..formats.comment_files import FORMAT_BY_SUFFIX, ReadOptions, format_of, open_comments
 from ..formats.files import list_visible_files
+from ..formats.parquet import join_schemas
 from ..formats.records import MissingColumn, shifted_key
 from .local_ray import start_local_ray
 from .routing import Router
-from .scored_rows import ScoredRow, in_batches, score_rows
+from .scored_rows import ScoredRow, in_batches, read_batches, score_batches
+from .workers import in_this_process
 
 FILE_NAME = "toxic_file"
 _ROWS_IN_A_MESSAGE = 2000
@@ -38,32 +42,59 @@ def list_files(folder: Path, options: ReadOptions) -> tuple[list[Path], dict[str
 def _reason_to_skip(path: Path, options: ReadOptions) -> str:
     if not (kind := format_of(path.name)):
         return "not a known format"
-    if kind == "json":
-        # An export's folder often has its settings and its list of users in JSON too.
+    if kind in ("json", "xml"):
+        # An export's folder often has its settings and its list of users in these formats too.
         try:
             with open_comments(path, options):
                 pass
         except MissingColumn:
+            if kind == "xml":
+                return "no comments of Disqus or WordPress"
             return "no comments under the key, which --text-key can name"
     return ""
 
 
-class FileScorer:
-    def __init__(self, router: Router, folder: Path, options: ReadOptions) -> None:
-        self._router = router
-        self._folder = folder.resolve()
-        self._options = options
+def find_schema(files: Sequence[Path], options: ReadOptions) -> Any:
+    """Return the Arrow schema of a scan of these files, if they are all Parquet and agree."""
+    if any((options.format or format_of(path.name)) != "parquet" for path in files):
+        return None
+    schemas = []
+    for path in files:
+        with open_comments(path, options) as file:
+            schemas.append(file.schema)
+    return join_schemas(schemas)
 
-    def score(self, name: str) -> Iterator[ScoredRow]:
-        """Each row gets the file's name as its first cell."""
-        with open_comments(self._folder / name, self._options) as file:
-            for row in score_rows(self._router, file, is_quiet=True):
-                yield _with_file(row, name)
+
+def read_folder(
+    nlp: Language, folder: Path, files: Sequence[Path], options: ReadOptions
+) -> Iterator[list[ScoredRow]]:
+    """Yield the batches of each file in turn. Each row has its file's name as its first cell."""
+    with progress_bar("Scanning", len(files), "files") as bar:
+        for path in files:
+            yield from _read_file(nlp, folder, path.relative_to(folder).as_posix(), options)
+            bar.update()
+
+
+def _read_file(
+    nlp: Language, folder: Path, name: str, options: ReadOptions
+) -> Iterator[list[ScoredRow]]:
+    with open_comments(folder / name, options) as file:
+        for batch in read_batches(nlp, file, is_quiet=True):
+            yield [_with_file(row, name) for row in batch]
+
+
+class FileScorer:
+    """Ray's worker."""
+
+    def __init__(self, router: Router, folder: Path, options: ReadOptions) -> None:
+        self._router, self._folder, self._options = router, folder, options
 
     def __call__(self, item: dict[str, str]) -> Iterator[dict[str, bytes]]:
-        """Ray's worker. An error travels as a result, or it would arrive inside Ray's traceback."""
+        """An error travels as a result, or it would arrive inside Ray's traceback."""
+        batches = _read_file(self._router.nlp, self._folder, item["name"], self._options)
+        scored = score_batches(in_this_process(self._router), batches)
         try:
-            for rows in in_batches(self.score(item["name"]), _ROWS_IN_A_MESSAGE):
+            for rows in in_batches(scored, _ROWS_IN_A_MESSAGE):
                 yield {"message": pickle.dumps(rows)}
         except (InputError, OSError, RecursionError) as error:
             yield {"message": pickle.dumps(error)}
@@ -80,32 +111,22 @@ def _with_file(row: ScoredRow, name: str) -> ScoredRow:
     )
 
 
-def score_folder(
-    router: Router, folder: Path, files: Sequence[Path], options: ReadOptions, *, on_ray: bool
+def score_on_ray(
+    router: Router, folder: Path, files: Sequence[Path], options: ReadOptions
 ) -> Iterator[ScoredRow]:
-    names = [path.relative_to(folder).as_posix() for path in files]
-    if on_ray:
-        yield from _score_on_ray(names, (router, folder.resolve(), options))
-        return
-    scorer = FileScorer(router, folder, options)
-    with progress_bar("Scanning", len(names), "files") as bar:
-        for name in names:
-            yield from scorer.score(name)
-            bar.update()
-
-
-def _score_on_ray(names: Sequence[str], arguments: tuple[Any, ...]) -> Iterator[ScoredRow]:
+    """Yield the scored rows of the folder's files, in order. Ray Data shares the files out."""
     require_extra("ray", "ray.data")
     import ray.data
 
     start_local_ray()
+    names = [path.relative_to(folder).as_posix() for path in files]
     dataset = ray.data.from_items(
         [{"name": name} for name in names], override_num_blocks=len(names)
     )
     dataset.context.execution_options.preserve_order = True
     scored = dataset.flat_map(
         FileScorer,
-        fn_constructor_args=arguments,
+        fn_constructor_args=(router, folder.resolve(), options),
         compute=ray.data.ActorPoolStrategy(min_size=1, max_size=len(names)),
         num_cpus=1,
     )

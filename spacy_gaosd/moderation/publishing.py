@@ -9,6 +9,7 @@ from ..formats.json_rows import PARENT
 from ..formats.records import Record, Steps
 from ..formats.threads import find_owner
 from .copies import Copies
+from .masks import Mask
 from .scored_rows import ScoredRow
 
 WITHHELD = "[not checked]"
@@ -20,22 +21,26 @@ _NAME_OF_ID = re.compile(
 _LIKE_AN_ID = re.compile(r"(?=.*(?:\d|\w[-_./@]\w))[\w./:@#%?=&+~-]+", re.ASCII)
 
 
-def published_text(result: Result) -> str:
-    return result.masked if result.is_scored or result.status == "empty" else WITHHELD
+def published_text(result: Result, mask: Mask) -> str:
+    """Return a comment with the mask on, or a note in its place if it was not checked."""
+    return mask.apply(result) if result.is_scored or result.status == "empty" else WITHHELD
 
 
-def text_for_publishing(comment: ScoredRow) -> Record:
-    return Record(comment.record.number, ["text"], [published_text(comment.result)])
+def texts_for_publishing(row: ScoredRow, mask: Mask) -> list[Record]:
+    """Return a record of only the published text, for the row's comment and for each reply."""
+    number = row.record.number
+    return [Record(number, ["text"], [published_text(one.result, mask)]) for one in row.comments]
 
 
-def for_publishing(row: ScoredRow) -> Record:
+def for_publishing(row: ScoredRow, mask: Mask) -> Record:
     """Each comment is masked or withheld, and so is any copy of it in the row's other text."""
     comments = {one.steps: one for one in row.comments}
     changes = dict.fromkeys(_parents_text(row), WITHHELD)
-    if all(one.result.is_scored and not one.result.spans for one in comments.values()):
+    results = [one.result for one in comments.values()]
+    if all(one.is_scored and not (one.spans or one.is_flagged) for one in results):
         return row.record.with_values(changes)
-    changes |= {steps: cell for one in comments.values() for steps, cell in _own_cells(one)}
-    copies = Copies([one.result for one in comments.values()])
+    changes |= {steps: cell for one in comments.values() for steps, cell in _own_cells(one, mask)}
+    copies = Copies(results, mask)
     for steps, value in row.record.walk():
         if steps not in changes and isinstance(value, str | bytes):
             names = [row.record.names[steps[0]], *(one for one in steps if isinstance(one, str))]
@@ -50,17 +55,17 @@ def _parents_text(row: ScoredRow) -> list[Steps]:
     return [row.record.steps(one) for one in unscored if one in row.record.names]
 
 
-def _own_cells(comment: ScoredRow) -> Iterator[tuple[Steps, str]]:
+def _own_cells(comment: ScoredRow, mask: Mask) -> Iterator[tuple[Steps, str]]:
     record, result = comment.record, comment.result
-    masked = result.masked
     for key, (start, end) in comment.cell_ranges.items():
         first, *rest = record.steps(key)
         # In its row, a reply is an object, whose cells go by name.
         steps = (*comment.steps, record.names[first] if comment.steps else first, *rest)
-        if not result.is_scored and masked[start:end].strip():
+        text, masked = result.text[start:end], mask.apply(result, (start, end))
+        if not result.is_scored and text.strip():
             yield steps, WITHHELD
-        elif isinstance(record.get(key), str) or masked[start:end] != result.text[start:end]:
-            yield steps, masked[start:end]
+        elif isinstance(record.get(key), str) or masked != text:
+            yield steps, masked
 
 
 def _other_cell(name: str, value: Any, owner: ScoredRow, copies: Copies) -> Any:

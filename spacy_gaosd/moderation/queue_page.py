@@ -10,8 +10,7 @@ from jinja2 import Environment, PackageLoader
 
 from ..core.posts import KINDS, is_toxic
 from ..formats.files import replacing_file
-from ..formats.records import Record, unique_keys
-from ..formats.row_writers import cell_as_text
+from ..formats.records import Record, cell_as_text, unique_keys
 from ..formats.threads import without_replies
 from .scored_rows import ScoredRow
 from .selection import Sample, Worst

@@ -1,29 +1,30 @@
 """Scanning a file of comments."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from ..core.errors import InputError, counted
+from ..core.errors import InputError, counted, require_range
 from ..core.results import Result
 from ..formats.comment_files import ReadOptions, TextKeys, open_comments
 from ..formats.corpus import require_length
 from ..formats.files import require_separate_outputs
-from ..formats.records import Record
-from ..formats.row_writers import require_writable, writing_rows
+from ..formats.row_writers import TABLES, kind_to_write, writing_rows
 from ..pipeline.loading import ModelSource, find_tagger
-from .folders import list_files, score_folder
-from .publishing import for_publishing, text_for_publishing
+from .folders import find_schema, list_files, read_folder, score_on_ray
+from .masks import STARS, Mask
+from .publishing import for_publishing, texts_for_publishing
 from .queue_page import QueuePage
 from .routing import Router
-from .scan_outputs import result_names, with_results
-from .scored_rows import ScoredRow, score_rows
+from .scan_outputs import ResultColumns
+from .scored_rows import ScoredRow, read_batches, score_batches
 from .selection import Sample, Worst
 from .statuses import check_text
 from .terminal import as_text, print_comment
+from .workers import scoring
 
 Sink = Callable[[ScoredRow], object]
 
@@ -56,11 +57,14 @@ def scan(
     output: str | Path | None = None,
     html: str | Path | None = None,
     masked: str | Path | None = None,
+    mask_with: str = STARS,
+    masked_column: bool = True,
     sample: int | None = None,
     text_key: TextKeys = None,
     format: str | None = None,
     encoding: str = "utf-8",
     sheet: str | None = None,
+    workers: int = 1,
     ray: bool = False,
     fallback: ModelSource = None,
     any_language: bool = False,
@@ -71,17 +75,43 @@ def scan(
 ) -> ScanSummary:
     """Score each comment of a file, of a folder's files, or of standard input if it is "-".
 
-    With none of `output`, `html` and `masked`, print the comments. With `sample`, the page holds
-    that many to learn from, and not the worst. With `ray`, a folder's files are scored on Ray
-    Data. `fallback` also scores the comments that are not plainly in the model's language: by
-    default it is the multilingual pipeline, and "none" turns it off. With `any_language` no comment
-    is unsupported. The last four add to the pipeline's own rules and phrases.
+    With none of `output`, `html` and `masked`, print the comments.
+
+    Args:
+        source: The file or folder.
+        model: A pipeline, its folder or its name. The default is the accurate one.
+        output: A file for every row, with its results.
+        html: A page on which to decide about the worst comments.
+        masked: A file for a copy to publish.
+        mask_with: "stars", a token in brackets to put in place of each span, or "drop" to
+            remove the flagged sentences.
+        masked_column: Whether `output` has the column `toxic_masked`.
+        sample: Put this many comments to learn from on the page, and not the worst.
+        text_key: The column, or columns, with the comments.
+        format: The format, if the file's name does not show it.
+        encoding: The file's text encoding.
+        sheet: The sheet to read, in a workbook of several.
+        workers: How many processes score. Each uses one core.
+        ray: Share out a folder's files on Ray Data.
+        fallback: The pipeline that also scores comments that are not plainly in the model's
+            language. The default is the multilingual one, and "none" turns it off.
+        any_language: Treat no language as unsupported.
+        ignore: Kinds to allow, such as "profanity".
+        kind_thresholds: Thresholds of single kinds.
+        allow: Phrases never to mark.
+        deny: Phrases always to mark.
+
+    Returns:
+        The counts of rows, of flagged rows, and of those that could not be scored.
     """
     results, page, copy = (Path(path) if path else None for path in (output, html, masked))
     if results:
-        require_writable(results, ["csv", "tsv", "jsonl"])
-    if copy:
-        require_writable(copy, ["csv", "tsv", "jsonl", "lines"])
+        kind_to_write(results, TABLES)
+    copy_kind = kind_to_write(copy) if copy else None
+    mask = Mask(mask_with)
+    require_range("--workers", workers, 1)
+    if ray and workers > 1:
+        raise InputError("Give --ray or --workers, not both. Ray starts its own workers.")
     if sample is not None and not page:
         raise InputError("--sample chooses the comments of the page, so it needs --html.")
     selection = Worst() if sample is None else Sample(sample)
@@ -90,41 +120,55 @@ def scan(
     summary = ScanSummary()
     rules = {"ignore": ignore, "kind_thresholds": kind_thresholds, "allow": allow, "deny": deny}
     load = partial(Router.load, model, fallback, any_language, **rules)
-    with ExitStack() as stack:
+    with _naming_depth(source), ExitStack() as stack:
         header = None
+        # The workers start before any output is open, so that they hold none of them.
         if source != "-" and Path(source).is_dir():
             folder = Path(source)
             _require_outside(folder, targets)
             files, summary.skipped_files = list_files(folder, options)
-            router = load()
-            rows = score_folder(router, folder, files, options, on_ray=ray)
+            schema, router = find_schema(files, options), load()
+            if ray:
+                rows = score_on_ray(router, folder, files, options)
+            else:
+                scorer = stack.enter_context(scoring(router, workers))
+                rows = score_batches(scorer, read_folder(router.nlp, folder, files, options))
         elif ray:
             raise InputError(f"--ray shares out the files of a folder, and {source} is not one.")
         else:
             file = stack.enter_context(open_comments(source, options))
             require_separate_outputs(targets, file.stream)
-            router = load()
+            schema, router = file.schema, load()
             header = file.names if file.has_header else None
-            rows = score_rows(router, file, is_quiet=not targets)
+            scorer = stack.enter_context(scoring(router, workers))
+            batches = read_batches(router.nlp, file, is_quiet=not targets)
+            rows = score_batches(scorer, batches, lambda: not targets and file.is_idle())
 
-        kinds = find_tagger(router.nlp).comment_labels[1:]
-        sinks = [stack.enter_context(sink) for sink in _row_sinks(header, kinds, results, copy)]
+        sinks: list[Sink] = []
         if page:
             title = "standard input" if source == "-" else Path(source).resolve().name
             queue = QueuePage(title, selection)
             stack.enter_context(queue.saving(page))
             sinks.append(queue.add)
-        try:
-            for row in rows:
-                for sink in sinks:
-                    sink(row)
-                for comment in row.comments:
-                    if not sinks:
-                        print_comment(comment.result)
-                    _count(summary, comment.result)
-        except RecursionError:
-            # From the libraries that write a row, or carry it from Ray.
-            raise InputError(f"{source} has a row that is nested too deeply.") from None
+        if results:
+            kinds = find_tagger(router.nlp).comment_labels[1:]
+            columns = ResultColumns(kinds, mask if masked_column else None)
+            names = header and [*header, *columns.examples]
+            write = stack.enter_context(writing_rows(results, names, schema, columns.examples))
+            sinks.append(lambda row: [write(columns.add_to(one)) for one in row.comments])
+        if copy:
+            publish = stack.enter_context(writing_rows(copy, header, schema))
+            if copy_kind == "lines":
+                sinks.append(lambda row: list(map(publish, texts_for_publishing(row, mask))))
+            else:
+                sinks.append(lambda row: publish(for_publishing(row, mask)))
+        for row in rows:
+            for sink in sinks:
+                sink(row)
+            for comment in row.comments:
+                if not sinks:
+                    print_comment(comment.result)
+                _count(summary, comment.result)
     summary.left_off_page = summary.rows - len(selection) if page and not sample else 0
     return summary
 
@@ -141,25 +185,13 @@ def _require_outside(folder: Path, outputs: Sequence[Path]) -> None:
             raise InputError(f"{path} is inside {folder}, where it would be taken for input.")
 
 
-def _row_sinks(
-    header: Sequence[str] | None, kinds: Sequence[str], results: Path | None, copy: Path | None
-) -> Iterator[AbstractContextManager[Sink]]:
-    if results:
-        names = header and [*header, *result_names(kinds)]
-        make_record = partial(with_results, kinds=kinds)
-        yield _row_sink(results, names, lambda row: map(make_record, row.comments))
-    if copy and copy.suffix.lower() == ".txt":
-        yield _row_sink(copy, header, lambda row: map(text_for_publishing, row.comments))
-    elif copy:
-        yield _row_sink(copy, header, lambda row: [for_publishing(row)])
-
-
 @contextmanager
-def _row_sink(
-    path: Path, header: Sequence[str] | None, make_records: Callable[[ScoredRow], Iterable[Record]]
-) -> Iterator[Sink]:
-    with writing_rows(path, header) as write:
-        yield lambda row: list(map(write, make_records(row)))
+def _naming_depth(source: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        # From the libraries that write a row, or carry it from Ray.
+        raise InputError(f"{source} has a row that is nested too deeply.") from None
 
 
 def _count(summary: ScanSummary, result: Result) -> None:

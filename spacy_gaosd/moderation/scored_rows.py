@@ -1,8 +1,11 @@
 """Scoring a file's rows as they are read."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
+
+from spacy.language import Language
 
 from ..core.offsets import Range
 from ..core.progress import progress_bar
@@ -12,6 +15,7 @@ from ..formats.records import Record, Steps
 from ..formats.threads import find_replies
 from .routing import Router
 from .statuses import check_text
+from .workers import Scorer, in_this_process
 
 # With this many characters a batch is full, however few its rows.
 _BATCH_CHARACTERS = 500_000
@@ -44,18 +48,53 @@ class ScoredRow(NamedTuple):
 def score_rows(
     router: Router, file: CommentFile, *, is_quiet: bool = False, with_replies: bool = True
 ) -> Iterator[ScoredRow]:
-    nlp, check = router.nlp, _check_thread if with_replies else check_row
+    """Yield each row of the file with its result, scored by `router` in this process."""
+    batches = read_batches(router.nlp, file, is_quiet=is_quiet, with_replies=with_replies)
+    return score_batches(in_this_process(router), batches)
+
+
+def read_batches(
+    nlp: Language, file: CommentFile, *, is_quiet: bool = False, with_replies: bool = True
+) -> Iterator[list[ScoredRow]]:
+    """Yield the file's rows in batches that suit the pipeline, with a status but no scores yet."""
+    check = _check_thread if with_replies else check_row
     rows = (check(record, file.text_keys, nlp.max_length) for record in file.records)
     # The rows are not counted beforehand, so progress goes by the bytes read.
     size = os.fstat(file.stream.fileno()).st_size if file.is_streamed else None
     with progress_bar("Scanning", size, "bytes" if size else "rows", is_quiet=is_quiet) as bar:
         for batch in in_batches(rows, nlp.batch_size, file.is_idle):
-            results = iter(router.score([one.result for row in batch for one in row.comments]))
+            yield batch
+            bar.update(file.stream.tell() - bar.n if size else len(batch))
+
+
+def score_batches(
+    scorer: Scorer,
+    batches: Iterable[list[ScoredRow]],
+    is_awaited: Callable[[], bool] = lambda: False,
+) -> Iterator[ScoredRow]:
+    """Yield the batches' rows in order, with their results.
+
+    Args:
+        scorer: What scores them.
+        batches: From `read_batches`. Only a few are in memory at once.
+        is_awaited: Whether to finish those that were started before reading another.
+    """
+    started: deque[tuple[list[ScoredRow], Callable[[], list[Result]]]] = deque()
+
+    def finish(leaving: int) -> Iterator[ScoredRow]:
+        while len(started) > leaving:
+            batch, wait = started.popleft()
+            results = iter(wait())
             for row in batch:
                 result = next(results)
                 replies = [one._replace(result=next(results)) for one in row.replies]
                 yield ScoredRow(row.record, row.text_keys, result, replies)
-            bar.update(file.stream.tell() - bar.n if size else len(batch))
+
+    for batch in batches:
+        checked = [one.result for row in batch for one in row.comments]
+        started.append((batch, scorer.start(checked)))
+        yield from finish(0 if is_awaited() else scorer.ahead)
+    yield from finish(0)
 
 
 def check_row(record: Record, text_keys: Sequence[str], max_length: int) -> ScoredRow:

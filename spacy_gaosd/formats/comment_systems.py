@@ -1,0 +1,151 @@
+"""Where each comment system's export keeps a comment's text, id, author and parent.
+
+Only the columns that are declared here are read, so nothing else in an export can be published.
+"""
+
+import html
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import count
+from typing import Any, NamedTuple
+
+from .html_text import html_to_text
+from .json_rows import as_record
+from .records import Record
+
+_HIDDEN = "[address]"
+# The shortest address is one such as 1.1.1.1. Anything shorter is a filler, and may be a word.
+_SHORTEST_ADDRESS = 7
+
+
+class Found(NamedTuple):
+    """An object of an export. In a path, `^` is the object around it, and `|` means "or else"."""
+
+    name: str  # Its tag, or the key that it or its list is under.
+    own: dict[str, Any]
+    around: dict[str, Any]
+
+    def get(self, paths: str) -> Any:
+        for path in paths.split("|"):
+            value: Any = self.around if path[0] == "^" else self.own
+            for step in path.lstrip("^").split("."):
+                value = value.get(step) if isinstance(value, dict) else None
+            if value not in (None, ""):
+                return value
+        return None
+
+
+class System(NamedTuple):
+    is_comment: Callable[[Found], object]
+    paths: Mapping[str, str]  # By column.
+    text: Callable[[Found], Any]
+    addresses: Sequence[str] = ()  # People also type theirs as a name, or in the comment.
+    # Whether a comment shows that the file is this system's, where others have the same shape.
+    is_proof: Callable[[Found], object] = bool
+    text_keys: Sequence[str] = ("text",)
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.paths, "text"]
+
+    def to_row(self, comment: Found) -> dict[str, Any]:
+        """Return the comment's cells, by column."""
+        cells = [*map(comment.get, self.paths.values()), self.text(comment)]
+        for address in map(comment.get, self.addresses):
+            if isinstance(address, str) and len(address) >= _SHORTEST_ADDRESS:
+                cells = [c.replace(address, _HIDDEN) if isinstance(c, str) else c for c in cells]
+        return dict(zip(self.columns, cells, strict=True))
+
+    def read(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Yield a row for each comment in the records, at any depth, and for each unread one."""
+        numbers = count(1)
+        for record in records:
+            if record.unread:
+                yield record._replace(number=next(numbers))
+            for comment in filter(self.is_comment, _list_objects(record)):
+                yield as_record(next(numbers), self.to_row(comment))
+
+
+def _html_at(path: str) -> Callable[[Found], Any]:
+    return lambda one: html_to_text(text) if isinstance(text := one.get(path) or "", str) else text
+
+
+def _reddit_text(one: Found) -> str:
+    parts = map(one.get, ["data.title", "data.body|data.selftext"])
+    return html.unescape("\n".join(str(part) for part in parts if part))
+
+
+def _telegram_text(one: Found) -> Any:
+    """Formatted text is a list of plain pieces and of objects such as a bold word."""
+    if not isinstance(text := one.get("text") or "", list):
+        return text
+    return "".join(str(part.get("text", "") if isinstance(part, dict) else part) for part in text)
+
+
+# fmt: off
+_DISQUS = System(
+    lambda one: one.name == "post",
+    {"id": "@id|id", "parent_id": "parent.@id|parent", "thread_id": "thread.@id",
+     "author": "author.name|author.username", "date": "createdAt", "deleted": "isDeleted",
+     "spam": "isSpam"},
+    _html_at("message"),
+    addresses=["author.email", "ipAddress"],
+)
+_WORDPRESS = System(
+    lambda one: one.name == "comment",
+    {"id": "comment_id", "parent_id": "comment_parent", "thread_id": "^post_id|^link",
+     "author": "comment_author", "date": "comment_date_gmt|comment_date",
+     "approved": "comment_approved"},
+    _html_at("comment_content"),
+    addresses=["comment_author_email", "comment_author_IP"],
+)
+_TELEGRAM = System(
+    lambda one: one.name == "messages",
+    {"id": "id", "parent_id": "reply_to_message_id", "thread_id": "^id", "thread": "^name",
+     "author": "from|actor", "author_id": "from_id|actor_id", "date": "date"},
+    _telegram_text,
+    is_proof=lambda one: isinstance(one.get("text"), list)
+    or one.own.keys() >= {"id", "type", "date", "text"},
+    text_keys=["text", "messages.text"],
+)
+_REDDIT = System(
+    lambda one: one.get("kind") in ("t1", "t3") and one.get("data"),
+    {"id": "data.name|data.id", "parent_id": "data.parent_id", "thread_id": "data.link_id",
+     "author": "data.author", "date": "data.created_utc", "url": "data.permalink"},
+    _reddit_text,
+)
+_YOUTUBE = System(
+    lambda one: one.get("snippet.textOriginal|snippet.textDisplay|snippet.authorDisplayName"),
+    {"id": "id", "parent_id": "snippet.parentId", "thread_id": "snippet.videoId|^videoId",
+     "author": "snippet.authorDisplayName", "author_id": "snippet.authorChannelId.value",
+     "date": "snippet.publishedAt"},
+    lambda one: one.get("snippet.textOriginal") or _html_at("snippet.textDisplay")(one),
+)
+# fmt: on
+BY_ROOT_TAG = {"disqus": _DISQUS, "rss": _WORDPRESS}
+MESSAGE_TAGS = ("message", "comment_content")
+# Keys into the lists that can be too long to read whole.
+LONG_LISTS = [
+    f"{path}.text"
+    for path in ("messages", "chats.list.messages", "left_chats.list.messages", "items")
+]
+
+
+def find_system(records: Sequence[Record]) -> System | None:
+    """Return the system whose JSON these first records of a file are, if there is one."""
+    objects = [one for record in records for one in _list_objects(record)]
+    for system in (_TELEGRAM, _REDDIT, _YOUTUBE):
+        if any(system.is_comment(one) and system.is_proof(one) for one in objects):
+            return system
+    return None
+
+
+def _list_objects(record: Record) -> Iterator[Found]:
+    """In the order of the file, at any depth."""
+    waiting: list[tuple[str, Any, dict[str, Any]]] = [("", record.as_dict, {})]
+    while waiting:
+        name, value, around = waiting.pop()
+        if isinstance(value, dict):
+            yield Found(name, value, around)
+            waiting += [(key, member, value) for key, member in reversed(value.items())]
+        elif isinstance(value, list):
+            waiting += [(name, item, around) for item in reversed(value)]
