@@ -231,7 +231,7 @@ def test_spans_that_overlap_become_one_with_the_worse_type():
     first = Result("a b c d", scores={"toxic": 0.2}, spans=[ToxicSpan(2, 5, 0.3, "insult")])
     part = Result("c d", "ok", {"toxic": 0.9}, True, [ToxicSpan(0, 3, 0.8, "threat")])
     assert first.raised_by([(4, part)]) == first._replace(
-        scores={"toxic": 0.9}, is_flagged=True, spans=[ToxicSpan(2, 7, 0.8, "threat")]
+        scores={"toxic": 0.9}, is_flagged=True, spans=[ToxicSpan(2, 7, 0.8, "threat")], sentences=[]
     )
 
 

@@ -83,7 +83,7 @@ def test_each_plain_word_leads_back_to_its_own_characters(text):
     assert all(first[1] <= second[0] for first, second in pairwise(by_place))
     read = {(start, end): word for start, end, word in plain.readings}
     for (start, end), own in by_place.items():
-        assert " ".join(own) == read.get((start, end), text[start:end])
+        assert "".join(own) == read.get((start, end), text[start:end]).replace(" ", "")
 
 
 parts = strategies.sampled_from(

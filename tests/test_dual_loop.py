@@ -238,7 +238,8 @@ def test_the_last_epoch_can_be_kept_though_dev_gets_worse(
     [
         (
             ["--profile", "fast"],
-            "It has: best, best-single, cpu, demo, judged, long, multilingual, paper, teacher, tiny",
+            "It has: best, best-single, cpu, demo, judged, long, multilingual, paper, teacher, "
+            "tiny",
         ),
         (["--data", "all"], "It has: heads, languages, semeval, sites, traffic"),
         (["--extra.mine.per_epoch", 5], "Bad setting extra.mine.path"),
