@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
+from math import isfinite
 from operator import getitem
 from typing import Any, NamedTuple
 
@@ -101,7 +102,8 @@ class Record(NamedTuple):
 
 def cell_as_text(value: Any) -> str:
     """Return text as it is, None as no text, and other values as JSON."""
-    if isinstance(value, dict | list | bool | float):
+    # A finite float's own text is its JSON, and a scan writes many.
+    if isinstance(value, (dict, list, bool)) or (type(value) is float and not isfinite(value)):
         return encode_json(value)
     return "" if value is None else str(value)
 

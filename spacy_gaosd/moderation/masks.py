@@ -35,13 +35,13 @@ class Mask:
     def apply(self, result: Result, part: Range | None = None) -> str:
         """Return a comment's text, or the `part` of it that is one cell, with the mask on."""
         first, stop = part or (0, len(result.text))
+        spans, dropped = result.ranges, self.list_dropped(result)
 
         def inside(ranges: Iterable[Range]) -> list[Range]:
             moved = ((max(start, first) - first, min(end, stop) - first) for start, end in ranges)
             return [(start, end) for start, end in moved if start < end]
 
-        text = result.text[first:stop]
-        return self.hide(text, inside(result.ranges), inside(self.list_dropped(result)))
+        return self.hide(result.text[first:stop], inside(spans), inside(dropped))
 
     def hide(self, text: str, spans: Sequence[Range], dropped: Sequence[Range]) -> str:
         """Return the text without the `dropped` sentences, and with its other `spans` masked."""
@@ -49,7 +49,8 @@ class Mask:
             return text
         if self.style not in (STARS, DROP):
             return self.style.join(_list_rest(text, spans))
-        return _close_gaps(_list_rest(mask_ranges(text, spans), dropped))
+        starred = mask_ranges(text, spans)
+        return _close_gaps(_list_rest(starred, dropped)) if dropped else starred
 
 
 def _list_rest(text: str, ranges: Iterable[Range]) -> list[str]:
@@ -59,8 +60,6 @@ def _list_rest(text: str, ranges: Iterable[Range]) -> list[str]:
 
 def _close_gaps(parts: Sequence[str]) -> str:
     """Of the white space around what was dropped, keep the widest, so that paragraphs stay."""
-    if len(parts) == 1:
-        return parts[0]
     kept: list[str] = []
     gaps: list[str] = []
     for part in parts:

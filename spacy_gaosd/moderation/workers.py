@@ -11,6 +11,8 @@ from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
+from threadpoolctl import threadpool_limits
+
 from ..core.errors import InputError
 from ..core.results import Result
 from .routing import Router
@@ -105,8 +107,6 @@ def _work(router: Router, pipe: Any, inherited: Sequence[Any]) -> None:
 
 
 def _use_one_thread() -> None:
-    from threadpoolctl import threadpool_limits
-
     os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
     threadpool_limits(1)
     if torch := sys.modules.get("torch"):
