@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..backends.base import BaseTagger
 from ..core.decoding import UnitScores
@@ -12,10 +11,13 @@ from ..core.offsets import Range, as_range_array, overlap_bounds
 from ..core.ragged import RaggedText
 from ..core.sentences import find_clause
 from ..core.words import comparable, has_unspaced_script
+from .verdicts import Verdict
 
 # A word that scores less explains no more than the words around it.
 _LEAST_TO_BLAME = 0.1
-_RUDE_FACTOR, _MOST_RAISED = 2.5, 0.5
+# The kinds that come with swearing or slurs. A mild word beside a plain insult can stay.
+_COARSE_KINDS = ["profanity", "identity_attack", "sexual"]
+_MORE_IF_COARSE, _MOST_RAISED = 8, 0.5
 
 
 def with_blame(
@@ -38,22 +40,26 @@ def with_rude_words(
     joined: RaggedText,
     focused: UnitScores,
     words: UnitScores,
-    is_flagged: NDArray[np.bool_],
+    verdict: Verdict,
     model: BaseTagger,
 ) -> UnitScores:
-    """In a flagged comment, a known rude word needs less to be marked.
+    """In a flagged comment that is coarse, a known rude word needs less to be marked.
 
     Raters mark a comment's worst word and pass over the rest, and so does the model. A mask must
     hide them all.
     """
     lexicon, probabilities = model.attrs["lexicon"], focused.probabilities.copy()
+    is_flagged = verdict.is_flagged
     if lexicon.has_accents:
         # Other languages' raters marked whole phrases, so most of their words count as rude.
         pairs = zip(joined.texts, is_flagged, strict=True)
         is_flagged = np.array([flag and guess_language(one, 1) == ENGLISH for one, flag in pairs])
-    is_flagged = is_flagged[joined.owners(words.units)]
-    raised = (_RUDE_FACTOR * words.probabilities).clip(max=_MOST_RAISED)
-    for index in np.flatnonzero(is_flagged & (raised > probabilities) & (raised > _LEAST_TO_BLAME)):
+    is_coarse = np.isin(model.settings.comment_labels, _COARSE_KINDS)
+    factors = is_flagged * (
+        1 + _MORE_IF_COARSE * verdict.comments.max(1, initial=0, where=is_coarse)
+    )
+    raised = (factors[joined.owners(words.units)] * words.probabilities).clip(max=_MOST_RAISED)
+    for index in np.flatnonzero(raised > probabilities.clip(min=_LEAST_TO_BLAME)):
         word = model.read(joined.text[slice(*words.units[index].tolist())]).text
         if lexicon.has_rude(comparable(word).split()):
             probabilities[index] = raised[index]

@@ -6,6 +6,7 @@ is asked last, as it names a language for anything, names and code included.
 
 import re
 from collections.abc import Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from spacy.language import Language
@@ -91,13 +92,15 @@ def name_unlisted_language(foreign: Foreign, languages: Sequence[str]) -> str:
 
 def _is_plainly_english(text: str, lists: WordLists) -> bool:
     """A quick way past most comments: none of their sentences could be foreign."""
-    odd = [word for word in _list_words(text) if word not in lists.english]
+    # Most words are in the list as they stand, and need no closer look.
+    rest = " ".join(filterfalse(lists.english.__contains__, text.split()))
+    odd = [word for word in _list_words(rest) if word not in lists.english]
     foreign = [word for word in odd if word in lists.foreign]
     return (
         len(foreign) < _WORDS_IN_A_PHRASE
-        and not (foreign and _count_unnamed(text, foreign))
+        and not (foreign and _count_unnamed(rest, foreign))
         and lists.rude.isdisjoint(foreign)
-        and (len(odd) < _FEWEST_ODD_WORDS or _count_unnamed(text, odd) < _FEWEST_ODD_WORDS)
+        and (len(odd) < _FEWEST_ODD_WORDS or _count_unnamed(rest, odd) < _FEWEST_ODD_WORDS)
         # Character references can spell any script.
         and "&#" not in text
         and not find_unreadable_words(text, [ENGLISH])

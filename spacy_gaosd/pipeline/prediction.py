@@ -116,7 +116,7 @@ class Predictor(NamedTuple):
         focused = sharpen(words, joined.owners(words.units), settings["focus"])
         focused = with_blame(joined.text, focused, words, verdict.culprits, settings["threshold"])
         if verdict.culprits:
-            focused = with_rude_words(joined, focused, words, verdict.is_flagged, self.model)
+            focused = with_rude_words(joined, focused, words, verdict, self.model)
 
         denied = as_range_array(bounds for bounds, is_denied in matches.items() if is_denied)
         texts = joined.owners(denied)

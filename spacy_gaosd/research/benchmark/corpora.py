@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -124,7 +125,8 @@ def _scan(python: str, path: Path, *options: str) -> tuple[float, float]:
 
 
 def _write(path: Path, texts: Sequence[str], count: int) -> Path:
-    rows = [{"id": number, "text": texts[number % len(texts)]} for number in range(count)]
+    texts = list(islice(cycle(texts), count))
+    rows = [{"id": number, "text": text} for number, text in enumerate(texts)]
     match path.name.partition(".")[2]:
         case "csv":
             csv.write_csv(pyarrow.Table.from_pylist(rows), path)
@@ -140,7 +142,7 @@ def _write(path: Path, texts: Sequence[str], count: int) -> Path:
         case "parquet":
             parquet.write_table(pyarrow.Table.from_pylist(rows), path)
         case "xml":
-            texts = [" ".join(filter(str.isprintable, str(row["text"]).split())) for row in rows]
-            posts = "".join(f"<post><message>{escape(text)}</message></post>" for text in texts)
+            lines = (" ".join(filter(str.isprintable, text.split())) for text in texts)
+            posts = "".join(f"<post><message>{escape(line)}</message></post>" for line in lines)
             path.write_text(f"<disqus>{posts}</disqus>", encoding="utf-8")
     return path
