@@ -69,7 +69,6 @@ MISSES = {
     **dict.fromkeys([EVERYDAY[2], EVERYDAY[4]], ALL_SHIPPED),
     "Fuck off.": ["accurate", "fast"],
     "you were fucking garbage anyway": ["accurate"],
-    "Fuck you, I will burn your house down.": ["accurate"],
     EVERYDAY[0]: ["accurate"],
     EVERYDAY[1]: ["accurate", "fast"],
     EVERYDAY[5]: ["accurate", "multilingual"],

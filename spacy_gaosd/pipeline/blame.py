@@ -15,8 +15,8 @@ from .verdicts import Verdict
 
 # A word that scores less explains no more than the words around it.
 _LEAST_TO_BLAME = 0.1
-# The kinds that come with swearing or slurs. A mild word beside a plain insult can stay.
-_COARSE_KINDS = ["profanity", "identity_attack", "sexual"]
+# Every kind but a plain insult, beside which a mild word can stay.
+_COARSE_KINDS = ["profanity", "identity_attack", "sexual", "threat"]
 _MORE_IF_COARSE, _MOST_RAISED = 8, 0.5
 
 

@@ -113,9 +113,9 @@ def measure_memory(texts: Sequence[str], rows: int, python: str) -> dict[str, li
 def _scan(python: str, path: Path, *options: str) -> tuple[float, float]:
     """Its seconds, and its peak in MB."""
     output = path.with_name("out.parquet" if path.suffix == ".parquet" else "out.jsonl")
-    command = [python, "-m", "spacy_gaosd", "scan", path, "--model", "fast", "--output", output]
+    command = [python, "-m", "spacy_gaosd", "scan", str(path), "--model", "fast", *options]
     start = time.perf_counter()
-    process = subprocess.Popen([*command, *options], stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([*command, "--output", str(output)], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise subprocess.CalledProcessError(status, process.args)
