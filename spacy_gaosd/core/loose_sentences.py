@@ -18,7 +18,7 @@ _GOES_ON = re.compile(r"\n\s*[a-z]|\n\s*\S[^\n]*\n")
 _OTHER_SCRIPT = r"[\u0370-\u1cff\u2e80-\ud7ff]"
 # The space before a word with a capital and some without, or before another script.
 _OPENING = re.compile(
-    rf"""[ ](?<=[^.!?,\s][ ])(?:
+    rf"""[ ](?:(?<=[^.!?\s][ ])|(?<=\.\.[ ]))(?:
         (?=[¿¡]?(?P<word>[A-Z][^\W\dA-Z_]+|A)\b(?P<rest>(?:[,'’]?[ ]?[^\W\dA-Z_]+\b){{1,5}}))
         | (?<!{_OTHER_SCRIPT}[ ])(?={_OTHER_SCRIPT})
     )""",
