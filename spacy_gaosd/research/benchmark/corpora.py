@@ -2,11 +2,10 @@
 
 import gzip
 import json
-import os
 import subprocess
-import sys
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -14,6 +13,7 @@ from tempfile import TemporaryDirectory
 from xml.sax.saxutils import escape
 
 import numpy as np
+import psutil
 import pyarrow
 from numpy.typing import NDArray
 from pyarrow import csv, parquet
@@ -114,14 +114,16 @@ def _scan(python: str, path: Path, *options: str) -> tuple[float, float]:
     """Its seconds, and its peak in MB."""
     output = path.with_name("out.parquet" if path.suffix == ".parquet" else "out.jsonl")
     command = [python, "-m", "spacy_gaosd", "scan", str(path), "--model", "fast", *options]
-    start = time.perf_counter()
-    process = subprocess.Popen([*command, "--output", str(output)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, process.args)
-    return time.perf_counter() - start, usage.ru_maxrss / 2 ** (
-        20 if sys.platform == "darwin" else 10
-    )
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen([*command, "--output", str(output)], stdout=subprocess.DEVNULL)
+    # The system's own record of the peak starts from the size of this process.
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, process.memory_info().rss)
+        time.sleep(0.02)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return time.perf_counter() - start, peak / 2**20
 
 
 def _write(path: Path, texts: Sequence[str], count: int) -> Path:
