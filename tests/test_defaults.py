@@ -93,6 +93,12 @@ def test_a_mixed_comment_keeps_the_spans_of_both_pipelines(router):
     assert "mierda" not in masked
 
 
+def test_the_second_pipeline_does_not_judge_the_english_sentences_again(nlp):
+    second = with_phrases(spacy_gaosd.load("multilingual"), [], ["club"])
+    result = score(Router(nlp, second), "The club is closed today. Gracias por venir al club.")
+    assert result.masked == "The club is closed today. Gracias por venir al ****."
+
+
 def test_english_loads_neither_the_identifier_nor_the_second_pipeline(nlp, monkeypatch):
     router = Router.load(nlp, None, False)
     monkeypatch.setattr(routing, "load_for_scoring", pytest.fail)

@@ -8,11 +8,17 @@ from typing import Any
 from spacy.language import Language
 
 from ..core.errors import InputError
-from ..core.languages import ANY_LANGUAGE, guess_language
+from ..core.languages import ANY_LANGUAGE, ENGLISH, guess_language
 from ..core.posts import KINDS
 from ..core.results import UNSUPPORTED_LANGUAGE, Result
 from ..pipeline.foreign_words import list_words, shipped_word_lists
-from ..pipeline.languages import Foreign, find_foreign, list_languages, name_unlisted_language
+from ..pipeline.languages import (
+    Foreign,
+    blank_english,
+    find_foreign,
+    list_languages,
+    name_unlisted_language,
+)
 from ..pipeline.loading import SHIPPED, ModelSource, find_tagger, load_for_scoring
 
 NO_FALLBACK, _DEFAULT_FALLBACK = "none", "multilingual"
@@ -65,7 +71,8 @@ class Router:
 
         own = find_tagger(self.nlp).analyze([texts[index] for index in kept])
         results = dict(zip(kept, own, strict=True))
-        for index, result in zip(sent, self._ask_fallback([texts[i] for i in sent]), strict=True):
+        parts = [texts[i] if i in only_sent else self._without_own(texts[i]) for i in sent]
+        for index, result in zip(sent, self._ask_fallback(parts), strict=True):
             results[index] = results.get(index, result).raised_by([(0, result)])
         return [
             self._with_language(results[index], foreign[index]) if one.is_scored else one
@@ -80,6 +87,10 @@ class Router:
         if not result.is_scored:
             return result
         return self._with_language(result, self.find_foreign(result.text))
+
+    def _without_own(self, text: str) -> str:
+        """One foreign phrase must not have a whole English article read again, and judged twice."""
+        return blank_english(text, self._words) if ENGLISH in self._own_languages else text
 
     def _with_language(self, result: Result, foreign: Foreign) -> Result:
         if code := name_unlisted_language(foreign, self.languages):

@@ -90,6 +90,17 @@ def name_unlisted_language(foreign: Foreign, languages: Sequence[str]) -> str:
     return best if is_clear or (lead and foreign.is_all and [*languages] == [ENGLISH]) else ""
 
 
+def blank_english(text: str, lists: WordLists) -> str:
+    """The text with spaces in place of each plainly English sentence, so that no offset moves."""
+    sentences = (text[start:end] for start, end in split_sentences(text))
+    return "".join(
+        " " * len(one)
+        if _is_plainly_english(one, lists) and _has_phrase(_list_words(one), lists.english)
+        else one
+        for one in sentences
+    )
+
+
 def _is_plainly_english(text: str, lists: WordLists) -> bool:
     """A quick way past most comments: none of their sentences could be foreign."""
     # Most words are in the list as they stand, and need no closer look.

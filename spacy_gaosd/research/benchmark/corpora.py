@@ -78,6 +78,8 @@ def measure_characters(router: Router, texts: Sequence[str]) -> dict[str, float]
         PROFANITY_CHECK: load_scorer(PROFANITY_CHECK, "").runs["predict_prob"],
     }
     rates: dict[str, list[float]] = {name: [] for name in runs}
+    # So that no round pays for loading the second pipeline.
+    runs["fast"](["Muchas gracias por todo."])
     for turn in range(_ROUNDS):
         some = documents[turn::_ROUNDS]
         for name, run in runs.items():
