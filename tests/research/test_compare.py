@@ -107,6 +107,8 @@ def test_the_checks_of_the_server(sources, tmp_path):
 
 
 def test_the_rule_for_long_documents_is_measured_at_each_length(sources, tmp_path):
+    rows = [["The bus was late. It came at ten.", 0], ["You are a stupid idiot.", 1]]
+    write_csv(tmp_path / "news.csv", [["text", "label"], *rows])
     assert gaosd("benchmark-corpus", sources, tmp_path, tmp_path / "out.json", "--rows", 0) is None
     long = json.loads((tmp_path / "out.json").read_text())["fast"]["200"]
     assert (long["harmless_dropped"]["share"], long["toxic_dropped"]["share"]) == (0, 1)
