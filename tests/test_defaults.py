@@ -57,7 +57,12 @@ def is_flagged(doc):
 @pytest.mark.parametrize("abuse", ABUSE)
 @pytest.mark.parametrize("filler", FILLERS)
 def test_no_filler_takes_a_flag_away_in_any_protocol(server, abuse, filler):
-    for text in [abuse, f"{abuse} {filler}", "\n".join([filler, abuse, *4 * [filler]])]:
+    for text in [
+        abuse,
+        f"{abuse} {filler}",
+        f"{abuse}  {filler}",
+        "\n".join([filler, abuse, *4 * [filler]]),
+    ]:
         assert server.analyze(text)[0]["flagged"]
         assert server.post("/v1/moderations", {"input": text})[1]["results"][0]["flagged"]
         assert server.post(DETECT, {"contents": [text]})[1][0][0]["detection_type"] == "toxicity"
@@ -72,7 +77,15 @@ def test_names_and_code_are_no_other_language(nlp, router, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "is_listed"), [("滚", 1), ("да", 0), ("я", 0), ("ばか", 0), ("ναι", 0)]
+    ("text", "is_listed"),
+    [
+        ("滚", 1),
+        ("да", 0),
+        ("я", 0),
+        ("ばか", 0),
+        ("東京都新宿区の図書館は毎週月曜日休館です", 0),
+        ("ναι", 0),
+    ],
 )
 def test_a_script_that_no_pipeline_reads_is_never_ok(nlp, router, text, is_listed):
     assert score(Router(nlp), text).status == "unsupported_language"

@@ -31,6 +31,8 @@ from .helpers import gaosd, on_cpu, post, read_history, results
 JUDGED = ["--dual.judge.models", '["fast"]', "--dual.batches", 9]
 HUNTING = [*JUDGED, "--dual.reward.@misc", "spacy-gaosd.DisagreementReward.v1"]
 HUNTING += ["--dual.reward.steps", 2, "--dual.reinforce_rate", 0.0002]
+# A tagger that learns faster makes no mistake in the last epoch, which leaves nothing to reward.
+HUNTING += ["--training.optimizer.learn_rate", 0.002]
 
 
 @pytest.fixture(scope="module")

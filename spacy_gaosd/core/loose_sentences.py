@@ -18,9 +18,9 @@ _GOES_ON = re.compile(r"\n\s*[a-z]|\n\s*\S[^\n]*\n")
 _OTHER_SCRIPT = r"[\u0370-\u1cff\u2e80-\ud7ff]"
 # The space before a word with a capital and some without, or before another script.
 _OPENING = re.compile(
-    rf"""[ ](?:(?<=[^.!?\s][ ])|(?<=\.\.[ ]))(?:
-        (?=[¿¡]?(?P<word>[A-Z][^\W\dA-Z_]+|A)\b(?P<rest>(?:[,'’]?[ ]?[^\W\dA-Z_]+\b){{1,5}}))
-        | (?<!{_OTHER_SCRIPT}[ ])(?={_OTHER_SCRIPT})
+    rf"""[ ](?:(?<=[^.!?\s][ ])|(?<=\.\.[ ])|(?<=\b[A-Za-z]\.[ ]))(?:
+        (?=[ ]*+[¿¡]?(?P<word>[A-Z][^\W\dA-Z_]+|A)\b(?P<rest>(?:[,'’]?[ ]?[^\W\dA-Z_]+\b){{1,5}}))
+        | (?<!{_OTHER_SCRIPT}[ ])(?=[ ]*+{_OTHER_SCRIPT})
     )""",
     re.VERBOSE,
 )
@@ -55,4 +55,5 @@ def _opens(found: re.Match, lexicon: Lexicon) -> bool:
         return False
     if not found["word"] or found["word"].lower() in _OPENERS:
         return True
-    return sum(not lexicon.is_common(word) for word in re.findall(r"\w+", found["rest"])) > 1
+    rare = sum(not lexicon.is_common(word) for word in re.findall(r"\w+", found["rest"]))
+    return rare + (not lexicon.count(found["word"])) > 1

@@ -25,7 +25,7 @@ from ..core.languages import (
 )
 from ..core.loose_sentences import find_run_ons
 from ..core.sentences import split_sentences
-from ..core.words import comparable
+from ..core.words import comparable, has_unspaced_script
 from .foreign_words import WordLists
 
 # Not a part of a name in code, a path or a number, and not what follows an apostrophe in "we'll".
@@ -79,7 +79,7 @@ def name_unlisted_language(foreign: Foreign, languages: Sequence[str]) -> str:
     if 2 * foreign.share * _count_letters(unreadable) >= _count_letters(foreign.text):
         return next(code for code in score_languages(unreadable) if code not in languages)
     words = [word for word in foreign.text.split() if not word.istitle() and _count_letters(word)]
-    if len(words) < _FEWEST_ODD_WORDS:
+    if len(words) < _FEWEST_ODD_WORDS and not has_unspaced_script(foreign.text):
         return ""
     scores = score_languages(text := " ".join(words))
     best = next(iter(scores))
