@@ -55,5 +55,4 @@ def _opens(found: re.Match, lexicon: Lexicon) -> bool:
         return False
     if not found["word"] or found["word"].lower() in _OPENERS:
         return True
-    rare = sum(not lexicon.is_common(word) for word in re.findall(r"\w+", found["rest"]))
-    return rare + (not lexicon.count(found["word"])) > 1
+    return sum(not lexicon.is_common(word) for word in re.findall(r"\w+", found["rest"])) > 1

@@ -60,14 +60,15 @@ def find_foreign(
     text = _read_english(text, model, lists)
     sentences = [text[start:end] for start, end in split_sentences(text)]
     own = [one for one in sentences if not knows_english or _may_be_foreign(one, lists)]
-    if not own:
-        run_ons = (text[start:end] for start, end in find_run_ons(text, model.attrs["lexicon"]))
-        own = [one for one in run_ons if _may_be_foreign(one, lists)][-1:]
+    run_ons = [text[start:end] for start, end in find_run_ons(text, model.attrs["lexicon"])]
+    foreign_run_ons = [one for one in run_ons if _may_be_foreign(one, lists)]
+    own = own or foreign_run_ons[-1:]
     if [*languages] != [ENGLISH]:
         own = [one for one in own if not _is_listed(one, languages)]
     if not (letters := sum(map(_count_letters, own))):
         return Foreign()
-    is_all = own == sentences and _is_plainly_foreign(text, languages, lists)
+    is_all = own == sentences and foreign_run_ons == run_ons
+    is_all = is_all and _is_plainly_foreign(text, languages, lists)
     return Foreign("".join(own), letters / _count_letters(text), is_all)
 
 
