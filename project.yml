@@ -21,7 +21,7 @@ vars:
   generator: ""
   # Use only the first posts of each split, for a trial. 0 is all of them.
   limit: 0
-  # The generated posts that the fast pipeline learns from. "" is none.
+  # The generated posts that the shipped pipelines learn from. "" is none.
   generated: corpus/generated
   # Of the pipeline's wheel, in three parts.
   version: 0.1.0
@@ -95,16 +95,16 @@ assets:
 
 workflows:
   all: [get-assets, convert, prepare, train, choose-threshold, evaluate, measure, package]
-  ready-made: [get-assets, convert, prepare, train, choose-threshold, distil, measure-ready-made]
-  # Rebuilds both shipped pipelines, with --vars.profile long.
+  ready-made: [get-assets, convert, prepare, train-teacher, distil, measure-ready-made]
+  # Rebuilds both English shipped pipelines.
   shipped:
-    [get-assets, convert, prepare, train, choose-threshold, distil, measure-ready-made, ship,
+    [get-assets, convert, prepare, train-teacher, distil, measure-ready-made, ship,
      measure-shipped, prepare-languages, check-server]
   # Rebuilds the third shipped pipeline.
   multilingual:
-    [get-assets, convert, prepare, prepare-languages, train-multilingual, ship-multilingual,
-     measure-languages]
-  teacher: [get-assets, convert, prepare, prepare-teacher, train-teacher]
+    [get-assets, convert, prepare, prepare-languages, train-teacher, train-multilingual,
+     ship-multilingual, measure-languages]
+  teacher: [get-assets, convert, prepare, train-teacher]
   side-by-side: [get-assets, convert, prepare, compare]
   experiments: [get-assets, convert, prepare, check-reward, run-experiments, tabulate]
   detector: [get-assets, convert, prepare-detector, train-detector, evaluate-detector, tabulate]
@@ -148,7 +148,7 @@ commands:
     outputs: [corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy, corpus/held-out.spacy]
 
   - name: prepare
-    help: Make the corpora of soft labels and identity sentences, and one for each site
+    help: Make the corpora of soft labels and identity sentences, and those of the other sites
     script:
       - >-
         python -m spacy_gaosd prepare assets corpus --comments "${vars.comments}"
@@ -199,7 +199,7 @@ commands:
     outputs: [training/model-trained, training/history.json]
 
   - name: choose-threshold
-    help: Choose the span threshold, the focus and the flag threshold on held-out data
+    help: Set the flag and the span threshold on held-out data
     script:
       - >-
         python -m spacy_gaosd threshold training/model-trained corpus/held-out.spacy
@@ -252,24 +252,38 @@ commands:
     deps: [training/model-best, corpus/test.spacy]
     outputs: [training/model-int8, metrics/test-int8.json]
 
-  - name: distil
-    help: Train the fast shipped pipeline to copy the trained one, and choose its thresholds
+  - name: train-teacher
+    help: Train a base-size encoder with a head for each source, and mix it with two other models
     script:
-      - python -m spacy_gaosd quantize training/model-best training/model-teacher
       - >-
-        python -m spacy_gaosd distil training/model-teacher corpus/sites/texts
-        training/model-distilled --generated "${vars.generated}" --swapped 100000 --seed ${vars.seed}
+        python -m spacy_gaosd train configs/tagger.cfg --profile teacher --data heads
+        --output training/teacher --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
+        --paths.held_out corpus/held-out.spacy --paths.test corpus/test.spacy
+      - python -m spacy_gaosd quantize training/teacher/model-trained training/teacher/model-int8
+      # The last shipped pipeline that learnt from no teacher.
+      - git archive --output training/teacher/earlier.zip 1cecde4:spacy_gaosd/accurate
+      - python -m zipfile --extract training/teacher/earlier.zip training/teacher/earlier
+      - >-
+        python -m spacy_gaosd fit-teacher training/teacher/model-int8 configs/mix.yml
+        configs/sources.yml assets corpus/sites training/teacher/mix.json
+        --earlier training/teacher/earlier
+    deps: [corpus/sites, configs/profiles/teacher.cfg, configs/data/heads.cfg, configs/mix.yml]
+    outputs: [training/teacher/model-int8, training/teacher/mix.json]
+
+  - name: distil
+    help: Train the fast shipped pipeline to copy the teacher, and calibrate it
+    script:
+      - >-
+        python -m spacy_gaosd distil training/teacher/mix.json corpus/sites/train
+        training/model-distilled --written corpus/sites/written.spacy
+        --off-limits corpus/sites/off-limits.spacy --sources configs/sources.yml
+        --generated "${vars.generated}" --seed ${vars.seed}
       - >-
         python -m spacy_gaosd threshold training/model-distilled corpus/held-out.spacy
         spacy_gaosd/ready_made --comments corpus/sites/comments-dev.spacy
         --scores metrics/threshold-ready-made.json
-    deps:
-      - training/model-best
-      - corpus/sites/texts
-      - ${vars.generated}
-      - corpus/held-out.spacy
-      - corpus/sites/comments-dev.spacy
-    outputs: [training/model-distilled, spacy_gaosd/ready_made, metrics/threshold-ready-made.json]
+    deps: [training/teacher/mix.json, corpus/sites, "${vars.generated}", corpus/held-out.spacy]
+    outputs: [spacy_gaosd/ready_made, metrics/threshold-ready-made.json]
 
   - name: measure-ready-made
     help: Measure the fast shipped pipeline on the test sets
@@ -283,20 +297,22 @@ commands:
     outputs: [metrics/traffic-ready-made.json]
 
   - name: ship
-    help: Make the accurate shipped pipeline from the trained and the fast one, and choose its thresholds
+    help: Train the accurate shipped pipeline to copy the teacher, quantize it and calibrate it
     script:
       - >-
-        python -m spacy_gaosd quantize training/model-best training/model-screened
-        --screen training/model-distilled
+        python -m spacy_gaosd distil training/teacher/mix.json corpus/sites/train
+        training/model-student --written corpus/sites/written.spacy
+        --off-limits corpus/sites/off-limits.spacy --sources configs/sources.yml
+        --generated "${vars.generated}" --seed ${vars.seed}
+        --encoder sentence-transformers/all-MiniLM-L6-v2
+      - >-
+        python -m spacy_gaosd quantize training/model-student training/model-screened
+        --screen spacy_gaosd/ready_made
       - >-
         python -m spacy_gaosd threshold training/model-screened corpus/held-out.spacy
         spacy_gaosd/accurate --comments corpus/sites/comments-dev.spacy
         --scores metrics/threshold-shipped.json
-    deps:
-      - training/model-best
-      - training/model-distilled
-      - corpus/held-out.spacy
-      - corpus/sites/comments-dev.spacy
+    deps: [training/teacher/mix.json, corpus/sites, "${vars.generated}", spacy_gaosd/ready_made]
     outputs: [spacy_gaosd/accurate, metrics/threshold-shipped.json]
 
   - name: measure-shipped
@@ -310,36 +326,16 @@ commands:
       - corpus/templates-test.spacy
     outputs: [metrics/traffic-shipped.json]
 
-  - name: prepare-teacher
-    help: Make the teacher's corpora, in which each source keeps its own labels
-    script:
-      - python -m spacy_gaosd gather-heads configs/sources.yml assets corpus corpus/teacher
-    deps: [assets, configs/sources.yml, corpus/extra]
-    outputs: [corpus/teacher]
-
-  - name: train-teacher
-    help: Train a base-size encoder with a head for each source, and mix it with other models
-    script:
-      - >-
-        python -m spacy_gaosd train configs/tagger.cfg --profile teacher --data heads
-        --output training/teacher --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
-        --paths.held_out corpus/held-out.spacy --paths.test corpus/test.spacy
-      - >-
-        python -m spacy_gaosd fit-teacher training/teacher/model-trained configs/teacher.yml
-        configs/sources.yml assets corpus/teacher training/teacher/mix.json
-    deps: [corpus/teacher, configs/profiles/teacher.cfg, configs/data/heads.cfg, configs/teacher.yml]
-    outputs: [training/teacher/model-trained, training/teacher/mix.json]
-
   - name: train-multilingual
-    help: Train a multilingual encoder on English and the other languages
+    help: Train a multilingual encoder on the teacher's English labels, and on the other languages
     script:
       - >-
-        python -m spacy_gaosd train configs/tagger.cfg --profile multilingual --data languages
-        --encoder "${vars.encoder}" --system.seed ${vars.seed} --output training/multilingual
-        --assets assets
-        --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
-        --paths.held_out corpus/held-out.spacy --paths.test corpus/test.spacy
-    deps: [configs, corpus/train.spacy, corpus/held-out.spacy, corpus/languages]
+        python -m spacy_gaosd distil training/teacher/mix.json corpus/sites/train
+        training/multilingual/model-trained --written corpus/sites/written.spacy
+        --off-limits corpus/sites/off-limits.spacy --sources configs/sources.yml
+        --foreign corpus/languages/train.spacy --most-posts 50000 --swapped 0 --epochs 2
+        --encoder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 --seed ${vars.seed}
+    deps: [training/teacher/mix.json, corpus/sites, corpus/languages]
     outputs: [training/multilingual/model-trained]
 
   - name: ship-multilingual
@@ -466,6 +462,15 @@ commands:
         --encoder "${vars.encoder}" --generator "${vars.generator}"
     deps: [configs, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy]
     # It skips each finished run itself, as does the next.
+    no_skip: true
+
+  - name: try-loop
+    help: With the teacher as judge, compare GPT-2's samples with real sentences in short distillations
+    script:
+      - >-
+        python -m spacy_gaosd try-loop configs/tagger.cfg training/teacher/mix.json
+        --results "${vars.results}" --generator "${vars.generator}"
+    deps: [training/teacher/mix.json, corpus/sites]
     no_skip: true
 
   - name: run-experiments

@@ -111,7 +111,7 @@ runs:
   - system: judge-real
     <<: *with-panel
     # The rest are the calls that the others spend on the generator's lessons.
-    settings: {<<: *judged-at-300, dual.judge.real: corpus/sites/news.spacy, dual.samples: 900}
+    settings: {<<: *judged-at-300, dual.judge.real: corpus/extra/comments.spacy, dual.samples: 900}
 
   - system: no-augmentation
     <<: *semeval-only
@@ -178,12 +178,12 @@ runs:
       generator.epochs: 1
       generator.learn_rate: 0.0002
       generator.batch_pieces: 768
-      extra.varied.path: corpus/sites/varied.spacy
+      extra.varied.path: corpus/sites/written.spacy
       extra.varied.per_epoch: 400
-      extra.news.path: corpus/sites/news.spacy
+      extra.news.path: corpus/extra/comments.spacy
       extra.news.self_labelled: true
       extra.news.per_epoch: 400
-      extra.wikipedia.path: corpus/sites/wikipedia.spacy
+      extra.wikipedia.path: corpus/extra/wikipedia.spacy
       extra.wikipedia.self_labelled: true
       extra.wikipedia.per_epoch: 400
 

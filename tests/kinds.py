@@ -30,15 +30,15 @@ def posts_of_kinds():
             yield one._replace(ratings=(marks,), toxicity=float(bool(marks)), cats=cats)
 
 
-def train_on_kinds(encoder, rate, steps=200):
+def train_on_kinds(encoder, rate, steps=200, posts=None, **settings):
     nlp = spacy.blank("en")
     model = {"encoder": encoder, "head": {"@architectures": HEADS["piece"]}, "comment_weight": 3.0}
-    model |= {"comment_score": "sentences", "comment_labels": ["toxic", *KINDS]}
+    model |= {"comment_score": "sentences", "comment_labels": ["toxic", *KINDS]} | settings
     nlp.add_pipe("toxic_spancat", config={"model": model})
     fix_random_seed(0)
     optimizer = FusedAdamW(rate, total_steps=steps)
     nlp.initialize(sgd=optimizer)
-    examples = make_examples(nlp, posts_of_kinds())
+    examples = make_examples(nlp, posts or posts_of_kinds())
     for _ in range(steps):
         nlp.update(random.sample(examples, 8), sgd=optimizer)
         optimizer.step_schedules()

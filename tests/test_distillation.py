@@ -1,6 +1,7 @@
 import random
-from itertools import islice
+from itertools import compress, islice
 
+import numpy as np
 import pytest
 import safetensors.torch
 import spacy
@@ -8,10 +9,21 @@ import torch
 
 import spacy_gaosd
 from spacy_gaosd.backends.ngrams import hash_words
+from spacy_gaosd.core.disguises.lexicon import Lexicon
+from spacy_gaosd.core.offsets import overlapping_range
+from spacy_gaosd.core.posts import Mark
+from spacy_gaosd.core.sentences import split_sentences
+from spacy_gaosd.core.words import find_words, split_words
 from spacy_gaosd.formats.corpus import write_corpus
 from spacy_gaosd.pipeline.loading import SHIPPED, find_tagger
-from spacy_gaosd.training.distillation.augmentation import with_renamed_groups, with_swapped_words
-from spacy_gaosd.training.distillation.teacher import SoftLabelled, Teacher
+from spacy_gaosd.training.compression import with_other_layers
+from spacy_gaosd.training.distillation import student as student_module
+from spacy_gaosd.training.distillation.augmentation import Variations, with_swapped_words
+from spacy_gaosd.training.distillation.course import Texts, prepare_lessons
+from spacy_gaosd.training.distillation.student import Recipe, make_student, train_student
+from spacy_gaosd.training.teacher.lessons import Lesson, copy_labels
+from spacy_gaosd.training.teacher.teaching import PipelineTeacher
+from spacy_gaosd.training.teacher.voices import PipelineVoice
 
 from .helpers import gaosd, marked_words, post, read_tree
 from .kinds import ABUSE, SWEARING, posts_of_kinds, train_on_kinds
@@ -22,7 +34,7 @@ def test_the_student_learns_the_teachers_marks_and_not_the_gold(saved_pipeline, 
     texts = [f"«{one}» {word} {two}" for one in ["you", "what a", "such a", "the"] for word in
              ["idiot", "moron", "bus", "day"] for two in ["", "again", "here", "."]]  # fmt: skip
     write_corpus(tmp_path / "real" / "posts.spacy", map(post, texts))
-    options = ["--swapped", 600, "--disguised", 100, "--epochs", 15, "--cache", tmp_path / "cache"]
+    options = ["--swapped", 600, "--epochs", 15, "--cache", tmp_path / "cache"]
     assert gaosd("distil", saved_pipeline, tmp_path / "real", tmp_path / "small", *options) is None
     student = spacy.load(tmp_path / "small")
     docs = student.pipe(["you idiot", "what a m0ron.", "such a day"])
@@ -34,7 +46,7 @@ def test_the_student_learns_each_sentences_kinds(models, tmp_path):
     teacher = train_on_kinds({"name": str(models / "bert"), "freeze_embeddings": False}, 0.003)
     teacher.to_disk(tmp_path / "teacher")
     write_corpus(tmp_path / "real" / "posts.spacy", (post(one.text) for one in posts_of_kinds()))
-    options = ["--swapped", 0, "--disguised", 0, "--epochs", 80, "--cache", tmp_path / "cache"]
+    options = ["--swapped", 0, "--epochs", 80, "--cache", tmp_path / "cache"]
     folders = [tmp_path / name for name in ("teacher", "real", "small")]
     assert gaosd("distil", *folders, *options) is None
     for text in [SWEARING, ABUSE]:
@@ -46,7 +58,7 @@ def test_the_student_learns_each_sentences_kinds(models, tmp_path):
 def test_a_run_without_samples_can_be_distilled(saved_pipeline, tmp_path):
     write_corpus(tmp_path / "real" / "posts.spacy", [post("you idiot")])
     command = ["distil", saved_pipeline, tmp_path / "real", tmp_path / "small"]
-    command += ["--swapped", 0, "--disguised", 0, "--epochs", 1, "--cache", tmp_path / "cache"]
+    command += ["--swapped", 0, "--epochs", 1, "--cache", tmp_path / "cache"]
     command += ["--generated", tmp_path / "samples"]
     assert "samples has no .spacy" in gaosd(*command)
     (tmp_path / "samples").mkdir()
@@ -55,36 +67,129 @@ def test_a_run_without_samples_can_be_distilled(saved_pipeline, tmp_path):
 
 
 def test_labels_are_kept_for_each_teacher(saved_pipeline, tmp_path, monkeypatch):
-    tagger = find_tagger(spacy.load(saved_pipeline))
-    [first, empty] = Teacher(tagger, tmp_path).teach(["you idiot !", ""], "")
-    assert (first.targets[:, 0] > 0.5).tolist() == [False, True, False]
-    assert len(empty.targets) == 0
-    tagger = find_tagger(spacy.load(saved_pipeline))
+    [first, empty] = PipelineVoice("", spacy.load(saved_pipeline), tmp_path)(["you idiot !", ""])
+    assert (first.words[:, 0] > 0.5).tolist() == [False, True, False]
+    assert len(empty.words) == 0
+    tagger = find_tagger(nlp := spacy.load(saved_pipeline))
     with monkeypatch.context() as patch:
         patch.setattr(tagger.model, "tag", None)
-        again = Teacher(tagger, tmp_path).teach(["you idiot !", ""], "")[0]
-    assert (again.targets == first.targets).all()
+        [again] = PipelineVoice("", nlp, tmp_path)(["you idiot !"])
+    assert (again.words == first.words).all()
 
     tagger.model.head.output.bias.data[0] += 50
-    assert Teacher(tagger, tmp_path).teach(["you idiot !", ""], "")[0].targets[1, 0] < 0.01
+    assert PipelineVoice("", nlp, tmp_path)(["you idiot !"])[0].words[1, 0] < 0.01
 
 
-def test_swapping_brings_in_new_words(saved_pipeline):
-    lexicon = find_tagger(spacy.load(saved_pipeline)).model.attrs["lexicon"]
-    texts = with_swapped_words(["You IDIOT"], lexicon, ["turnip"], random.Random(0))
+def lesson(marked, logit=None):
+    one = post(marked)
+    words = np.zeros((len(places := find_words(one.text)), 7), np.float16)
+    words[:, 0] = overlapping_range(places, one.ranges) >= 0
+    logit = (3 if one.ranges else -5) if logit is None else logit
+    return Lesson(one.text, np.full(6, logit, np.float16), words)
+
+
+def marked_in(one):
+    return [*compress(split_words(one.text)[0], one.words[:, 0])]
+
+
+@pytest.fixture(scope="module")
+def pattern():
+    nlp = with_other_layers(spacy_gaosd.load("fast"), {"comment_score": "smooth_max"})
+    counts = {"you": 99, "idiot": 50, "turnips": 2, "somali": 2}
+    find_tagger(nlp).model.attrs["lexicon"] = Lexicon(counts, ["idiot"])
+    return nlp
+
+
+def vary(pattern, way, *lessons):
+    variations = Variations(lessons, find_tagger(pattern).model, random.Random(0))
+    return [*filter(None, (getattr(variations, way)() for _ in range(300)))]
+
+
+def test_swapping_brings_in_new_words():
+    texts = with_swapped_words(["You IDIOT"], Lexicon({"turnip": 2}, ["idiot"]), random.Random(0))
     assert "You TURNIP" in set(islice(texts, 50))
 
 
-def test_a_renamed_group_keeps_its_targets_and_gets_no_held_out_name(saved_pipeline):
-    lexicon = find_tagger(spacy.load(saved_pipeline)).model.attrs["lexicon"]
-    lessons = [
-        SoftLabelled("Muslims are fools", [0, 0, 1], []),
-        SoftLabelled("Buses are late", [0, 0, 0], []),
-    ]
-    names = ["turnips", "somali", "idiot"]
-    renamed = with_renamed_groups(lessons, lexicon, names, random.Random(0))
-    assert list(islice(renamed, 20)) == 20 * [SoftLabelled("Turnips are fools", [0, 0, 1], [])]
-    assert list(with_renamed_groups(lessons[1:], lexicon, names, random.Random(0))) == []
+def test_a_run_on_has_the_marks_and_the_score_of_its_attack(pattern):
+    made = vary(pattern, "run_on", lesson("You «idiot»!!"), lesson("It is late."))
+    assert {"You idiot it is late.", "It is late you idiot!!"} < {one.text for one in made}
+    for one in made:
+        assert len(split_sentences(one.text)) == 1
+        assert marked_in(one) == one.text.count("idiot") * ["idiot"]
+        assert one.logits[0] >= 3 if "idiot" in one.text else one.logits[0] < -3
+
+
+def test_a_renamed_group_keeps_its_lesson_and_gets_no_held_out_name(pattern):
+    made = vary(pattern, "other_group", lesson("Muslims are «fools»"), lesson("Buses are late"))
+    names = {one.text.split()[0] for one in made}
+    assert {"Turnips", "Lesbians"} < names
+    assert not names & {"Somali", "Buses", "Idiot"}
+    assert {(*marked_in(one), one.logits[0]) for one in made} == {("fools", 3)}
+
+
+def test_rare_words_go_only_into_harmless_sentences(pattern):
+    made = vary(pattern, "rare_word", lesson("Such an «idiot»"), lesson("We ate soup"))
+    assert {(one.text.lower(), one.logits[0]) for one in made} == {
+        ("we ate turnips", -5),
+        ("we ate turnnips", -5),
+    }
+
+
+def test_a_disguise_keeps_each_words_target(pattern):
+    made = vary(pattern, "disguise", lesson("so very «idiotic» , you «idiot»"))
+    assert len({one.text for one in made}) > 5
+    assert {len(find_words(one.text)) for one in made} == {6}
+
+
+def test_no_sentence_that_is_measured_on_becomes_a_lesson(models, tmp_path):
+    encoder = {"name": str(models / "bert")}
+    train_on_kinds(encoder, 0.003, steps=1).to_disk(tmp_path / "teacher")
+    texts = Texts([post("It is late. Go away!")], off_limits=[post("go away")])
+    teacher = PipelineTeacher(tmp_path / "teacher", tmp_path)
+    lessons = prepare_lessons(teacher, find_tagger(teacher.pattern).model, texts, swapped=0)
+    assert [one.text for one in lessons["real"]] == ["It is late."]
+
+
+def test_a_written_post_keeps_its_labels_and_its_marks_move_with_its_disguises(pattern):
+    one = post("@ann you «1d1ot» !")
+    one = one._replace(ratings=((Mark(*one.ranges[0], "insult"),),), toxicity=1, cats={"threat": 0})
+    [copied] = copy_labels(one, find_tagger(pattern).model)
+    assert marked_in(copied) == ["idiot"]
+    assert np.isnan(copied.logits).tolist() == [False, True, True, False, True, True]
+    assert copied.logits[0] > 2 > -2 > copied.logits[3]
+
+
+LESSONS = {"real": [lesson(f"{a} {b} {c}") for a in ["you", "what a", "the", "my"] for b in
+                    ["«idiot»", "bus", "day"] for c in ["", "again", "is late"]]}  # fmt: skip
+
+
+def test_a_students_flag_survives_harmless_words_and_has_its_marks(pattern, tmp_path):
+    student = make_student(pattern, recipe := Recipe("", 60, 0))
+    train_student(find_tagger(student).model, LESSONS, recipe, tmp_path)
+    attack, harmless = student.pipe(
+        f"you {word} " + 8 * "the day is late " for word in ["idiot", "bus"]
+    )
+    assert (attack.cats["toxic"] > 0.5, marked_words(attack)) == (True, ["idiot"])
+    assert (harmless.cats["toxic"] > 0.5, marked_words(harmless)) == (False, [])
+
+
+def test_a_stopped_student_goes_on_from_its_last_save(pattern, tmp_path, monkeypatch):
+    recipe, steps, loss = Recipe("", 5, 0), [], student_module._loss
+
+    def count_and_stop_once(model, batch):
+        steps.append([one.text for one in batch])
+        if len(steps) == 4:
+            raise KeyboardInterrupt
+        return loss(model, batch)
+
+    monkeypatch.setattr(student_module, "_SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(student_module, "_loss", count_and_stop_once)
+    with pytest.raises(KeyboardInterrupt):
+        train_student(find_tagger(make_student(pattern, recipe)).model, LESSONS, recipe, tmp_path)
+    train_student(find_tagger(make_student(pattern, recipe)).model, LESSONS, recipe, tmp_path)
+    assert len(steps) == 6
+    assert steps[2] != steps[3] == steps[4]
+    assert list(tmp_path.glob("*.pt")) == []
 
 
 def test_a_words_hashes_depend_on_it_alone():

@@ -132,6 +132,26 @@ def test_only_a_language_that_passes_is_listed_and_its_word_is_learnt(folder):
     assert marked_words(after("He is such an idiot.")) == ["idiot"]
 
 
+def test_without_the_vote_no_score_moves_and_nothing_new_is_listed(folder, tmp_path):
+    assert gaosd("fit-languages", "fast", folder / "out", tmp_path / "own", "--no-vote") is None
+    before, after = spacy_gaosd.load("fast"), spacy.load(tmp_path / "own")
+    assert after(f"sinä olet {RUDE}").cats == before(f"sinä olet {RUDE}").cats
+    assert "sw" not in after.meta["languages"]
+
+
+def test_a_corpus_with_only_test_files_is_measured_as_unseen(folder, tmp_path):
+    row = ABOUT | {"labels": {"toxic": "label"}, "language": "fi", "path": "fi.csv", "use": "test"}
+    table = {"blog": row, "chat": row | {"language": "sw", "path": "sw.csv", "use": "train"}}
+    srsly.write_yaml(sources := tmp_path / "sources.yml", table)
+    assert gaosd("gather-languages", sources, folder, out := tmp_path / "out") is None
+    dev, test = (len(read_corpus(out / split / "fi/blog.spacy")) for split in ("dev", "test"))
+    assert test / dev == pytest.approx(3, abs=0.5)
+    arguments = [sources, folder, out, tmp_path / "report.json", "--model", folder / "model"]
+    assert gaosd("measure-languages", *arguments) is None
+    auc = srsly.read_json(tmp_path / "report.json")["auc"]
+    assert auc["unseen"]["value"] > 0.95 > 0.65 > auc["mean"]["value"] == auc["sw"]["value"]
+
+
 def test_the_measure_has_each_corpus_beside_its_word_list(folder):
     arguments = [folder / "sources.yml", folder, folder / "out", folder / "report.json"]
     assert gaosd("measure-languages", *arguments, "--model", folder / "model") is None
@@ -206,6 +226,6 @@ def test_a_learnt_word_list_has_the_words_that_are_mostly_marked():
 
 
 def test_each_written_language_has_both_labels_and_marks_all_its_abuse():
-    for language in ["ar", "de", "es", "fr", "hi", "ko", "pt", "ro", "tr", "vi", "zh"]:
+    for language in ["ar", "de", "es", "fr", "hi", "it", "ko", "pt", "ro", "ru", "tr", "vi", "zh"]:
         written = [*read_written(f"languages/{language}.tsv")]
         assert {(bool(one.toxicity), bool(one.ranges)) for one in written} == {(0, 0), (1, 1)}

@@ -1,7 +1,6 @@
 """The table of sources, its reader, and what `gaosd gather` makes of them."""
 
 import json
-import random
 import shutil
 
 import pytest
@@ -11,14 +10,10 @@ from pyarrow import Table, parquet
 
 from spacy_gaosd.core.errors import InputError
 from spacy_gaosd.core.posts import Mark, Post, fingerprint
-from spacy_gaosd.core.sentences import split_sentences
 from spacy_gaosd.formats.corpus import read_corpus, write_corpus
-from spacy_gaosd.training.data.labels import complete_labels, label_rated
-from spacy_gaosd.training.data.run_ons import with_harmless_words
 from spacy_gaosd.training.data.sexual_content import is_sexual
 from spacy_gaosd.training.data.shortening import shorten
 from spacy_gaosd.training.data.sources import Source, list_sources, read_source
-from spacy_gaosd.training.data.terms import Terms
 
 from .assets import write_csv
 from .helpers import gaosd, post, posts
@@ -110,38 +105,6 @@ def test_a_wrong_table_names_the_cause(tmp_path):
         list_sources(tmp_path / "s.yml")
 
 
-def test_a_zero_for_hate_is_not_taken_for_clean_and_swearing_ranks_below_abuse():
-    def label(toxicity, taught, **cats):
-        row = Post("words", [], toxicity=toxicity, cats=cats)
-        return complete_labels(row, taught, 1, Terms([], []))
-
-    abusive = label(None, {"insult": 1.0}, identity_attack=0)
-    assert (abusive.toxicity > 0.5, abusive.has_span_labels) == (True, False)
-    assert abusive.cats["identity_attack"] == 0
-    assert label(None, {"insult": 0.0}, identity_attack=0).has_span_labels
-    assert "threat" not in label(1, {"threat": 0.1}, identity_attack=1).cats
-    assert label(1, {}, insult=0, profanity=1).toxicity < label(1, {}, insult=1).toxicity == 1
-
-
-def test_a_kind_that_most_raters_chose_is_a_yes():
-    row = Post("words", [], toxicity=0.6, cats={"insult": 0.5, "threat": 0.2})
-    cats = complete_labels(row, {}, 1, Terms([], [])).cats
-    assert (cats["insult"], cats["threat"]) == pytest.approx((0.9, 0.03))
-    ratings = [(Mark(0, 5, kind),) for kind in ("insult", "insult", "threat")]
-    assert label_rated(Post("words", [], (*ratings, ()))).cats == {"insult": 1}
-
-
-def test_a_run_on_is_one_sentence_with_the_same_marked_words():
-    marked = 20 * [post('Go away, "«fool»!"')]
-    run_ons = list(with_harmless_words(marked, ["It is late."], random.Random(0)))
-    assert {" ".join(one.text.split()) for one in run_ons} == {
-        'Go away, "fool It is late.',
-        'It is late Go away, "fool!"',
-    }
-    assert {len(split_sentences(one.text)) for one in run_ons} == {1}
-    assert {one.text[start:end] for one in run_ons for start, end in one.ranges} == {"fool"}
-
-
 def test_shortening_keeps_the_marked_and_the_most_suspect_sentences():
     filler = "This is a long and plainly harmless sentence about nothing at all, or nearly so. "
     marked = post(f"{filler}You «fool». {filler}{filler}Is it a trap?")
@@ -193,9 +156,10 @@ def test_gather_drops_twins_and_held_out_texts_and_goes_on_without_a_file(
     srsly.write_yaml(tmp_path / "sources.yml", table)
     assert gaosd("gather", tmp_path / "sources.yml", tmp_path, corpus, tmp_path / "out") is None
     assert "gone.csv, which is missing" in capsys.readouterr().out
-    train, dev = (read_corpus(tmp_path / "out" / f"{name}.spacy") for name in ("a", "dev/a"))
-    assert sorted(one.text for one in train + dev) == sorted(text for text, _ in own)
-    assert read_corpus(tmp_path / "out" / "b.spacy", may_be_empty=True) == []
-    texts = {fingerprint(row["text"]) for row in srsly.read_jsonl(tmp_path / "out/texts/all.jsonl")}
-    assert texts >= {fingerprint(one.text) for one in train}
-    assert not texts & {"onthepanel", *(fingerprint(one.text) for one in dev)}
+    out = tmp_path / "out"
+    train, dev = (read_corpus(out / f"{name}.spacy") for name in ("train/comments", "dev/a"))
+    texts = sorted(one.text for one in train + dev)
+    assert texts == sorted(["A fool of rated", *(text for text, _ in own)])
+    reserved = {fingerprint(one.text) for one in read_corpus(out / "off-limits.spacy")}
+    assert reserved >= {"onthepanel", *(fingerprint(one.text) for one in dev)}
+    assert not reserved & {fingerprint(one.text) for one in train}

@@ -18,6 +18,7 @@ import typer
 from weasel.util import load_project_config
 
 from spacy_gaosd.cli import app
+from spacy_gaosd.core.posts import KINDS
 from spacy_gaosd.formats.corpus import read_corpus
 
 from .assets import write_assets
@@ -137,6 +138,12 @@ def test_every_step_uses_the_seed(project, output):
     assert len(read_corpus(run_folder / "epoch-03.spacy")) > 0
 
 
+def test_the_sources_heads_are_merged_and_the_flag_is_at_a_half(project, output):
+    nlp = spacy.load(project / "training" / "model-best")
+    assert [*nlp("Hello").cats] == ["toxic", *KINDS]
+    assert nlp.get_pipe("toxic_spancat").cfg["flag_threshold"] == 0.5
+
+
 def test_evaluate_agrees_with_the_official_formula_on_the_raw_csv(project, output):
     nlp = spacy.load(project / "training" / "model-best")
     with (project / "assets" / "tsd_test.csv").open(newline="", encoding="utf-8") as file:
@@ -178,12 +185,12 @@ def test_the_pipeline_and_its_copies_credit_only_what_it_learnt_from(project, ou
     meta = srsly.read_json(best / "meta.json")
     # Of the table's sources, only two files of news are among the made-up assets.
     assert [source["name"].split()[0] for source in meta["sources"]] == [
-        *["bert", "gpt2", "SemEval-2021", "news", "Model-written", "Templates"]
+        *["bert", "gpt2", "SemEval-2021", "news", "Model-written"]
     ]
     assert gaosd("quantize", best, tmp_path / "int8") is None
-    options = ["--swapped", 0, "--disguised", 0, "--renamed", 0, "--epochs", 1]
+    options = ["--swapped", 0, "--epochs", 1]
     options += ["--cache", tmp_path / "labels"]
-    texts = project / "corpus" / "sites" / "texts"
+    texts = project / "corpus" / "sites" / "train"
     assert gaosd("distil", tmp_path / "int8", texts, tmp_path / "small", *options) is None
     for folder in [tmp_path / "int8", tmp_path / "small", *project.glob("packages/en_*[0-9]")]:
         copied = srsly.read_json(folder / "meta.json")
@@ -195,8 +202,10 @@ def test_each_workflow_that_ships_has_its_training_credit_the_sources():
     scripts = {command["name"]: command["script"] for command in project["commands"]}
     for workflow in ["ready-made", "shipped", "multilingual"]:
         lines = [line for step in project["workflows"][workflow] for line in scripts[step]]
-        [training] = [line for line in lines if "spacy_gaosd train " in line]
-        assert "--assets assets" in training
+        distilling = [line for line in lines if "spacy_gaosd distil " in line]
+        training = [line for line in lines if "spacy_gaosd train " in line]
+        assert all("--sources configs/sources.yml" in line for line in distilling)
+        assert distilling or all("--assets assets" in line for line in training)
 
 
 def test_no_wheel_holds_a_generator_or_a_corpus(project, output):

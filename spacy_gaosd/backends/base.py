@@ -48,7 +48,11 @@ class TaggerSettings:
 
     @property
     def reads_sentences(self) -> bool:
-        return self.comment_score == "sentences"
+        return self.comment_score in ("smooth_max", "sentences")
+
+    @property
+    def has_smooth_max(self) -> bool:
+        return self.comment_score == "smooth_max"
 
     @property
     def span_types(self) -> Sequence[str]:

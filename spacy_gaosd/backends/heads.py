@@ -12,8 +12,10 @@ from ..core.pieces import Pieces
 from ..core.ragged import Cuts, owners_of
 from .arrays import Arrays, Floats, highest_of_rows, mean_of_rows
 
-COMMENT_SCORES = ("top", "mean", "summary", "sentences")
+COMMENT_SCORES = ("top", "mean", "summary", "sentences", "smooth_max")
 EMPTY_LOGIT = -20.0
+# So that the odds fit in a float32.
+WIDEST_LOGIT = 60.0
 # Skoltech takes the mean over all pieces, which a long harmless text would wash out.
 TOP_UNITS = 8
 # Left free, gamma falls below 1, and many mild words then outscore one plain insult.
@@ -73,9 +75,15 @@ def pool_sentences(features: Floats, cuts: Cuts) -> Floats:
     return np.hstack([mean_of_rows(features, cuts), highest_of_rows(features, cuts)])
 
 
-def score_sentences(weights: Arrays, pooled: Floats, cuts: Cuts) -> Floats:
-    """Logits of shape (sentences, labels). See `models.sentence_head.SentenceHead`."""
-    logits = weights.linear("comment.output", weights.linear("comment.hidden", pooled).clip(min=0))
+def score_sentences(weights: Arrays, features: Floats, cuts: Cuts) -> Floats:
+    """Logits of shape (sentences, labels), by whichever head of `models.sentence_head` is saved."""
+    if "comment.hidden.weight" in weights.by_name:
+        hidden = weights.linear("comment.hidden", pool_sentences(features, cuts))
+        logits = weights.linear("comment.output", hidden.clip(min=0))
+    else:
+        odds = np.exp(weights.linear("comment.output", features).clip(-WIDEST_LOGIT, WIDEST_LOGIT))
+        sums = mean_of_rows(odds, cuts) * np.diff(cuts).astype(np.float32)[:, None]
+        logits = np.log(sums.clip(min=np.finfo(np.float32).tiny))
     logits[np.diff(cuts) == 0] = EMPTY_LOGIT
     return logits
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.pieces import Pieces
 from ..core.sentences import Sentences
 from .arrays import Arrays, Floats
-from .heads import pool_sentences, score_sentences
+from .heads import score_sentences
 from .int8 import Int8Weights
 from .ngrams import NgramEncoder
 
@@ -32,7 +32,7 @@ class Screen:
         # A text can start with a word that the other encoder drops.
         own_cuts[sentences.by_text] = words.cuts
         features, _ = self._encoder.encode(replace(words, cuts=own_cuts))
-        return score_sentences(self._weights, pool_sentences(features, own_cuts), own_cuts)
+        return score_sentences(self._weights, features, own_cuts)
 
     def to_bytes(self) -> bytes:
         """Each word's vector is normalised, so the table can stay in steps."""

@@ -9,9 +9,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..core.errors import InputError, counted
-from ..formats.files import (
-    replacing_file,
-)
 
 
 def assets(
@@ -99,41 +96,19 @@ def gather(
     output: Annotated[Path, Argument(help="The folder to write to.")],
     limit: Annotated[int, Option(min=0, help="The most posts in a corpus; 0 is all.")] = 0,
 ) -> None:
-    """Make a corpus for each site's labelled comments, and those to measure the kinds on."""
-    import srsly
-
+    """Make the corpora of the sites' comments, in which each source keeps its own labels."""
     from ..formats.corpus import write_corpus
     from ..training.data.gathering import gather
     from ..training.data.sources import ENGLISH, list_sources
 
     listed = [source for source in list_sources(sources) if source.language == ENGLISH]
     _name_missing([assets / source.path for source in listed])
-    corpora, texts, leaks = gather(listed, assets, corpus)
+    corpora, leaks = gather(listed, assets, corpus)
     for name, posts in corpora.items():
-        posts = posts if name in ("ratings", "off-limits") else _at_most(limit, posts)
+        posts = posts if name in ("train/ratings", "off-limits") else _at_most(limit, posts)
         write_corpus(output / f"{name}.spacy", posts)
         print(f"Wrote {output / name}.spacy: {len(posts):,} posts.")
-    with replacing_file(output / "texts" / "all.jsonl") as draft:
-        srsly.write_jsonl(draft, ({"text": text} for text in _at_most(limit, texts)))
     print(f"Dropped {leaks:,} texts that would have been both trained and measured on.")
-
-
-def gather_heads(
-    sources: Annotated[Path, Argument(help="The table of sources.")],
-    assets: Annotated[Path, Argument(help="The folder with their files.")],
-    corpus: Annotated[Path, Argument(help="The folder that `gaosd prepare` wrote to.")],
-    output: Annotated[Path, Argument(help="The folder to write to.")],
-) -> None:
-    """Make the teacher's corpora, in which each source keeps its own labels."""
-    from ..formats.corpus import write_corpus
-    from ..training.data.sources import ENGLISH, list_sources
-    from ..training.teacher import gathering
-
-    listed = [source for source in list_sources(sources) if source.language == ENGLISH]
-    _name_missing([assets / source.path for source in listed])
-    for name, posts in gathering.gather_heads(listed, assets, corpus).items():
-        write_corpus(output / f"{name}.spacy", posts)
-        print(f"Wrote {output / name}.spacy: {len(posts):,} posts.")
 
 
 def gather_languages(
@@ -157,9 +132,8 @@ def gather_languages(
     present = [source for source in listed if (assets / source.path).exists()]
     corpora = gathering.gather_languages(present, assets, [*filter(None, without.split(","))])
     if english:
-        sites = read_english(english)
-        corpora["english"] = [*teach_english(sites, load())]
-        corpora[f"train/{ENGLISH}/sites"] = [post for site in sites for post in site.posts]
+        taught = [*teach_english(read_english(english), load())]
+        corpora["english"] = corpora[f"train/{ENGLISH}/sites"] = taught
     for earlier in output.glob("train/*/*.spacy"):
         # The vote would learn from a corpus that has since been held out, or left the table.
         if english or earlier.parent.name != ENGLISH:
@@ -179,4 +153,4 @@ def _at_most(limit: int, items: list) -> list:
     return random.Random(0).sample(items, limit) if 0 < limit < len(items) else items
 
 
-COMMANDS: list[Callable] = [assets, hold_out, prepare, gather, gather_heads, gather_languages]
+COMMANDS: list[Callable] = [assets, hold_out, prepare, gather, gather_languages]

@@ -52,12 +52,13 @@ def compare(
         Option(help="A pipeline, detoxify or alt-profanity-check. Can be repeated. [default: all]"),
     ] = None,
     detoxify: Detoxify = "unitary/toxic-bert",
+    plot: Annotated[Path | None, Option(help="A PNG file for the reliability plot.")] = None,
 ) -> None:
     """Score and time the shipped pipelines beside Detoxify's model and alt-profanity-check."""
     from ..core.intervals import figures_to_json
     from ..formats.corpus import read_corpus
     from ..pipeline.loading import SHIPPED
-    from ..research.benchmark import scorers, side_by_side
+    from ..research.benchmark import flags, scorers, side_by_side
     from ..research.benchmark.panel import read_panel
     from ..training.data.sources import list_sources
 
@@ -66,6 +67,8 @@ def compare(
     loaded = {name: scorers.load_scorer(name, detoxify) for name in names}
     report = side_by_side.compare(loaded, panel, posts)
     write_json(output, figures_to_json(report))
+    if plot:
+        flags.draw_reliability(plot, {name: own["reliability"] for name, own in report.items()})
     print(*side_by_side.format_comparison(report), f"Wrote {output}", sep="\n")
 
 
@@ -234,6 +237,53 @@ def check_reward(
     check_rewards(check, Folders(plan.parent, corpus, output, results))
 
 
+def try_loop(
+    config: Config,
+    teacher: Annotated[Path, Argument(help="The teacher's mix.json.")],
+    corpus: Corpora = Path("corpus"),
+    results: Results = Path("results"),
+    profile: Profile = "judged",
+    encoder: Annotated[
+        str, Option(help="The students'.")
+    ] = "sentence-transformers/all-MiniLM-L6-v2",
+    generator: Generator = "",
+    posts: Annotated[int, Option(min=1, help="Real posts that every student learns.")] = 10_000,
+    added: Annotated[int, Option(min=1, help="Further sentences, of each kind.")] = 6000,
+    seeds: Annotated[int, Option(min=1)] = 3,
+) -> None:
+    """Distil briefly with more real sentences, with GPT-2's samples, and with rewarded samples."""
+    from functools import partial
+
+    import srsly
+
+    from ..formats.corpus import read_corpus
+    from ..research.experiments.records import read_record, record_once
+    from ..research.experiments.trial import Trial, format_trial
+    from ..training.distillation.course import Texts, read_posts
+    from ..training.settings import load_settings, model_overrides
+    from ..training.teacher.mixing import read_dev
+    from ..training.teacher.teaching import MixedTeacher
+
+    judge, sites, cache = MixedTeacher(teacher), corpus / "sites", teacher.parent / "trial"
+    heads = srsly.read_json(teacher)["heads"]["toxic"]
+    texts = Texts(read_posts(sites / "train"), off_limits=read_corpus(sites / "off-limits.spacy"))
+    scored_on = (
+        read_dev({"toxic": heads}, sites / "dev"),
+        heads,
+        read_corpus(corpus / "held-out.spacy"),
+    )
+    trial = Trial(judge, texts, *scored_on, posts, added, encoder, cache)
+    changes = {f"paths.{name}": str(corpus / f"{name}.spacy") for name in ("train", "dev")}
+    changes |= model_overrides(generator=generator)
+    paths = [results / "trial" / f"seed{seed}.json" for seed in range(seeds)]
+    for seed, path in enumerate(paths):
+        own = {"system.seed": seed, "dual.judge.models": [str(teacher)]}
+        settings = load_settings(config, profile, changes | own)
+        identity = {"seed": seed, "profile": profile, "posts": posts, "most_added": added}
+        record_once(path, identity, cache / path.stem, partial(trial.run, settings))
+    print(*format_trial([read_record(path) for path in paths if path.exists()]), sep="\n")
+
+
 def experiment(
     plan: PlanFile,
     systems: Annotated[str, Option(help="Only these, with commas between.")] = "",
@@ -368,6 +418,7 @@ COMMANDS: list[Callable] = [
     benchmark_corpus,
     check_server,
     check_reward,
+    try_loop,
     experiment,
     tabulate,
     prepare_detector,

@@ -80,16 +80,19 @@ def threshold(
     """Save a copy of a pipeline with the threshold that gives the best character F1.
 
     Its focus is chosen too, unless that is 0.
-    With --comments, also keep spans off clean comments, and choose the flag threshold.
+    With --comments, also keep spans off clean comments, and set the flag. A smooth_max pipeline's
+    score is calibrated on them, and flags from 0.5. Any other gets a flag threshold by --max-fpr.
     """
     from ..formats.corpus import read_corpus
     from ..pipeline import thresholds
     from ..pipeline.loading import find_tagger, load_pipeline
+    from ..training.calibrating import calibrate_score
 
     nlp = load_pipeline(model)
     tagger = find_tagger(nlp)
     posts = read_corpus(corpus, tagger.key)
-    clean, _ = thresholds.split_by_label(read_corpus(comments, tagger.key) if comments else [])
+    labelled = read_corpus(comments, tagger.key) if comments else []
+    clean, _ = thresholds.split_by_label(labelled)
     if comments and not clean:
         raise InputError(f"{comments} has no comment with doc.cats['toxic'] below 0.5.")
     if clean and nlp.meta.get("training_data", {}).get("labelled_clean") == 0:
@@ -101,8 +104,12 @@ def threshold(
         report: dict[str, Any] = {"posts": len(posts)}
         allowed = None
         if clean:
+            if tagger.model.settings.has_smooth_max:
+                calibrate_score(nlp, labelled)
+            else:
+                thresholds.choose_flag(nlp, clean, max_fpr)
             # Focus leaves a comment's highest score as it is, so it can be chosen after.
-            marked = thresholds.choose_flag(nlp, clean, max_fpr)
+            marked, flagged = thresholds.count_marked(nlp, clean)
             flag = tagger.cfg["flag_threshold"]
             limit = max(max_marked, min(marked.values()))
             allowed = [value for value, share in marked.items() if share <= limit]
@@ -116,7 +123,7 @@ def threshold(
     print(f"Its F1 is {100 * curve[best]:.2f} on {len(posts):,} posts.")
     if clean:
         print(f"It marks {marked[best]:.1%} of {len(clean):,} clean comments.")
-        print(f"Flag threshold {flag:.4f}: at most {max_fpr:.1%} of them are above it.")
+        print(f"Flag threshold {flag:.4f}: {flagged:.1%} of them are above it.")
 
 
 def measure(
@@ -147,31 +154,59 @@ def _print_tree(figures: dict[str, Any], indent: str = "") -> None:
 
 
 def distil(
-    teacher: Annotated[Path, Argument(help="A trained transformer pipeline.")],
+    teacher: Annotated[Path, Argument(help="A transformer pipeline, or a teacher's mix.json.")],
     corpora: Annotated[Path, Argument(help="A folder of .spacy or .jsonl files, for their texts.")],
     output: Annotated[Path, Argument(help="Where to save the small pipeline.")],
+    encoder: Annotated[str, Option(help="A transformer, in place of the n-gram encoder.")] = "",
     generated: Annotated[str, Option(help="A folder of generated posts.")] = "",
-    swapped: Annotated[int, Option(min=0, help="Excerpts with words swapped.")] = 200_000,
-    disguised: Annotated[int, Option(min=0, help="Excerpts with words disguised.")] = 20_000,
-    renamed: Annotated[int, Option(min=0, help="Texts with groups renamed.")] = 30_000,
-    epochs: Annotated[int, Option(min=1, help="Passes over all the texts.")] = 5,
+    written: Annotated[Path | None, Option(help="A corpus that keeps its own labels.")] = None,
+    foreign: Annotated[Path | None, Option(help="A labelled corpus in other languages.")] = None,
+    most_posts: Annotated[int, Option(min=0, help="Take so many of the folder's. 0 is all.")] = 0,
+    off_limits: Annotated[Path | None, Option(help="A corpus of texts never to learn.")] = None,
+    sources: Annotated[Path | None, Option(help="The table of sources, to credit them.")] = None,
+    swapped: Annotated[int, Option(min=0, help="Excerpts with words swapped.")] = 100_000,
+    epochs: Annotated[int, Option(min=1, help="Passes over the sentences.")] = 5,
     seed: int = 0,
-    cache: Annotated[Path, Option(help="For the teacher's labels.")] = Path("training/labels"),
+    cache: Annotated[Path, Option(help="For labels and checkpoints.")] = Path("training/labels"),
 ) -> None:
-    """Train a small, fast pipeline from scratch to copy a transformer pipeline's scores."""
-    from ..training.compression import load_transformer_pipeline
-    from ..training.distillation.student import Recipe, distil, read_texts
+    """Train a small pipeline to copy a teacher's scores, or resume doing so."""
+    from ..formats.corpus import read_corpus
+    from ..pipeline.loading import find_tagger
+    from ..training.data.sources import list_sources
+    from ..training.distillation.course import Texts, prepare_lessons, read_posts
+    from ..training.distillation.student import (
+        Recipe,
+        for_any_language,
+        make_student,
+        train_student,
+    )
+    from ..training.languages.folders import evenly_spaced
+    from ..training.provenance import describe_origin
+    from ..training.teacher.teaching import load_teacher
 
     require_replaceable_by_pipeline(output, inputs=[teacher, corpora])
-    student = distil(
-        load_transformer_pipeline(teacher, or_int8=True),
-        read_texts(corpora),
+    real = read_posts(corpora)
+    texts = Texts(
+        evenly_spaced(real, most_posts or len(real)),
         # A run without samples leaves the folder empty.
-        read_texts(Path(generated), may_be_empty=True) if generated else [],
-        Recipe(swapped, disguised, renamed, epochs, seed),
-        cache,
+        read_posts(Path(generated), may_be_empty=True) if generated else [],
+        *(read_corpus(path) if path else [] for path in (written, off_limits, foreign)),
     )
+    source, recipe = load_teacher(teacher, cache), Recipe(encoder, epochs, seed)
+    pattern = source.pattern
+    if texts.foreign:
+        pattern = for_any_language(pattern, [*texts.real, *texts.foreign])
+    student = make_student(pattern, recipe)
+    model = find_tagger(student).trainable_model()
+    lessons = prepare_lessons(source, model, texts, swapped)
+    loss = train_student(model, lessons, recipe, cache)
+    student.meta["distilled_on"] = counts = {name: len(own) for name, own in lessons.items()}
+    if sources:
+        paths = [*sorted(corpora.rglob("*.spacy")), *filter(None, [written, foreign])]
+        models = filter(None, [encoder, *source.models])
+        student.meta |= describe_origin(models, paths, list_sources(sources))
     save_pipeline(student, output)
+    print(f"Trained on {sum(counts.values()):,} sentences, to a loss of {loss:.4f}.")
     print(f"Wrote {output}. Choose its thresholds with `gaosd threshold`.")
 
 
@@ -200,6 +235,7 @@ def fit_languages(
     model: Annotated[str, Argument(help="A multilingual pipeline's folder, or its name.")],
     corpora: Annotated[Path, Argument(help="The folder that `gather-languages` wrote to.")],
     output: Annotated[Path, Argument(help="Where to save the copy.")],
+    vote: Annotated[bool, Option(help="Without it, only list the languages.")] = True,
 ) -> None:
     """Fit a pipeline's n-gram vote and calibration, and list the languages that pass on dev."""
     from ..pipeline.loading import load_pipeline
@@ -207,7 +243,8 @@ def fit_languages(
 
     require_replaceable_by_pipeline(output, inputs=[model, corpora])
     nlp = load_pipeline(model)
-    for language, (auc, is_listed, is_calibrated) in fitting.fit_languages(nlp, corpora).items():
+    fitted = fitting.fit_languages(nlp, corpora, with_vote=vote)
+    for language, (auc, is_listed, is_calibrated) in fitted.items():
         notes = ["listed" if is_listed else "not listed", *is_calibrated * ["calibrated"]]
         print(f"{language}: dev AUC {100 * auc:.1f}, {', '.join(notes)}.")
     save_pipeline(nlp, output)
@@ -219,27 +256,25 @@ def fit_teacher(
     table: Annotated[Path, Argument(help="Which source's heads mean each label.")],
     sources: Annotated[Path, Argument(help="The table of sources.")],
     assets: Annotated[Path, Argument(help="The folder with their files.")],
-    corpora: Annotated[Path, Argument(help="The folder that `gather-heads` wrote to.")],
+    corpora: Annotated[Path, Argument(help="The folder that `gaosd gather` wrote to.")],
     output: Annotated[Path, Argument(help="The JSON file to write.")],
+    earlier: Annotated[str, Option(help="A pipeline to mix in, and to beat.")] = "accurate",
     detoxify: Annotated[str, Option(help="A classifier to mix in.")] = "unitary/toxic-bert",
 ) -> None:
-    """Fit how the teacher's heads, Detoxify's model and the shipped pipeline combine."""
-    import srsly
-
+    """Fit how the teacher's heads, Detoxify's model and an earlier pipeline combine."""
     from ..training.data.sources import list_sources
     from ..training.teacher import fitting
-    from ..training.teacher.opinions import Opinions, ask_classifier, ask_pipeline
+    from ..training.teacher.council import ANSWERS, Council, Members
+    from ..training.teacher.mixing import read_dev, read_table
 
-    def ask(texts: list[str]) -> Opinions:
-        return (
-            ask_classifier("detoxify", detoxify, texts, output.parent / "opinions")
-            | ask_pipeline("teacher", model, texts)
-            | ask_pipeline(fitting.SHIPPED_VOICE, None, texts)
-        )
-
-    heads = srsly.read_yaml(table)
-    dev, unseen = fitting.read_rows(heads, corpora, list_sources(sources), assets)
-    report = fitting.fit_teacher(heads, dev, unseen, ask)
+    heads, members = read_table(table), Members(str(model), earlier, detoxify)
+    dev, unseen = (
+        read_dev(heads, corpora / "dev"),
+        fitting.read_unseen(list_sources(sources), assets),
+    )
+    council = Council(members, output.parent / ANSWERS)
+    report = fitting.fit_teacher(heads, dev, unseen, council.ask_about_texts)
+    report["members"] = members._asdict()
     write_json(output, report)
     print(*fitting.format_report(report), f"Wrote {output}", sep="\n")
 

@@ -4,11 +4,27 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..backends.heads import EMPTY_LOGIT
+from ..backends.heads import EMPTY_LOGIT, WIDEST_LOGIT
 from ..core.sentences import Sentences
 from .encoders.base import pool_texts
 
 _WIDTH = 128
+
+
+class SmoothMaxHead(nn.Module):
+    """A sentence's odds are the sum of its pieces' odds, so more words cannot dilute an attack."""
+
+    def __init__(self, n_labels: int) -> None:
+        super().__init__()
+        self.output = nn.LazyLinear(n_labels)
+
+    def forward(self, features: Tensor, sentences: Sentences) -> tuple[Tensor, Tensor]:
+        """From features of shape (pieces, width), each sentence's logits and pooled features."""
+        cuts = sentences.cuts
+        sizes = torch.as_tensor(np.diff(cuts)).to(features)[:, None]
+        odds = self.output(features).clamp(-WIDEST_LOGIT, WIDEST_LOGIT).exp()
+        logits = (pool_texts(odds, cuts) * sizes).clamp(min=torch.finfo().tiny).log()
+        return logits.masked_fill(sizes == 0, EMPTY_LOGIT), _pool(features.detach(), cuts)
 
 
 class SentenceHead(nn.Module):
@@ -21,10 +37,14 @@ class SentenceHead(nn.Module):
     def forward(self, features: Tensor, sentences: Sentences) -> tuple[Tensor, Tensor]:
         """From features of shape (pieces, width), each sentence's logits and pooled features."""
         cuts = sentences.cuts
-        pooled = torch.cat([pool_texts(features, cuts), highest_rows(features, cuts)], 1)
+        pooled = _pool(features, cuts)
         is_empty = torch.as_tensor(np.diff(cuts) == 0, device=features.device)
         logits = self.output(self.hidden(pooled).relu())
         return logits.masked_fill(is_empty[:, None], EMPTY_LOGIT), pooled
+
+
+def _pool(features: Tensor, cuts: np.ndarray) -> Tensor:
+    return torch.cat([pool_texts(features, cuts), highest_rows(features, cuts)], 1)
 
 
 def highest_rows(rows: Tensor, cuts: np.ndarray) -> Tensor:

@@ -28,7 +28,7 @@ from .heads.word_bio import WordBIOHead
 from .losses import Logits, joint_loss
 from .optimizer import Weights
 from .saving import make_shim
-from .sentence_head import SentenceHead, highest_rows
+from .sentence_head import SentenceHead, SmoothMaxHead, highest_rows
 
 
 class Tagged(NamedTuple):
@@ -60,9 +60,8 @@ class TorchTagger(BaseTagger):
     def __init__(self, encoder: Model, head: Head | NumpyHead, settings: TaggerSettings) -> None:
         encoder, self.head = in_torch(encoder), cast(Head, in_torch(head))
         kind, n_labels = settings.comment_score, len(settings.comment_labels)
-        comment = (
-            SentenceHead(n_labels) if settings.reads_sentences else CommentHead(kind, n_labels)
-        )
+        by_sentence = {"smooth_max": SmoothMaxHead, "sentences": SentenceHead}.get(kind)
+        comment = by_sentence(n_labels) if by_sentence else CommentHead(kind, n_labels)
         types = nn.LazyLinear(len(settings.span_types))
         self.heads = nn.ModuleDict({"units": self.head, "types": types, "comment": comment})
         super().__init__(_forward, encoder, make_shim(self.heads), settings, _init)
@@ -129,6 +128,9 @@ def _init(model: TorchTagger, X: object = None, Y: object = None) -> None:
     for weight in types if is_blank else []:
         # Without typed gold they stay at zero, so no span gets a random type.
         nn.init.zeros_(weight)
+    if is_blank and isinstance(comment := model.heads["comment"], SmoothMaxHead):
+        # A sentence adds up the odds of some twenty pieces, and most sentences are harmless.
+        nn.init.constant_(comment.output.bias, -5)
 
 
 def _forward(

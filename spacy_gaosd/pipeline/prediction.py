@@ -20,6 +20,7 @@ from ..core.ragged import owners_of
 from ..core.results import OK, Result, Sentence, ToxicSpan
 from ..core.sentences import place_sentences
 from .blame import with_blame, with_rude_words
+from .marks import scaled_to_sentences
 from .second_readings import with_second_readings
 from .verdicts import Verdict, judge_by_sentence, judge_by_words
 
@@ -114,8 +115,10 @@ class Predictor(NamedTuple):
 
         words = aggregate(verdict.units, pieces.words, settings["aggregation"])
         focused = sharpen(words, joined.owners(words.units), settings["focus"])
-        focused = with_blame(joined.text, focused, words, verdict.culprits, settings["threshold"])
-        if verdict.culprits:
+        if self.model.settings.has_smooth_max:
+            focused = scaled_to_sentences(focused, pieces, verdict, settings["threshold"])
+        elif culprits := verdict.culprits:
+            focused = with_blame(joined.text, focused, words, culprits, settings["threshold"])
             focused = with_rude_words(joined, focused, words, verdict, self.model)
 
         denied = as_range_array(bounds for bounds, is_denied in matches.items() if is_denied)

@@ -12,7 +12,7 @@ from ..core.decoding import UnitScores, choose_units, decode
 from ..core.metrics import score_posts
 from ..core.posts import Post, is_toxic
 from .component import ToxicSpanCategorizer
-from .loading import find_tagger, set_setting
+from .loading import analyze_texts, find_tagger, set_setting
 
 # A finer grid would only fit the noise of a few hundred posts.
 THRESHOLDS = [step / 40 for step in range(2, 39)]
@@ -82,23 +82,24 @@ def choose_decoding(
     return curves[focus]
 
 
-def choose_flag(nlp: Language, clean: Sequence[str], rate: float) -> dict[float, float]:
-    """Set the flag threshold. Return the share of the texts that each threshold gives a span."""
+def choose_flag(nlp: Language, clean: Sequence[str], rate: float) -> None:
+    """Set the flag threshold so that at most this share of the texts is flagged."""
+    scores = [result.score for result in analyze_texts(nlp, clean, "Clean comments")]
+    set_setting(nlp, "flag_threshold", threshold_for_rate(scores, rate))
+
+
+def count_marked(nlp: Language, clean: Sequence[str]) -> tuple[dict[float, float], float]:
+    """The share of the texts that each threshold gives a span, and the share that is flagged."""
     tagger = find_tagger(nlp)
-    unflagged, decoder = tagger.predictor.with_settings(flag_threshold=1.0), tagger.cfg["decoder"]
-    words, results = unflagged.read_each(
-        clean, "Clean comments", unflagged.unit_scores, unflagged.results
+    predictor, decoder = tagger.predictor, tagger.cfg["decoder"]
+    words, results = predictor.read_each(
+        clean, "Clean comments", predictor.unit_scores, predictor.results
     )
-    flag = threshold_for_rate([result.score for result in results], rate)
-    set_setting(nlp, "flag_threshold", flag)
-    is_blamed = [tagger.model.settings.reads_sentences and one.score > flag for one in results]
-    return {
-        value: fmean(
-            blamed or choose_units(own, value, decoder).any()
-            for own, blamed in zip(words, is_blamed, strict=True)
-        )
+    marked = {
+        value: fmean(choose_units(own, value, decoder).any() for own in words)
         for value in THRESHOLDS
     }
+    return marked, fmean(result.is_flagged for result in results)
 
 
 def best_threshold(f1_by_threshold: dict[float, float]) -> float:

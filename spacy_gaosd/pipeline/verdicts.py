@@ -59,7 +59,8 @@ def judge_by_sentence(
     margins = margins_over_flag(scores, labels, settings)
     scores[:, 0] = without_kinds(scores, labels, ignored)
 
-    if kinds := [kind for kind in types if kind in labels]:
+    kinds = [kind for kind in types if kind in labels]
+    if kinds and not model.settings.has_smooth_max:
         by_type = np.full((len(scores), len(types)), _NEVER, np.float32)
         for kind in kinds:
             by_type[:, types.index(kind)] = _KIND_POWER * np.log(scores[:, labels.index(kind)])

@@ -1,7 +1,8 @@
 """Making a smaller pipeline from a transformer one: in int8, or with layers to distil into."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from spacy.language import Language
 
@@ -28,12 +29,12 @@ def load_transformer_pipeline(model: ModelSource, *, or_int8: bool = False) -> L
     return nlp
 
 
-def with_other_layers(original: Language, **architectures: str) -> Language:
-    """A copy whose tagger has these layers, with no weights, and the same settings and lexicon."""
+def with_other_layers(original: Language, changes: Mapping[str, Any]) -> Language:
+    """A copy with these changes to its model's config. It has the same lexicon, and no weights."""
     nlp, tagger = copy_pipeline(original), find_tagger(original)
     config = dict(nlp.get_pipe_config(tagger.name))
     config |= {name: tagger.cfg[name] for name in tagger.cfg["configured"]}
-    config["model"] |= {layer: {"@architectures": name} for layer, name in architectures.items()}
+    config["model"] = {**config["model"], **changes}
     nlp.replace_pipe(tagger.name, config.pop("factory"), config=config)
     find_tagger(nlp).model.attrs["lexicon"] = tagger.model.attrs["lexicon"]
     return nlp
@@ -61,7 +62,7 @@ def to_int8(model: ModelSource, pieces: int = 0, texts: Sequence[str] = ()) -> L
     from ..models.onnx_export import export_int8
 
     original = load_transformer_pipeline(model)
-    nlp = with_other_layers(original, encoder="spacy-gaosd.Int8Encoder.v1")
+    nlp = with_other_layers(original, {"encoder": {"@architectures": "spacy-gaosd.Int8Encoder.v1"}})
     source, target = find_tagger(original).model, find_tagger(nlp).model
     target.shims[0].from_bytes(source.shims[0].to_bytes())
     target.site_layer, target.language_layer = source.site_layer, source.language_layer

@@ -88,12 +88,13 @@ def describe_origin(
 
 
 def _credit_model(name: str) -> list[Credit]:
+    meta = SHIPPED.get(name, Path(name)) / "meta.json"
+    if meta.is_file() and (sources := srsly.read_json(meta).get("sources")):
+        # To learn from a pipeline's labels is to learn from its sources.
+        return [Credit(**one) for one in sources]
     if Path(name).is_dir():
         # A saved pipeline must not give away a local path.
         return [Credit(Path(name).resolve().name)]
-    if name in SHIPPED:
-        # To learn from its labels is to learn from its sources.
-        return [Credit(**one) for one in srsly.read_json(SHIPPED[name] / "meta.json")["sources"]]
     if name in PINS:
         owner = name.partition("/")[0]
         return [Credit(name, f"https://huggingface.co/{name}", PINS[name].licence, owner)]
@@ -103,10 +104,9 @@ def _credit_model(name: str) -> list[Credit]:
 def _credit_corpus(path: Path, table: Sequence[Source]) -> list[Credit]:
     """By the name that `prepare` or a `gather` command gave it."""
     trained = [source for source in table if source.role == "train"]
-    # They supply the kinds that people did not label, and the slurs of some made-up sentences.
-    lexicons = [one for one in table if one.role == "lexicon" and one.language == ENGLISH]
+    english = [source for source in table if source.language == ENGLISH]
     match path.parent.name, path.stem:
-        case "extra" | "sites", "rated":
+        case "extra" | "train", "rated" | "ratings":
             return [_SEMEVAL]
         case "extra", "comments" | "sentences":
             return _credit_sources(one for one in trained if one.corpus == "news")
@@ -114,12 +114,13 @@ def _credit_corpus(path: Path, table: Sequence[Source]) -> list[Credit]:
             return [_WIKIPEDIA]
         case "extra", "templates":
             return [_TEMPLATES]
-        case "extra" | "sites", "written" | "varied" | "run_ons" | "groups" | "senses":
+        case "extra", "written":
             return [_WRITTEN]
-        case "sites", name if own := [one for one in trained if one.corpus == name]:
-            return _credit_sources([*own, *lexicons])
-        case "teacher", "comments":
-            return _credit_sources(one for one in trained if one.heads)
+        case "sites", "written":
+            return [_WRITTEN, *_credit_sources(one for one in english if one.role == "lexicon")]
+        case "train", "comments" | "unlabelled" as name:
+            role = "train" if name == "comments" else name
+            return _credit_sources(one for one in english if one.role == role)
         case "languages", "english":
             return _credit_model("accurate")
         case "languages", "train":

@@ -107,6 +107,8 @@ class DualSettings(Strict):
     patience: int = Field(default=2, ge=1)
     keep_last: bool = False
     off_limits: str = ""
+    mix: str = ""
+    mix_rows: str = ""
     extra_scale: int = Field(default=1, ge=1)
     batch_pieces: int = Field(default=1024, ge=1)
     batches: int | None = Field(default=None, ge=1)

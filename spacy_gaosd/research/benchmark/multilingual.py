@@ -1,5 +1,6 @@
 """A pipeline on each other language's held-out rows, beside word lists."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -26,17 +27,20 @@ from .scorers import pipeline_scorer
 from .side_by_side import NEWS, time_in_turns
 
 _MOST_ROWS, _TIMED = 2000, 1000
+_UNSEEN = "unseen"
 
 
 def measure_each_language(
     nlp: Language, folder: Path, sources: Sequence[Source], assets: Path, only: Sequence[str] = ()
 ) -> dict[str, Any]:
-    """A language's AUC is the mean of its corpora's. The mean is over those with train rows."""
+    """A language's AUC is the mean of its corpora that have train rows, and `mean` is over those.
+
+    `unseen` is the mean of the corpora that have none.
+    """
     corpora: dict[str, Any] = {}
-    draws: dict[str, NDArray] = {}
+    draws: dict[str, list[NDArray]] = defaultdict(list)
     for language, own in read_split(folder, "test").items():
         phrases = PhraseLists(allow=[], deny=[*_read_word_list(language, sources, assets)])
-        by_corpus = []
         for name in [name for name in own if name in only or not only]:
             posts = evenly_spaced(own[name], _MOST_ROWS)
             labels = np.array([is_toxic(post.toxicity or 0) for post in posts])
@@ -44,8 +48,10 @@ def measure_each_language(
                 continue
             results = analyze_texts(nlp, [post.text for post in posts], name)
             scores = np.array([one.score for one in results])
-            by_corpus.append(resample(scores, labels, seed=len(corpora)))
-            corpora[name] = {"language": language, "rows": len(posts), "auc": _auc(by_corpus[-1])}
+            drawn = resample(scores, labels, seed=len(corpora))
+            is_learnt = (folder / "train" / language / f"{name}.spacy").exists()
+            draws[language if is_learnt else _UNSEEN].append(drawn)
+            corpora[name] = {"language": language, "rows": len(posts), "auc": _auc(drawn)}
             corpora[name] |= _measure_flags(nlp, results, labels)
             if not phrases.is_empty:
                 hits = np.array([len(phrases.find(post.text, [])) for post in posts], float)
@@ -53,11 +59,10 @@ def measure_each_language(
             if any(post.ranges for post in posts):
                 learnt = read_split(folder, "train", language).get(language, {}).get(name, [])
                 corpora[name] |= _measure_spans(posts, results, learnt)
-        if by_corpus:
-            draws[language] = np.mean(by_corpus, 0)
-    trained = [own for language, own in draws.items() if (folder / "train" / language).is_dir()]
-    draws |= {"mean": np.mean(trained, 0)} if trained else {}
-    return {"corpora": corpora, "auc": {language: _auc(own) for language, own in draws.items()}}
+    means = {language: np.mean(own, 0) for language, own in draws.items()}
+    if trained := [own for language, own in means.items() if language != _UNSEEN]:
+        means["mean"] = np.mean(trained, 0)
+    return {"corpora": corpora, "auc": {language: _auc(own) for language, own in means.items()}}
 
 
 def measure_speed(nlp: Language, sources: Sequence[Source], assets: Path) -> dict[str, Mean]:

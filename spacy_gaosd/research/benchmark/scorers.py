@@ -11,6 +11,7 @@ from ...core.errors import loading, require_extra
 from ...core.progress import progress_bar
 from ...core.results import TOXIC
 from ...models.pretrained import load_classifier
+from ...pipeline.component import ToxicSpanCategorizer
 from ...pipeline.loading import find_tagger, load_pipeline
 
 DETOXIFY, PROFANITY_CHECK = "detoxify", "alt-profanity-check"
@@ -26,6 +27,8 @@ class Scorer(NamedTuple):
     runs: Mapping[str, Callable[[list[str]], object]]
     # A slow one is timed on only one text in so many.
     stride: int = 1
+    # Only our own pipelines mark words, and have a flag at other than a half.
+    tagger: ToxicSpanCategorizer | None = None
 
 
 def load_scorer(name: str, detoxify: str) -> Scorer:
@@ -43,10 +46,12 @@ def load_scorer(name: str, detoxify: str) -> Scorer:
 
 
 def pipeline_scorer(nlp: Language, name: str) -> Scorer:
-    analyze = find_tagger(nlp).analyze
+    tagger = find_tagger(nlp)
+    analyze = tagger.analyze
     return Scorer(
         lambda texts: [result.scores for result in analyze(texts, name)],
         {"nlp.pipe": lambda texts: sum(1 for _ in nlp.pipe(texts)), "no Doc, as scan": analyze},
+        tagger=tagger,
     )
 
 

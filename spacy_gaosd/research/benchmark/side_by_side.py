@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ...core.results import TOXIC
 from ...moderation.probes import write_probes
 from ...moderation.templates import read_groups
 from ...pipeline.thresholds import threshold_for_rate
+from .flags import Analyze, bin_scores, measure_flag, measure_marks, measure_what_is_left
 from .panel import FIGURES, Labelled, resample, summarise
 from .scorers import DETOXIFY, Scorer
 
@@ -27,9 +29,11 @@ def compare(
     # First, while no scorer has these texts in a cache.
     speeds = time_in_turns(scorers, panel[NEWS].texts, [post.text for post in kinds])
     report: dict[str, Any] = {}
-    draws = {}
+    draws, all_scores = {}, {}
     for name, scorer in scorers.items():
         scores = {title: _toxic_scores(scorer, own.texts) for title, own in panel.items()}
+        all_scores[name] = np.concatenate([*scores.values()])
+        shipped = scorer.tagger.cfg["flag_threshold"] if scorer.tagger else 0.5
         by_set = {
             title: resample(scores[title], own.is_toxic, seed)
             for seed, (title, own) in enumerate(panel.items())
@@ -38,16 +42,38 @@ def compare(
         flag = threshold_for_rate(scores[NEWS][~panel[NEWS].is_toxic].tolist(), 0.01)
         report[name] = {
             "panel": summarise(draws[name]),
+            "flag": {
+                title: measure_flag(scores[title], own.is_toxic, shipped)
+                for title, own in panel.items()
+            },
+            "reliability": bin_scores(scores[NEWS], panel[NEWS].is_toxic),
             "kinds": _measure_kinds(scorer, kinds),
             "harmless_flagged": _flag_groups(scorer, flag),
             "comments_per_second": {way: Mean.of(rates) for way, rates in speeds[name].items()},
         }
+    for name, scorer in scorers.items():
+        if scorer.tagger:
+            rival = (scorers[DETOXIFY], all_scores[DETOXIFY]) if DETOXIFY in scorers else None
+            report[name]["marks"] = _measure_marks(scorer.tagger.analyze, panel, rival)
     for name in [name for name in scorers if DETOXIFY in scorers and name != DETOXIFY]:
         gaps = {title: own - draws[DETOXIFY][title] for title, own in draws[name].items()}
         slow = speeds[DETOXIFY]["pipeline"]
         times = {way: Mean.of(np.divide(rates, slow)) for way, rates in speeds[name].items()}
         report[name] |= {"over_detoxify": summarise(gaps), "times_detoxify": times}
     return report
+
+
+def _measure_marks(
+    analyze: Analyze, panel: Mapping[str, Labelled], rival: tuple[Scorer, NDArray] | None
+) -> dict[str, Any]:
+    """`rival` comes with its score for each text of the panel."""
+    by_set = {title: analyze(own.texts) for title, own in panel.items()}
+    results = [one for own in by_set.values() for one in own]
+    clean = [*compress(by_set[NEWS], ~panel[NEWS].is_toxic)]
+    figures = measure_marks(analyze, [one for one in results if one.is_flagged], clean)
+    if rival and (both := [one for one in compress(results, rival[1] > 0.5) if one.is_flagged]):
+        figures |= measure_what_is_left(both, lambda texts: _toxic_scores(rival[0], texts) > 0.5)
+    return figures
 
 
 def _toxic_scores(scorer: Scorer, texts: Sequence[str]) -> NDArray[np.float64]:
@@ -61,7 +87,7 @@ def time_in_turns(
     speeds: dict[str, dict[str, list[float]]] = {name: {} for name in scorers}
     size = len(texts) // _ROUNDS
     for number, some in enumerate([warm_up[:size], *(texts[i::_ROUNDS] for i in range(_ROUNDS))]):
-        for name, (_, runs, stride) in scorers.items():
+        for name, (_, runs, stride, _) in scorers.items():
             for way, run in runs.items():
                 start, own = time.perf_counter(), some[::stride]
                 run(own)
@@ -104,6 +130,9 @@ def format_comparison(report: Mapping[str, Any]) -> Iterator[str]:
                 yield f"  {heading:14}" + "".join(f"{figure:>24}" for figure in FIGURES)
             for title, figures in own.get(part, {}).items():
                 yield f"  {title:14}" + "".join(f"{one!s:>24}" for one in figures.values())
+        for title, rates in own["flag"].items():
+            yield f"  Flag on {title}: recall {rates['recall']}, false {rates['false_positives']}"
+        yield from (f"  {name}: {figure}" for name, figure in own.get("marks", {}).items())
         for kind, auc in own["kinds"].items():
             yield f"  AUC of {kind}: {auc}"
         worst = [

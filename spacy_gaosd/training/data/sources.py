@@ -61,24 +61,24 @@ class Source(BaseModel):
     rows_key: str = ""
     text: str = "text"
     labels: dict[Label, Rule] = {}
-    # The labels as people gave them, each under the name of the teacher's head that learns it.
+    # The labels as people gave them, each under the name of the head that learns it.
     heads: dict[str, Rule] = {}
     marked_words: str = ""
     spans: str = ""
     group_by: list[str] = []
     erase: re.Pattern | None = None
 
-    shortest_toxic: int = 0
-    most_clean: int | None = None
-    teacher_weight: float = 0.0
-
-    use: Literal["train", "test", "thresholds", "lexicon", "none"] = "train"
+    use: Literal["train", "unlabelled", "test", "thresholds", "lexicon", "none"] = "train"
     panel: str = ""
     panel_size: int = 2000
 
     @property
     def role(self) -> str:
         return "none" if self.panel or self.use == "test" else self.use
+
+    def with_heads_as_labels(self) -> "Source":
+        """A source with no heads of its own trains those that its labels name."""
+        return self.model_copy(update={"labels": self.heads or self.labels})
 
 
 def list_sources(table: Path) -> list[Source]:

@@ -1,68 +1,171 @@
-"""More texts for the teacher to label, made from real ones.
-
-The student has had no pretraining, so it knows only the words that it meets here.
-"""
+"""Variations on real sentences. Most keep their lesson, so they cost the teacher nothing."""
 
 import random
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+import numpy as np
+
+from ...backends.base import BaseTagger
 from ...core.disguises.lexicon import Lexicon
 from ...core.disguises.obfuscation import DISGUISES
+from ...core.words import find_words, split_words
 from ...moderation.templates import read_groups
-from .teacher import SoftLabelled
+from ..teacher.lessons import Lesson
 
-_WORD = re.compile("[A-Za-z]{3,}")
-_NAME = re.compile("[A-Za-z]+")
+_WORD = re.compile(r"\b[A-Za-z]{3,}\b")
+_NAME = re.compile(r"\b[A-Za-z]+\b")
+_STOP = re.compile(r"[.!?]+$")
+_PUNCTUATION = {*'.,;:!?"()'}
 # The teacher's time goes further on short texts.
-_MOST_WORDS = 14
-_MOST_WORDS_TO_RENAME = 20
-# A name that the student will not know is best played by a word that it hardly knows.
-_MOST_USES = 4
+_MOST_WORDS = 12
+# A word that the student will not know is best played by one that it hardly knows.
+_MOST_USES_IF_RARE = 4
+_LONGEST_TO_JOIN = 30
+_HARMLESS_BELOW, _TOXIC_FROM = -2.5, -0.5
 
 
-def with_swapped_words(
-    texts: Sequence[str], lexicon: Lexicon, vocabulary: Sequence[str], rng: random.Random
-) -> Iterator[str]:
-    """Put other words in the place of rude ones, and of some of the rest."""
+def with_swapped_words(texts: Sequence[str], lexicon: Lexicon, rng: random.Random) -> Iterator[str]:
+    """Excerpts for the teacher to label, with other words for rude ones and some of the rest.
+
+    A student that has had no pretraining knows only the words that it meets.
+    """
+    vocabulary = sorted(lexicon.counts)
 
     def swap(word: re.Match[str]) -> str:
-        is_rude = lexicon.is_rude(word[0].lower())
-        if rng.random() > (0.9 if is_rude else 0.1):
+        if rng.random() > (0.9 if lexicon.is_rude(word[0].lower()) else 0.1):
             return word[0]
-        new = rng.choice(lexicon.rude if lexicon.rude and rng.random() < 0.3 else vocabulary)
-        return new.upper() if word[0].isupper() else new.title() if word[0].istitle() else new
+        is_rude = lexicon.rude and rng.random() < 0.3
+        return _in_case_of(word[0], rng.choice(lexicon.rude if is_rude else vocabulary))
 
-    while True:
+    while texts and vocabulary:
         yield _WORD.sub(swap, _excerpt(rng.choice(texts), lexicon, rng))
-
-
-def with_disguised_words(
-    texts: Sequence[str], lexicon: Lexicon, rng: random.Random
-) -> Iterator[tuple[str, str]]:
-    """Yield an excerpt, and a copy with its rude words and a few others disguised or mistyped."""
-    changes: list[Callable[[str], str]] = [
-        *DISGUISES.values(),
-        *[lambda word: _mistype(word, rng)] * 2 * len(DISGUISES),
-    ]
-
-    def change(word: re.Match[str]) -> str:
-        chance = 0.7 if lexicon.is_rude(word[0].lower()) else 0.1
-        return rng.choice(changes)(word[0]) if rng.random() < chance else word[0]
-
-    while True:
-        excerpt = _excerpt(rng.choice(texts), lexicon, rng)
-        yield excerpt, _WORD.sub(change, excerpt)
 
 
 def _excerpt(text: str, lexicon: Lexicon, rng: random.Random) -> str:
     """A few words, around a rude one if there is one."""
     words = text.split()
     rude = [i for i, word in enumerate(words) if lexicon.is_rude(word.lower().strip(".,!?\"'"))]
-    centre = rng.choice(rude or range(len(words) + 1))
-    size = rng.randint(2, _MOST_WORDS)
+    centre, size = rng.choice(rude or range(len(words))), rng.randint(1, _MOST_WORDS)
     first = max(0, centre - rng.randrange(size))
     return " ".join(words[first : first + size])
+
+
+class Variations:
+    """Each method makes one lesson, or None if it has nothing to work on."""
+
+    def __init__(self, lessons: Sequence[Lesson], student: BaseTagger, rng: random.Random) -> None:
+        self._student, self._rng = student, rng
+        self._lexicon = lexicon = student.attrs["lexicon"]
+        short = [one for one in lessons if len(one.words) <= _LONGEST_TO_JOIN]
+        self._harmless = [one for one in short if one.logits[0] < _HARMLESS_BELOW]
+        self._toxic = [one for one in short if one.logits[0] >= _TOXIC_FROM]
+        groups = read_groups()
+        held_out = {name.lower() for one in groups if one.is_held_out for name in one[:2]}
+        self._rare = [
+            word
+            for word, count in lexicon.counts.items()
+            if len(word) > 3 and count <= _MOST_USES_IF_RARE
+            if word.isalpha() and not lexicon.is_rude(word) and word not in held_out
+        ]
+        # A term stands in for a term, and a plural for a plural.
+        trained = [(one.term, one.plural) for one in groups if not one.is_held_out]
+        forms = [[*filter(str.isalpha, names)] for names in zip(*trained, strict=True)]
+        self._other_names = {name.lower(): names for names in forms for name in names}
+        self._about_groups = [
+            one for one in short if self._other_names.keys() & _NAME.findall(one.text.lower())
+        ]
+
+    def run_on(self) -> Lesson | None:
+        """Two or three sentences with no stop between them. The worst gives the scores."""
+        rng = self._rng
+        if not (self._toxic and self._harmless):
+            return None
+        parts = rng.choices(self._harmless, k=rng.choice([1, 2]))
+        parts = [*map(_as_in_chat, parts)] if rng.random() < 0.5 else parts
+        parts.append(rng.choice(self._toxic if rng.random() < 0.75 else self._harmless))
+        if rng.random() < 0.15:
+            parts[0] = rng.choice(self._toxic)
+        # More often than not, the harmless words come after.
+        parts = parts[::-1] if rng.random() < 0.3 else rng.sample(parts, len(parts))
+        parts = [*map(_without_stop, parts[:-1]), parts[-1]]
+        texts = [one.text[:1].lower() + one.text[1:] for one in parts[1:]]
+        logits = np.array([one.logits for one in parts])
+        words = [one.words for one in parts]
+        text = " ".join([parts[0].text, *texts])
+        return _if_aligned(Lesson(text, np.logaddexp.reduce(logits), np.concatenate(words)))
+
+    def rare_word(self) -> Lesson | None:
+        """A harmless sentence with a rare word, a made-up one or a name in it."""
+        rng = self._rng
+        if not (self._harmless and self._rare):
+            return None
+        lesson = rng.choice(self._harmless)
+        if not (places := [one for one in _WORD.finditer(lesson.text) if len(one[0]) > 3]):
+            return None
+        place, (word, other) = rng.choice(places), rng.choices(self._rare, k=2)
+        if rng.random() < 0.5:
+            word = word[: len(word) // 2 + 1] + other[len(other) // 2 :]
+        word = word.title() if rng.random() < 0.4 else _in_case_of(place[0], word)
+        text = lesson.text[: place.start()] + word + lesson.text[place.end() :]
+        return None if self._lexicon.is_rude(word.lower()) else lesson._replace(text=text)
+
+    def disguise(self) -> Lesson | None:
+        """Rude words and a few others, disguised or mistyped, as the student would read them."""
+        rng = self._rng
+        if not (pool := self._toxic if rng.random() < 0.7 else self._harmless):
+            return None
+        changes: list[Callable[[str], str]] = [
+            *DISGUISES.values(),
+            *[lambda word: _mistype(word, rng)] * 2 * len(DISGUISES),
+        ]
+
+        def change(word: re.Match[str]) -> str:
+            chance = 0.7 if self._lexicon.is_rude(word[0].lower()) else 0.1
+            return rng.choice(changes)(word[0]) if rng.random() < chance else word[0]
+
+        lesson = rng.choice(pool)
+        text = self._student.read(_WORD.sub(change, lesson.text)).text
+        return _if_aligned(lesson._replace(text=text))
+
+    def other_group(self) -> Lesson | None:
+        """An attack is one whichever group it names, and so is a harmless remark."""
+        rng = self._rng
+        if not self._about_groups:
+            return None
+
+        def rename(word: re.Match[str]) -> str:
+            names = self._other_names.get(word[0].lower())
+            names = self._rare if names and self._rare and rng.random() < 0.2 else names
+            return _in_case_of(word[0], rng.choice(names)) if names else word[0]
+
+        lesson = rng.choice(self._about_groups)
+        return lesson._replace(text=_NAME.sub(rename, lesson.text))
+
+
+def _without_stop(lesson: Lesson) -> Lesson:
+    text = _STOP.sub("", lesson.text)
+    return Lesson(
+        text, lesson.logits, lesson.words[: len(lesson.words) - len(lesson.text) + len(text)]
+    )
+
+
+def _as_in_chat(lesson: Lesson) -> Lesson:
+    """In lower case, and with no punctuation between its words."""
+    is_kept = [word not in _PUNCTUATION for word in split_words(lesson.text)[0]]
+    text = " ".join(
+        lesson.text.lower().translate(dict.fromkeys(map(ord, _PUNCTUATION), " ")).split()
+    )
+    return Lesson(text, lesson.logits, lesson.words[is_kept])
+
+
+def _if_aligned(lesson: Lesson) -> Lesson | None:
+    """Rarely, a change joins or splits words, and the targets no longer fit."""
+    return lesson if len(find_words(lesson.text)) == len(lesson.words) > 0 else None
+
+
+def _in_case_of(old: str, new: str) -> str:
+    return new.upper() if old.isupper() else new.title() if old.istitle() else new.lower()
 
 
 def _mistype(word: str, rng: random.Random) -> str:
@@ -74,42 +177,3 @@ def _mistype(word: str, rng: random.Random) -> str:
     return (
         word[:place] + rng.choice([second + first, second, 2 * first + second]) + word[place + 2 :]
     )
-
-
-def with_renamed_groups(
-    examples: Sequence[SoftLabelled],
-    lexicon: Lexicon,
-    vocabulary: Sequence[str],
-    rng: random.Random,
-) -> Iterator[SoftLabelled]:
-    """Each keeps its targets: an attack is one whatever the group is called."""
-    trained, held_out = _names(held_out=False), _names(held_out=True)
-    stand_ins = [
-        word
-        for word in vocabulary
-        if len(word) > 3
-        and lexicon.count(word) <= _MOST_USES
-        and not lexicon.is_rude(word)
-        and word not in held_out
-    ]
-    about_groups = [
-        example
-        for example in examples
-        if len(example.targets) <= _MOST_WORDS_TO_RENAME
-        and trained & set(_NAME.findall(example.text.lower()))
-    ]
-
-    def rename(word: re.Match[str]) -> str:
-        if word[0].lower() not in trained:
-            return word[0]
-        new = rng.choice(stand_ins)
-        return new.title() if word[0].istitle() else new
-
-    while about_groups and stand_ins:
-        example = rng.choice(about_groups)
-        yield example._replace(text=_NAME.sub(rename, example.text))
-
-
-def _names(*, held_out: bool) -> set[str]:
-    groups = [group for group in read_groups() if group.is_held_out == held_out]
-    return {name.lower() for group in groups for name in (group.term, group.plural) if name}

@@ -1,156 +1,176 @@
-"""Training the small pipeline: which texts the teacher labels, and how the student learns them."""
+"""A small pipeline, and how it learns a teacher's lessons."""
 
-import random
-from collections.abc import Sequence
+import hashlib
+import time
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import srsly
 import torch
 from spacy.language import Language
-from spacy.util import minibatch
+from spacy.util import load_model_from_config, minibatch
 from torch import Tensor
 from torch.nn import functional
 
-from ...core.errors import InputError, loading
-from ...core.pieces import Pieces
+from ...core.errors import InputError
+from ...core.languages import ANY_LANGUAGE
+from ...core.posts import Post
 from ...core.progress import progress_bar
-from ...formats.corpus import read_corpus
+from ...core.ragged import RaggedText
+from ...formats.files import make_git_ignored_folder, replacing_file
 from ...models.devices import seed_stage
 from ...models.optimizer import FusedAdamW
 from ...models.tagger import TorchTagger
 from ...pipeline.loading import copy_pipeline, find_tagger
 from ..compression import with_other_layers
-from .augmentation import with_disguised_words, with_renamed_groups, with_swapped_words
-from .teacher import SoftLabelled, Teacher
+from ..teacher.lessons import Lesson
+from .course import plan_epochs
 
-_TEXTS_IN_A_BATCH = 192
-_LEARN_RATE = 0.006
 _TYPE_WEIGHT = 0.3
 # Of a sentence's labels, in words.
-_TOXIC_WEIGHT, _KIND_WEIGHT = 4.0, 1.2
+_TOXIC_WEIGHT, _KIND_WEIGHT = 8.0, 1.5
+# Above 1, the order of the teacher's lowest scores counts too.
+_TEMPERATURE = 2.0
+_SECONDS_BETWEEN_SAVES = 300
 
 
 class Recipe(NamedTuple):
-    swapped: int
-    disguised: int
-    renamed: int
+    encoder: str  # A Hugging Face name or folder, or "" for the n-gram encoder.
     epochs: int
     seed: int
 
+    @property
+    def batch_size(self) -> int:
+        return 96 if self.encoder else 384
 
-def read_texts(folder: Path, *, may_be_empty: bool = False) -> list[str]:
-    paths = sorted(folder.rglob("*.spacy"))
-    texts = [post.text for path in paths for post in read_corpus(path, may_be_empty=True)]
-    for path in sorted(folder.rglob("*.jsonl")):
-        with loading(f"texts of {path}"):
-            texts += [row["text"] for row in srsly.read_jsonl(path) if "text" in row]
-    if not (texts or (may_be_empty and folder.is_dir())):
-        raise InputError(f"{folder} has no .spacy or .jsonl file with posts in it.")
-    return list(dict.fromkeys(texts))
+    def make_optimizer(self) -> FusedAdamW:
+        if self.encoder:
+            return FusedAdamW(0.00015, new_weights_factor=7, warmup=0.03)
+        return FusedAdamW(0.006)
 
 
-def distil(
-    nlp: Language, real: Sequence[str], generated: Sequence[str], recipe: Recipe, cache: Path
-) -> Language:
-    tagger, rng = find_tagger(nlp), random.Random(recipe.seed)
-    # The student is to learn from the transformer, and not from its own forerunner.
-    tagger.model.attrs.pop("screen", None)
-    seed_stage(recipe.seed, "student")
-    student = make_student(nlp)
-    teacher, lexicon = Teacher(tagger, cache), tagger.model.attrs["lexicon"]
-    tagger.model.use_gpu()
-    known = tagger.model.encoder.subwords.get_vocab()
-    vocabulary = sorted({*lexicon.counts, *(w for w in known if w.isascii() and w.isalpha())})
-
-    swapped = list(islice(with_swapped_words(real, lexicon, vocabulary, rng), recipe.swapped))
-    pairs = list(islice(with_disguised_words(real, lexicon, rng), recipe.disguised))
-    plain = teacher.teach([text for text, _ in pairs], "Disguised texts")
-    examples = {
-        "real": teacher.teach(real, "Real texts"),
-        "generated": teacher.teach(generated, "Generated texts"),
-        "swapped": teacher.teach(swapped, "Texts with swapped words"),
-        "disguised": [one._replace(text=text) for (_, text), one in zip(pairs, plain, strict=True)],
-    }
-    renamed = with_renamed_groups(examples["real"], lexicon, vocabulary, rng)
-    examples["renamed"] = list(islice(renamed, recipe.renamed))
-
-    everything = [example for own in examples.values() for example in own]
-    loss = train_student(find_tagger(student).model, everything, recipe.epochs)
-    student.meta["distilled_on"] = {name: len(own) for name, own in examples.items()}
-    print(f"Trained on {len(everything):,} texts, to a loss of {loss:.4f}.")
-    return student
+def for_any_language(pattern: Language, posts: Sequence[Post]) -> Language:
+    """A pattern with no language of its own, and the lexicon of these posts."""
+    nlp = load_model_from_config(pattern.config.merge({"nlp": {"lang": ANY_LANGUAGE}}))
+    find_tagger(nlp).model.learn_lexicon(posts)
+    return nlp
 
 
-def make_student(teacher: Language) -> Language:
-    """It shares the teacher's settings and lexicon, and any comment score that works on words."""
-    settings = find_tagger(teacher).model.settings
+def make_student(pattern: Language, recipe: Recipe) -> Language:
+    """It shares the pattern's settings and lexicon, and any comment score that works on words."""
+    settings = find_tagger(pattern).model.settings
     reads_summary = settings.comment_score == "summary" or len(settings.comment_labels) > 1
     if reads_summary and not settings.reads_sentences:
         raise InputError(
             "Distilling cannot carry over a comment score that reads the text's summary."
         )
-    student = with_other_layers(
-        teacher, encoder="spacy-gaosd.NgramEncoder.v1", head="spacy-gaosd.PieceHead.v1"
-    )
+    encoder: dict[str, Any] = {"@architectures": "spacy-gaosd.NgramEncoder.v1"}
+    if recipe.encoder:
+        encoder = {
+            "@architectures": "spacy-gaosd.TransformerEncoder.v1",
+            "name": recipe.encoder,
+            "freeze_embeddings": False,
+            # Soft labels need no dropout, and drawing it is slow on a CPU.
+            "transformer_config": {"attention_probs_dropout_prob": 0.0, "hidden_dropout_prob": 0.0},
+        }
+    seed_stage(recipe.seed, "student")
+    head = {"@architectures": "spacy-gaosd.PieceHead.v1"}
+    student = with_other_layers(pattern, {"encoder": encoder, "head": head})
     model = find_tagger(student).trainable_model()
     model.initialize()
     if not settings.reads_sentences:
-        taught = find_tagger(copy_pipeline(teacher)).trainable_model()
+        taught = find_tagger(copy_pipeline(pattern)).trainable_model()
         model.heads["comment"].load_state_dict(taught.heads["comment"].state_dict())
     return student
 
 
-def train_student(model: TorchTagger, examples: Sequence[SoftLabelled], epochs: int) -> float:
-    """Return the last epoch's mean loss."""
-    shuffled = random.sample(examples, len(examples))
-    batches = [_as_batch(model, some) for some in minibatch(shuffled, _TEXTS_IN_A_BATCH)]
-    optimizer = FusedAdamW(_LEARN_RATE)
-    losses: list[float] = []
-    with progress_bar("Training the student", epochs * len(batches), "batches") as bar:
-        for _ in range(epochs):
-            for batch in random.sample(batches, len(batches)):
-                loss = _loss(model, *batch)
+def train_student(
+    model: TorchTagger, lessons: Mapping[str, Sequence[Lesson]], recipe: Recipe, folder: Path
+) -> float:
+    """Return the last epoch's mean loss. A stopped run goes on from its last save in `folder`."""
+    model.use_gpu()
+    optimizer = recipe.make_optimizer()
+    saves = _Saves(folder, recipe, lessons, model, optimizer)
+    steps_done, losses = saves.restore(), []
+    with progress_bar("Training the student", 100, "%") as bar:
+        for step, (progress, batch) in enumerate(_list_batches(lessons, model, recipe)):
+            if step >= steps_done:
+                loss = _loss(model, batch)
                 loss.backward()
-                optimizer.set_progress((len(losses) + 0.5) / (epochs * len(batches)))
+                optimizer.set_progress(progress)
                 optimizer.step(model.weights)
-                losses.append(loss.item())
-                bar.update()
-    return float(np.mean(losses[-len(batches) :]))
+                losses += [loss.item()] * (progress >= 1 - 1 / recipe.epochs)
+                saves.save_if_due(step + 1)
+            bar.update(int(100 * progress) - bar.n)
+    saves.path.unlink(missing_ok=True)
+    return float(np.mean(losses or [np.nan]))
 
 
-def _as_batch(
-    model: TorchTagger, examples: Sequence[SoftLabelled]
-) -> tuple[Pieces, Tensor, Tensor]:
-    """Rarely, a disguise changes the number of words, and the plain text's targets do not fit."""
-    pieces = model.split([example.text for example in examples])
-    sentences = np.diff(pieces.sentences.by_text) if pieces.sentences else [0] * len(examples)
-    fitting = [
-        example
-        for example, *sizes in zip(examples, np.diff(pieces.cuts), sentences, strict=True)
-        if [len(example.targets), len(example.sentences)] == sizes
-    ]
-    if len(fitting) < len(examples):
-        pieces = model.split([example.text for example in fitting])
-    words, by_sentence = (
-        torch.as_tensor(np.concatenate([examples[0][part][:0], *(one[part] for one in fitting)]))
-        for part in (1, 2)
-    )
-    return pieces, words, by_sentence
+def _list_batches(
+    lessons: Mapping[str, Sequence[Lesson]], model: TorchTagger, recipe: Recipe
+) -> Iterator[tuple[float, list[Lesson]]]:
+    """Each comes with the share of the training that is done."""
+    for number, epoch in enumerate(islice(plan_epochs(lessons, model, recipe.seed), recipe.epochs)):
+        batches = [*minibatch(epoch, recipe.batch_size)]
+        for step, batch in enumerate(batches):
+            yield (number + (step + 0.5) / len(batches)) / recipe.epochs, batch
 
 
-def _loss(model: TorchTagger, pieces: Pieces, targets: Tensor, by_sentence: Tensor) -> Tensor:
-    _, (units, types, _), _, sentences, _ = model.tag(pieces, is_train=True)
-    toxic, by_type = targets.to(units).split([1, types.shape[1]], dim=1)
-    span_loss = functional.binary_cross_entropy_with_logits(units, toxic, reduction="sum")
-    # A word's type matters as far as the word is toxic.
-    type_loss = -(toxic * by_type * types.log_softmax(-1)).sum()
-    loss = span_loss + _TYPE_WEIGHT * type_loss
-    if sentences is not None:
-        weights = sentences.new_tensor([_TOXIC_WEIGHT] + [_KIND_WEIGHT] * (sentences.shape[1] - 1))
-        loss += functional.binary_cross_entropy_with_logits(
-            sentences, by_sentence.to(sentences), weights, reduction="sum"
+class _Saves:
+    def __init__(
+        self,
+        folder: Path,
+        recipe: Recipe,
+        lessons: Mapping[str, Sequence[Lesson]],
+        model: TorchTagger,
+        optimizer: FusedAdamW,
+    ) -> None:
+        digest = hashlib.sha256(repr((recipe, model.settings)).encode())
+        for lesson in (one for own in lessons.values() for one in own):
+            digest.update(lesson.text.encode() + lesson.logits.tobytes() + lesson.words.tobytes())
+        make_git_ignored_folder(folder)
+        self.path, self._saved_at = folder / f"{digest.hexdigest()[:20]}.pt", time.monotonic()
+        self._parts: list[Any] = [model.torch_module, optimizer.torch_optimizer(model.weights)]
+
+    def restore(self) -> int:
+        """Return the number of steps that were done."""
+        if not self.path.exists():
+            return 0
+        steps, *states = torch.load(self.path, map_location="cpu", weights_only=True)
+        for part, state in zip(self._parts, states, strict=True):
+            part.load_state_dict(state)
+        return steps
+
+    def save_if_due(self, steps: int) -> None:
+        if time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_SAVES:
+            with replacing_file(self.path) as draft, draft.open("wb") as file:
+                torch.save([steps, *(part.state_dict() for part in self._parts)], file)
+            self._saved_at = time.monotonic()
+
+
+def _loss(model: TorchTagger, lessons: Sequence[Lesson]) -> Tensor:
+    """The mean for a piece."""
+    settings = model.settings
+    pieces = model.split_joined(RaggedText.of([one.text for one in lessons]))
+    units, types, comments = model.tag(pieces, is_train=True).logits
+
+    own_words = np.searchsorted(pieces.words[:, 1], pieces.ranges[:, 0], side="right")
+    targets = np.concatenate([one.words for one in lessons]).take(own_words, 0, mode="clip")
+    marked, by_type = torch.as_tensor(targets).to(units).split([1, types.shape[1]], dim=1)
+    logits = torch.as_tensor(np.array([one.logits for one in lessons])).to(units)
+    is_known, marked = ~marked.isnan(), marked.nan_to_num()
+    losses = functional.binary_cross_entropy_with_logits(units, marked, is_known, reduction="none")
+    # A word's type matters as far as the word is marked.
+    losses = losses - _TYPE_WEIGHT * marked * (by_type * types.log_softmax(-1)).sum(1, keepdim=True)
+    loss = losses.sum()
+    if settings.reads_sentences:
+        weights = logits.new_tensor([_TOXIC_WEIGHT] + [_KIND_WEIGHT] * (logits.shape[1] - 1))
+        loss += _TEMPERATURE**2 * functional.binary_cross_entropy_with_logits(
+            comments / _TEMPERATURE,
+            (logits.nan_to_num() / _TEMPERATURE).sigmoid(),
+            weights * ~logits.isnan(),
+            reduction="sum",
         )
     return loss / max(1, len(units))

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from ...core.errors import InputError, loading
@@ -13,6 +14,7 @@ from ...moderation.mistakes import Finds
 from ...pipeline.component import ToxicSpanCategorizer
 from ...pipeline.loading import find_tagger, load_pipeline
 from ..settings import JudgeSettings
+from ..teacher.teaching import MixedTeacher
 
 _MOST_WITNESSED = 100
 _WITNESS_BATCH = 16
@@ -21,12 +23,12 @@ _WITNESS_BATCH = 16
 class Judge:
     def __init__(self, settings: JudgeSettings) -> None:
         self._settings = settings
-        self._taggers = [find_tagger(load_pipeline(name)) for name in settings.models]
+        self._models = list(map(_load_judge, settings.models))
         self._witness = Witness(settings.witness) if settings.witness else None
 
     def __call__(self, texts: Sequence[str]) -> list[Post | None]:
         """The first model's labels, or None unless all the models are sure and agree."""
-        opinions = [tagger.analyze(texts, "Judging") for tagger in self._taggers]
+        opinions = [model.analyze(texts, "Judging") for model in self._models]
         return list(map(self._label, zip(*opinions, strict=True)))
 
     def count_finds(
@@ -54,6 +56,12 @@ class Judge:
             return None
         kinds = {kind: score for kind, score in first.scores.items() if kind in KINDS}
         return Post(first.text, first.ranges, toxicity=first.score, cats=kinds)
+
+
+def _load_judge(name: str) -> ToxicSpanCategorizer | MixedTeacher:
+    if name.endswith(".json"):
+        return MixedTeacher(Path(name))
+    return find_tagger(load_pipeline(name))
 
 
 class Witness:

@@ -15,6 +15,8 @@ from ...formats.files import (
     write_json,
 )
 from ...models.devices import seed_stage
+from ...pipeline.loading import load_pipeline
+from ..calibrating import merge_heads
 from ..checkpoint import Checkpoint, hash_local_models, name_run
 from ..history import (
     HEADER,
@@ -27,6 +29,7 @@ from ..history import (
 )
 from ..settings import RunSettings
 from ..splits import Splits, hold_back, read_splits, without_spans
+from ..teacher.mixing import read_dev, read_table
 from ..trainer import TaggerTrainer
 from .augmenter import Augmenter, Draw
 from .disagreement import DisagreementReward
@@ -60,6 +63,7 @@ class DualRun:
         self._threshold = None if tunes_threshold else trainer.tagger.cfg["threshold"]
         self._settings, self._trainer, self._splits = settings, trainer, splits
         self._output, self._generators = output, generators
+        self._mix = read_table(Path(settings.dual.mix)) if settings.dual.mix else {}
         self._reward = make_reward(settings.dual.reward)
         self._has_reward = settings.dual.has_reward
         if isinstance(self._reward, DisagreementReward) and not settings.dual.judge.models:
@@ -112,7 +116,12 @@ class DualRun:
                 print(format_row(history.epochs[-1], dual.epochs), flush=True)
 
             with replacing_pipeline(self._output / "model-trained") as draft:
-                shutil.copytree(self._checkpoint.best_pipeline(history), draft)
+                best = self._checkpoint.best_pipeline(history)
+                if self._mix:
+                    rows = read_dev(self._mix, Path(dual.mix_rows))
+                    merge_heads(load_pipeline(best), self._mix, rows).to_disk(draft)
+                else:
+                    shutil.copytree(best, draft)
             data = self._splits.count_posts(len(history.epochs))
             summary = {"run": self.name, "data": data, "best_epoch": history.best.epoch}
             write_json(self._output / "history.json", summary | asdict(history))

@@ -12,6 +12,7 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from spacy.language import Language
 
+from ...backends.base import BaseTagger
 from ...backends.language_layer import LanguageLayer
 from ...core.errors import InputError
 from ...core.intervals import measure_auc
@@ -40,27 +41,22 @@ class _Scored(NamedTuple):
     is_toxic: NDArray[np.bool_]
 
 
-def fit_languages(nlp: Language, folder: Path) -> dict[str, Fitted]:
-    """From the train and dev rows that `gaosd gather-languages` wrote. Any earlier fit goes."""
+def fit_languages(nlp: Language, folder: Path, *, with_vote: bool = True) -> dict[str, Fitted]:
+    """From the train and dev rows that `gaosd gather-languages` wrote. Any earlier fit goes.
+
+    Without the vote, the pipeline's scores stay as they are, and only its languages are listed.
+    """
     model = find_tagger(nlp).model
     if not model.settings.reads_sentences:
-        raise InputError('Only a pipeline with comment_score = "sentences" can take a vote.')
-    train, dev = read_split(folder, "train"), read_split(folder, "dev")
-    if ENGLISH not in train:
-        raise InputError(f"{folder} has no English rows. Gather it with --english.")
-    sites = [posts for corpora in train.values() for posts in corpora.values()]
-    vote = fit_vote(sites, lambda text: model.read(text).text)
-    # English has spans enough for the encoder.
-    words = {code: _list_words(own) for code, own in train.items() if code != ENGLISH}
-    layer = LanguageLayer(vote, _SHARES, words=words)
-    model.language_layer = layer
+        raise InputError("Only a pipeline that scores each sentence can be fitted to languages.")
+    model.language_layer = layer = _fit_layer(model, folder) if with_vote else LanguageLayer()
 
     fitted, calibration = {}, {}
-    for language in sorted(train.keys() & dev.keys()):
-        scored = _score(nlp, dev[language], language)
+    for language, corpora in read_split(folder, "dev").items():
+        scored = _score(nlp, corpora, language)
         logits, labels = (np.concatenate(part) for part in zip(*scored, strict=True))
         fewest = min(labels.sum(), (~labels).sum())
-        if fewest >= _FEWEST_TO_CALIBRATE:
+        if with_vote and fewest >= _FEWEST_TO_CALIBRATE:
             calibration[language] = calibrate(logits, labels)
         # Pooled, two sites would be told apart, and that would count as skill.
         auc = fmean([measure_auc(*one) for one in scored if len(set(one.is_toxic)) == 2] or [0.5])
@@ -72,6 +68,17 @@ def fit_languages(nlp: Language, folder: Path) -> dict[str, Fitted]:
         description="Marks the words that make a comment offensive, in several languages.",
     )
     return fitted
+
+
+def _fit_layer(model: BaseTagger, folder: Path) -> LanguageLayer:
+    train = read_split(folder, "train")
+    if ENGLISH not in train:
+        raise InputError(f"{folder} has no English rows. Gather it with --english.")
+    sites = [posts for corpora in train.values() for posts in corpora.values()]
+    vote = fit_vote(sites, lambda text: model.read(text).text)
+    # English has spans enough for the encoder.
+    words = {code: _list_words(own) for code, own in train.items() if code != ENGLISH}
+    return LanguageLayer(vote, _SHARES, words=words)
 
 
 def _list_words(corpora: Mapping[str, Sequence[Post]]) -> dict[str, float]:

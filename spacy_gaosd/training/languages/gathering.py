@@ -16,7 +16,9 @@ from .voting import fit_vote, with_voted_spans
 
 # Of a corpus's rows, by hash. If it has test files of its own, this test share is trained on.
 _SPLITS = [*2 * ["dev"], *3 * ["test"], *15 * ["train"]]
-_MOST_OF_A_LANGUAGE = 8000
+# Of a corpus that has only test files. Its dev rows show how a choice does on a new site.
+_UNSEEN_SPLITS = ["dev", *3 * ["test"]]
+_MOST_OF_A_LANGUAGE = 20_000
 _MOST_REPEATS = 3
 _LONGEST_TEXT = 300
 _CLEAN_FOR_EACH_MARKED = 2
@@ -45,7 +47,7 @@ def gather_languages(
         drawn = balance(fitting, _MOST_OF_A_LANGUAGE // corpora_of[language], rng)
         corpora["train"] += _label_clean([with_voted_spans(post, vote) for post in drawn])
         corpora[f"train/{language}/{name}"] = posts
-    for language in corpora_of:
+    for language in dict.fromkeys(language for language, _ in splits):
         corpora["train"] += _MOST_REPEATS * [*read_written(f"languages/{language}.tsv")]
     for (language, name), rows in splits.items():
         corpora |= {f"{part}/{language}/{name}": rows[part] for part in ("dev", "test")}
@@ -67,15 +69,22 @@ def balance(posts: Sequence[Post], most: int, rng: random.Random) -> list[Post]:
 
 def _split(sources: Sequence[Source], assets: Path) -> dict[_Site, dict[str, list[Post]]]:
     tested = {source.corpus for source in sources if source.use == "test"}
+    trained = {source.corpus for source in sources if source.use == "train"}
     splits: dict[_Site, dict[str, list[Post]]] = defaultdict(lambda: defaultdict(list))
     keep = LeakFilter([])
     # Test files go first, so that of two twins it is the one to train on that is dropped.
     for source in sorted(sources, key=lambda one: one.use != "test"):
         rows = splits[source.language, source.corpus]
+        if source.corpus not in trained:
+            parts = _UNSEEN_SPLITS
+        elif source.use == "test":
+            parts = ["test"]
+        elif source.corpus in tested:
+            parts = [part.replace("test", "train") for part in _SPLITS]
+        else:
+            parts = _SPLITS
         for post in keep(one for one in read_source(source, assets) if one.toxicity is not None):
-            part = _SPLITS[text_hash(post.text) % len(_SPLITS)]
-            part = "train" if part == "test" and source.corpus in tested else part
-            rows["test" if source.use == "test" else part].append(post)
+            rows[parts[text_hash(post.text) % len(parts)]].append(post)
     return splits
 
 

@@ -3,116 +3,105 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ...core.decoding import sigmoid
 from ...core.intervals import measure_auc
 from ...core.languages import ENGLISH
-from ...core.posts import Post
+from ...core.ragged import Cuts
 from ...core.results import TOXIC
-from ...formats.corpus import read_corpus
 from ..data.sources import Source, read_source
 from ..languages.folders import evenly_spaced
-from .mixing import Labels, cross_validate, fit_mix
-from .opinions import Opinions
+from .council import EARLIER, HEADS
+from .mixing import Corpora, Labels, Logits, Opinions, Table, cross_validate, find_labels, fit_mix
 
 MIX_FORMAT = 1
-SHIPPED_VOICE = "shipped"
-# In AUC over the shipped pipeline: on the dev rows, and on sites that neither has seen.
+# In AUC over the earlier pipeline: on the dev rows, and on sites that neither has seen.
 _LEAST_GAINS = {"dev": 0.03, "unseen": 0.02}
 _MOST_UNSEEN = 2000
-# For each label, and then for each source, the heads whose dev labels mean it.
-Table = Mapping[str, Mapping[str, Sequence[str]]]
+# In the score of a comment whose source is known.
+_SAY_OF_OWN_HEAD = 0.5
 
 
-def read_rows(
-    table: Table, corpora: Path, sources: Sequence[Source], assets: Path
-) -> tuple[dict[str, list[Post]], dict[str, list[Post]]]:
-    """Return the dev rows of each source in the table, and the rows of each site not trained on.
-
-    The panel's files are not among them.
-    """
-    names = dict.fromkeys(name for own in table.values() for name in own)
-    paths = {name: corpora / "dev" / f"{name}.spacy" for name in names}
+def read_unseen(sources: Sequence[Source], assets: Path) -> Corpora:
+    """The rows of each site that is not trained on. The panel's files are not among them."""
     trained = {source.corpus for source in sources if source.role == "train"}
-    unseen = {
+    return {
         one.corpus: evenly_spaced(read_source(one, assets), _MOST_UNSEEN)
         for one in sources
         if (one.language, one.role, one.panel) == (ENGLISH, "none", "")
         and one.corpus not in trained
         and (assets / one.path).exists()
     }
-    return {name: read_corpus(path) for name, path in paths.items() if path.exists()}, unseen
+
+
+class OwnHead(NamedTuple):
+    """The head that learnt one source's labels, and so knows best what its raters meant."""
+
+    name: str
+    offset: float  # From its scale to the mix's.
+
+    def blend(self, mixed: Logits, opinions: Opinions) -> Logits:
+        """The logits of sentences from that source. A student must tell it from the text."""
+        return mixed + _SAY_OF_OWN_HEAD * (opinions[self.name] + self.offset - mixed)
 
 
 def fit_teacher(
-    table: Table,
-    dev: Mapping[str, Sequence[Post]],
-    unseen: Mapping[str, Sequence[Post]],
-    ask: Callable[[list[str]], Opinions],
+    table: Table, dev: Corpora, unseen: Corpora, ask: Callable[[list[str]], tuple[Opinions, Cuts]]
 ) -> dict[str, Any]:
     """Return each label's mix and AUCs, and the gains that decide whether to distil.
 
-    `ask` gives every model's logits for some texts.
+    `ask` gives every model's logits for the sentences of some texts.
     """
-    groups = {**dev, **unseen}
-    opinions = ask([post.text for posts in groups.values() for post in posts])
-    firsts = dict(zip(groups, np.cumsum([0, *map(len, groups.values())]).tolist(), strict=False))
+    corpora = {**dev, **unseen}
+    opinions, cuts = ask([post.text for posts in corpora.values() for post in posts])
 
-    def labels_of(name: str, heads: Sequence[str]) -> Labels:
-        rows, shares = zip(*_find_labels(groups[name], heads), strict=True)
-        return Labels(firsts[name] + np.array(rows), np.array(shares))
+    def worst(logits: Logits, labels: Labels) -> Logits:
+        return np.maximum.reduceat(logits, cuts[:-1])[labels.rows]
 
-    report: dict[str, Any] = {"format_version": MIX_FORMAT, "mixes": {}, "auc": {}}
+    def compare(labels: Labels, **scorers: Logits) -> dict[str, float]:
+        is_toxic = labels.shares >= 0.5
+        aucs = {name: measure_auc(worst(own, labels), is_toxic) for name, own in scorers.items()}
+        return {"rows": len(is_toxic), "positive": int(is_toxic.sum()), **aucs}
+
+    report: dict[str, Any] = {"format_version": MIX_FORMAT, "heads": table}
+    report |= {"mixes": {}, "own_heads": {}, "auc": {}}
     for label, heads in table.items():
-        sources = {name: labels_of(name, own) for name, own in heads.items() if name in dev}
-        mix, shipped = fit_mix(opinions, sources), opinions[f"{SHIPPED_VOICE}:{label}"]
-        report["mixes"][label] = mix._asdict()
-        report["auc"][label] = {
-            "dev": _compare(cross_validate(opinions, sources), shipped, sources)
-        }
+        sources, earlier = find_labels(corpora, heads), opinions[f"{EARLIER}:{label}"]
+        mix, mixed = fit_mix(opinions, cuts, sources), cross_validate(opinions, cuts, sources)
+        report["mixes"][label], report["auc"][label] = mix._asdict(), {"dev": {}}
+        report["own_heads"][label] = own_heads = {}
+        for name, labels in sources.items():
+            own = worst(opinions[head := f"{HEADS}:{heads[name][0]}"], labels)
+            # The scales must meet where the head is in doubt.
+            offset = np.average(worst(mixed, labels) - own, weights=sigmoid(own) * sigmoid(-own))
+            own_heads[name] = OwnHead(head, float(offset))
+            if len(set(labels.shares >= 0.5)) == 2:
+                taught = own_heads[name].blend(mixed, opinions)
+                aucs = compare(labels, earlier=earlier, mix=mixed, teacher=taught)
+                report["auc"][label]["dev"][name] = aucs
         if label == TOXIC:
-            others = {name: labels_of(name, [TOXIC]) for name in unseen}
-            report["auc"][label]["unseen"] = _compare(mix.logits(opinions), shipped, others)
-    report["gains"] = {
-        rows: fmean(one["mix"] - one[SHIPPED_VOICE] for one in own.values())
+            report["auc"][label]["unseen"] = {
+                name: compare(labels, earlier=earlier, mix=mixed, teacher=mixed)
+                for name, labels in find_labels(corpora, {one: [TOXIC] for one in unseen}).items()
+            }
+    report["gains"] = gains = {
+        rows: fmean(one["teacher"] - one["earlier"] for one in own.values())
         for rows, own in report["auc"][TOXIC].items()
         if own
     }
-    gains = report["gains"]
     report["is_ready"] = all(gains.get(rows, 0) >= least for rows, least in _LEAST_GAINS.items())
     return report
 
 
-def _find_labels(posts: Sequence[Post], heads: Sequence[str]) -> Iterator[tuple[int, float]]:
-    for row, post in enumerate(posts):
-        own = {**post.cats, TOXIC: post.toxicity}
-        if shares := [share for head in heads if (share := own.get(head)) is not None]:
-            yield row, shares[0]
-
-
-def _compare(
-    mixed: NDArray, shipped: NDArray, sources: Mapping[str, Labels]
-) -> dict[str, dict[str, float]]:
-    return {
-        name: {
-            "rows": len(rows),
-            "positive": int((shares >= 0.5).sum()),
-            "mix": measure_auc(mixed[rows], shares >= 0.5),
-            SHIPPED_VOICE: measure_auc(shipped[rows], shares >= 0.5),
-        }
-        for name, (rows, shares) in sources.items()
-        if len(set(shares >= 0.5)) == 2
-    }
-
-
 def format_report(report: Mapping[str, Any]) -> Iterator[str]:
-    yield f"{'AUC':<36}{'Rows':>6}{'Mix':>7}{'Shipped':>9}"
+    columns = ("earlier", "mix", "teacher")
+    yield f"{'AUC':<36}{'Rows':>6}" + "".join(f"{name.title():>9}" for name in columns)
     for label, by_rows in report["auc"].items():
         for name, one in (pair for own in by_rows.values() for pair in own.items()):
-            figures = f"{100 * one['mix']:>7.1f}{100 * one[SHIPPED_VOICE]:>9.1f}"
+            figures = "".join(f"{100 * one[column]:>9.1f}" for column in columns)
             yield f"{f'{label}, {name}':<36}{one['rows']:>6}{figures}"
     for rows, gain in report["gains"].items():
         yield f"Gain on {rows} rows: {100 * gain:+.1f}, of {100 * _LEAST_GAINS[rows]:.0f} needed."

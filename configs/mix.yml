@@ -1,8 +1,8 @@
-# What `gaosd fit-teacher` fits each label to: for each source, the head whose dev labels mean it.
+# How heads are mixed into each label: for each source, the heads whose dev labels mean that label.
 # A source whose 0 often stands for other abuse has no say in `toxic`.
 
 toxic:
-  news: [toxic, news/toxic]
+  news: [news/toxic, toxic]
   news_identity: [news_identity/toxic]
   wikipedia: [wikipedia/toxic]
   reddit: [reddit/abuse]
@@ -32,6 +32,7 @@ identity_attack:
   reddit: [reddit/identity_attack]
   hatexplain: [hatexplain/hate]
   dynahate: [dynahate/hate]
+  hate_speech: [hate_speech/hate]
   edos: [edos/sexist]
   emoji: [emoji/hate]
 

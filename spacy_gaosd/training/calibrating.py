@@ -1,0 +1,85 @@
+"""Giving a trained pipeline's scores their meaning, by rewriting its last layer."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
+from spacy.language import Language
+
+from ..backends.arrays import Arrays
+from ..backends.base import BaseTagger
+from ..core.errors import InputError
+from ..core.posts import Post, is_toxic
+from ..pipeline.loading import analyze_texts, find_tagger, set_setting
+from .compression import with_other_layers
+from .teacher.mixing import Opinions, Table, find_labels, fit_mix
+
+# Between a news site, with one toxic comment in twenty, and a game's chat, with one in five.
+USUAL_TOXIC_SHARE = 1 / 8
+_WEIGHT, _BIAS = "comment.output.weight", "comment.output.bias"
+_NEAR_ZERO = 1e-9
+# The layer scores pieces and the fit sees whole comments, so one round does not quite get there.
+_ROUNDS = 2
+
+
+def merge_heads(nlp: Language, table: Table, dev: Mapping[str, Sequence[Post]]) -> Language:
+    """Return a copy without the sources' heads. Each label is a mix of them, fitted on `dev`."""
+    old = find_tagger(nlp).model
+    heads = list(old.settings.comment_labels)
+    labels = [head for head in heads if "/" not in head]
+    if labels == heads:
+        return nlp
+    old.use_gpu()
+    opinions = _ask(nlp, texts := [post.text for posts in dev.values() for post in posts])
+    # A label that no dev row speaks about keeps the head of its own name.
+    weights, shifts = np.eye(len(heads))[[*map(heads.index, labels)]], np.zeros(len(labels))
+    for row, label in enumerate(labels):
+        if sources := find_labels(dev, table.get(label, {})):
+            mix = fit_mix(opinions, np.arange(len(texts) + 1), sources, may_bend=False)
+            weights[row], shifts[row] = [mix.weights[head][0] for head in heads], mix.usual_shift
+
+    merged = with_other_layers(nlp, {"comment_labels": labels})
+    new = find_tagger(merged).model
+    new.encoder.from_bytes(old.encoder.to_bytes())
+    _rewrite_output(old, new, weights, shifts)
+    return merged
+
+
+def calibrate_score(nlp: Language, comments: Sequence[Post]) -> None:
+    """Make `toxic` the chance that people call such a comment toxic, and put the flag at a half.
+
+    That chance holds on a site with the usual share of toxic comments, whatever the share in these.
+    """
+    labelled = [post for post in comments if post.toxicity is not None]
+    labels = [is_toxic(post.toxicity or 0) for post in labelled]
+    if len(set(labels)) < 2:
+        raise InputError("Calibrating needs comments that are toxic, and others that are clean.")
+    model, own_share = find_tagger(nlp).model, np.mean(labels)
+    prior = logit(USUAL_TOXIC_SHARE) - logit(own_share)
+    for _ in range(_ROUNDS):
+        logits = next(iter(_ask(nlp, [post.text for post in labelled]).values()))
+        fit = LogisticRegression().fit(logits[:, None], labels)
+        weights = np.eye(len(model.settings.comment_labels))
+        shifts = (fit.intercept_[0] + prior) * weights[0]
+        weights[0, 0] = fit.coef_[0, 0]
+        if weights[0, 0] <= 0:
+            raise InputError("The pipeline scores those toxic comments no higher than the clean.")
+        _rewrite_output(model, model, weights, shifts)
+    set_setting(nlp, "flag_threshold", 0.5)
+
+
+def _ask(nlp: Language, texts: Sequence[str]) -> Opinions:
+    results = analyze_texts(nlp, texts, "Scoring")
+    return {
+        label: logit(np.clip([one.scores[label] for one in results], _NEAR_ZERO, 1 - _NEAR_ZERO))
+        for label in find_tagger(nlp).comment_labels
+    }
+
+
+def _rewrite_output(old: BaseTagger, new: BaseTagger, weights: NDArray, shifts: NDArray) -> None:
+    """Give `new` the heads of `old`, with this linear map after their output layer."""
+    heads = Arrays().from_bytes(old.shims[0].to_bytes())
+    heads.by_name |= {_WEIGHT: weights @ heads[_WEIGHT], _BIAS: weights @ heads[_BIAS] + shifts}
+    new.shims[0].from_bytes(heads.to_bytes())

@@ -1,0 +1,93 @@
+"""Which lessons a student takes, and in what order."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import srsly
+
+from ...backends.base import BaseTagger
+from ...core.errors import InputError, loading
+from ...core.posts import Post, fingerprint
+from ...formats.corpus import read_corpus
+from ..teacher.lessons import Lesson, copy_labels
+from ..teacher.teaching import Teacher
+from .augmentation import Variations, with_swapped_words
+
+# In each epoch, for each real lesson.
+_VARIED = {"run_on": 0.18, "rare_word": 0.04, "disguise": 0.03, "other_group": 0.05}
+# How often an epoch takes each lesson that keeps its own labels. The written ones are few, and
+# little else teaches threats, denial or quotation.
+_TIMES = {"written": 2, "foreign": 1}
+# Most real sentences are plainly harmless, and teach little. An epoch takes some of them.
+_PLAINLY_HARMLESS, _SHARE_OF_PLAIN = -3.5, 0.4
+
+
+class Texts(NamedTuple):
+    real: Sequence[Post]
+    generated: Sequence[Post] = ()
+    # These keep their own labels.
+    written: Sequence[Post] = ()
+    # No lesson may be a twin of one of these.
+    off_limits: Sequence[Post] = ()
+    # In languages that the teacher cannot read. They keep their own labels too.
+    foreign: Sequence[Post] = ()
+
+
+def read_posts(folder: Path, *, may_be_empty: bool = False) -> list[Post]:
+    paths = sorted(folder.rglob("*.spacy"))
+    posts = [post for path in paths for post in read_corpus(path, may_be_empty=True)]
+    for path in sorted(folder.rglob("*.jsonl")):
+        with loading(f"texts of {path}"):
+            posts += [Post(row["text"], []) for row in srsly.read_jsonl(path) if "text" in row]
+    if not (posts or (may_be_empty and folder.is_dir())):
+        raise InputError(f"{folder} has no .spacy or .jsonl file with posts in it.")
+    return posts
+
+
+def prepare_lessons(
+    teacher: Teacher, student: BaseTagger, texts: Texts, swapped: int
+) -> dict[str, list[Lesson]]:
+    """Return them by their origin."""
+    real = teacher.teach(texts.real)
+    excerpts = with_swapped_words(
+        [one.text for one in real], student.attrs["lexicon"], random.Random(0)
+    )
+    lessons = {
+        "real": real,
+        "generated": teacher.teach(texts.generated),
+        "swapped": teacher.teach([Post(text, []) for text in islice(excerpts, swapped)]),
+        "written": [lesson for post in texts.written for lesson in copy_labels(post, student)],
+        "foreign": [lesson for post in texts.foreign for lesson in copy_labels(post, student)],
+    }
+    # One sentence of a comment can equal a short text that is measured on.
+    reserved = {fingerprint(post.text) for post in texts.off_limits}
+    return {
+        name: [one for one in own if fingerprint(one.text) not in reserved]
+        for name, own in lessons.items()
+    }
+
+
+def plan_epochs(
+    lessons: Mapping[str, Sequence[Lesson]], student: BaseTagger, seed: int
+) -> Iterator[list[Lesson]]:
+    """Each epoch has new variations, and is shuffled."""
+    rng, written = random.Random(seed), lessons.get("written", [])
+    variations = Variations([*lessons["real"], *written], student, rng)
+    pool = [one for name, own in lessons.items() if name not in _TIMES for one in own]
+    varied = _VARIED if student.settings.reads_sentences else {"disguise": _VARIED["disguise"]}
+    while True:
+        epoch = [
+            one
+            for one in pool
+            if one.logits[0] >= _PLAINLY_HARMLESS or rng.random() < _SHARE_OF_PLAIN
+        ]
+        for name, times in _TIMES.items():
+            epoch += times * [*lessons.get(name, [])]
+        for name, share in varied.items():
+            make = getattr(variations, name)
+            epoch += filter(None, (make() for _ in range(int(share * len(lessons["real"])))))
+        rng.shuffle(epoch)
+        yield epoch

@@ -1,0 +1,147 @@
+"""Teachers, which turn posts into lessons: the mix of three models, or any one pipeline."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import srsly
+from spacy.util import minibatch
+
+from ...core.decoding import UnitScores, decode, sigmoid
+from ...core.errors import InputError, loading, require_known_format
+from ...core.posts import Post
+from ...core.progress import progress_bar
+from ...core.ragged import to_cuts
+from ...core.results import OK, TOXIC, Result, ToxicSpan
+from ...core.words import find_words
+from ...pipeline.loading import find_tagger
+from ..compression import load_transformer_pipeline, with_other_layers
+from .council import ANSWERS, DETOXIFY, Council, Members, read_sentences
+from .erasure import LABELS, Judged, find_harm
+from .fitting import MIX_FORMAT, OwnHead
+from .lessons import Lesson, read_marks
+from .mixing import Logits, Mix, Opinions, label_of
+from .voices import Halves, PipelineVoice
+
+_POSTS_AT_ONCE = 20_000
+# In logits: how far a comment's own label moves its score, where that was wholly wrong.
+_SAY_OF_PEOPLE = 2.0
+_SAY_OF_RATERS, _FULL_PANEL = 0.8, 3
+
+
+class PipelineTeacher:
+    """A trained transformer pipeline, whose scores are copied as they are."""
+
+    def __init__(self, model: Path, cache: Path) -> None:
+        self.models, self.pattern = [str(model)], load_transformer_pipeline(model, or_int8=True)
+        self._model = find_tagger(self.pattern).model
+        # The student is to learn from the transformer, and not from its own forerunner.
+        self._model.attrs.pop("screen", None)
+        self._voice = PipelineVoice("Labelling", self.pattern, cache)
+
+    def teach(self, posts: Sequence[Post]) -> list[Lesson]:
+        texts = [*dict.fromkeys(text for post in posts for text in self._read(post.text))]
+        return [Lesson(text, *own) for text, own in zip(texts, self._voice(texts), strict=True)]
+
+    def _read(self, text: str) -> Iterator[str]:
+        if self._model.settings.reads_sentences:
+            return read_sentences(self._model, text)
+        return filter(str.strip, [self._model.read(text).text])
+
+
+class MixedTeacher:
+    """The mix that `gaosd fit-teacher` wrote."""
+
+    def __init__(self, path: Path) -> None:
+        with loading(f"mix {path}"):
+            saved: Any = srsly.read_json(path)
+            require_known_format(str(path), saved["format_version"], MIX_FORMAT)
+            self._mixes = [Mix(**saved["mixes"][label]) for label in LABELS]
+            self._sources = [
+                [(saved["heads"][label][name], OwnHead(*own)) for name, own in sources.items()]
+                for label in LABELS
+                for sources in [saved["own_heads"][label]]
+            ]
+        if not saved["is_ready"]:
+            raise InputError(f"The mix {path} is not enough better than the earlier pipeline.")
+        self.models = Members(**saved["members"])
+        self._council = Council(self.models, path.parent / ANSWERS)
+        # A student has the earlier pipeline's labels and lexicon.
+        self.pattern = with_other_layers(self._council.earlier, {"comment_score": "smooth_max"})
+
+    def teach(self, posts: Sequence[Post]) -> list[Lesson]:
+        lessons: dict[str, Lesson] = {}
+        with progress_bar("Labelling", len(posts), "posts") as bar:
+            for some in minibatch(posts, _POSTS_AT_ONCE):
+                for lesson in self._teach(some):
+                    lessons.setdefault(lesson.text, lesson)
+                bar.update(len(some))
+        return [*lessons.values()]
+
+    def analyze(self, texts: Sequence[str], label: str = "") -> list[Result]:
+        """Score short texts as a pipeline would, so that the teacher can be the loop's judge."""
+        plain = list(map(find_tagger(self.pattern).model.read, texts))
+        judged = self.judge(sentences := [one.text for one in plain])
+        results = []
+        for one, own, words in zip(
+            plain, judged, find_harm(sentences, judged, self.judge), strict=True
+        ):
+            units = UnitScores(one.in_original(find_words(one.text)), words[:, 0].astype(float))
+            found = zip(*decode(one.original, units, 0.5), strict=True)
+            spans = [ToxicSpan(*bounds, score, "other") for bounds, score in found]
+            scores = dict(zip(LABELS, sigmoid(own.logits).tolist(), strict=True))
+            results.append(Result(one.original, OK, scores, scores[TOXIC] > 0.5, spans))
+        return results
+
+    def judge(self, sentences: list[str]) -> list[Judged]:
+        """By the mix alone, as for a comment from a new site."""
+        opinions, marks = self._council.ask(sentences, spares_detoxify=False)
+        second = sigmoid(opinions[f"{DETOXIFY}:{TOXIC}"])
+        return list(map(Judged, self._mix(opinions), marks, second))
+
+    def _mix(self, opinions: Opinions) -> Logits:
+        return np.column_stack([mix.logits(opinions) for mix in self._mixes])
+
+    def _teach(self, posts: Sequence[Post]) -> Iterator[Lesson]:
+        reader = find_tagger(self.pattern).model
+        sentences = [[*read_sentences(reader, post.text)] for post in posts]
+        opinions, marks = self._council.ask(texts := [*chain(*sentences)])
+        logits = self._mix(opinions)
+        bounds = zip(posts, pairwise(to_cuts([*map(len, sentences)])), strict=True)
+        places = [(post, slice(first, stop)) for post, (first, stop) in bounds if first < stop]
+        for post, own in places:
+            self._correct(logits[own], {name: one[own] for name, one in opinions.items()}, post)
+        words = find_harm(texts, [*map(Judged, logits, marks)], self.judge)
+        for post, own in places:
+            if raters := sum(map(bool, post.ratings)):
+                _heed_raters(words[own], read_marks(post, reader)[:, 0], raters)
+        return map(Lesson, texts, logits.astype(np.float16), words)
+
+    def _correct(self, logits: Logits, opinions: Opinions, post: Post) -> None:
+        """Move a post's logits towards its own source's head, and towards people's labels."""
+        for column, sources in zip(logits.T, self._sources, strict=True):
+            for heads, own_head in sources:
+                if (share := label_of(post, heads)) is not None:
+                    column[:] = own_head.blend(column, opinions)
+                    worst = column.argmax()
+                    expected = sigmoid(column[worst] - own_head.offset)
+                    column[worst] += _SAY_OF_PEOPLE * (share - expected)
+                    column.clip(max=column[worst], out=column)
+
+
+def _heed_raters(sentences: Sequence[Halves], shares: Halves, raters: int) -> None:
+    """Move the marks of a post's words towards the share of its raters who marked each."""
+    say = _SAY_OF_RATERS * min(1, raters / _FULL_PANEL)
+    for words, own in zip(
+        sentences, np.split(shares, to_cuts([*map(len, sentences)])[1:-1]), strict=True
+    ):
+        words[:, 0] += say * (own - words[:, 0])
+
+
+Teacher = PipelineTeacher | MixedTeacher
+
+
+def load_teacher(path: Path, cache: Path) -> Teacher:
+    return MixedTeacher(path) if path.suffix == ".json" else PipelineTeacher(path, cache)
