@@ -213,7 +213,7 @@ commands:
     script:
       - >-
         python -m spacy evaluate training/model-best corpus/test.spacy --spans-key toxic_char
-        --output metrics/test.json
+        --output metrics/test.json --code spacy_gaosd/models/use_gpu.py
     deps: [training/model-best, corpus/test.spacy]
     outputs: [metrics/test.json]
 

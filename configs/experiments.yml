@@ -141,6 +141,15 @@ runs:
     seeds: [0]
     settings: {<<: [*per-sample, *at-full-size]}
 
+  # The paper's system, whole. The epochs, the seed and the threshold were fixed before it ran.
+  # Dev chooses the epoch. A fixed number of batches gives both taggers the same steps.
+  - system: paper-system
+    <<: &as-in-the-paper {profile: paper, data: semeval, seeds: [0], threshold: 0.5}
+    settings: &four-epochs {dual.epochs: 4, dual.patience: 4, dual.batches: 250}
+  - system: paper-tagger
+    <<: *as-in-the-paper
+    settings: {<<: *four-epochs, dual.samples: 0}
+
   - system: sites-plain
     <<: *all-the-data
     settings: {<<: *as-in-all, dual.samples: 0}

@@ -13,9 +13,10 @@ if TYPE_CHECKING:
     from .moderation.scan import scan
     from .pipeline.loading import load
     from .training.adapting.adaptation import adapt
+    from .training.augmenting.augmentation import augment
 
 __version__ = "0.2.0"
-__all__ = ["adapt", "audit", "calibrate", "convert", "load", "mask", "scan", "to_json"]
+__all__ = ["adapt", "audit", "augment", "calibrate", "convert", "load", "mask", "scan", "to_json"]
 
 # Here, because every way into the package runs this file before it imports those libraries.
 turn_off_telemetry()
@@ -24,6 +25,7 @@ turn_off_telemetry()
 _MODULES = {
     "adapt": "training.adapting.adaptation",
     "audit": "moderation.audit",
+    "augment": "training.augmenting.augmentation",
     "calibrate": "moderation.calibration",
     "convert": "formats.conversion",
     "load": "pipeline.loading",

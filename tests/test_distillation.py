@@ -16,6 +16,7 @@ from spacy_gaosd.core.sentences import split_sentences
 from spacy_gaosd.core.words import find_words, split_words
 from spacy_gaosd.formats.corpus import write_corpus
 from spacy_gaosd.pipeline.loading import SHIPPED, find_tagger
+from spacy_gaosd.training import resuming
 from spacy_gaosd.training.compression import with_other_layers
 from spacy_gaosd.training.distillation import student as student_module
 from spacy_gaosd.training.distillation.augmentation import Variations, with_swapped_words
@@ -182,7 +183,7 @@ def test_a_stopped_student_goes_on_from_its_last_save(pattern, tmp_path, monkeyp
             raise KeyboardInterrupt
         return loss(model, batch)
 
-    monkeypatch.setattr(student_module, "_SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(resuming, "_SECONDS_BETWEEN_SAVES", 0)
     monkeypatch.setattr(student_module, "_loss", count_and_stop_once)
     with pytest.raises(KeyboardInterrupt):
         train_student(find_tagger(make_student(pattern, recipe)).model, LESSONS, recipe, tmp_path)

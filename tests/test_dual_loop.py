@@ -14,7 +14,8 @@ from spacy_gaosd.formats.corpus import read_corpus, write_corpus
 from spacy_gaosd.models import devices
 from spacy_gaosd.pipeline.loading import find_tagger
 from spacy_gaosd.pipeline.thresholds import score_thresholds
-from spacy_gaosd.training import checkpoint
+from spacy_gaosd.training import checkpoint, resuming
+from spacy_gaosd.training.gaosd.generator import Generator
 from spacy_gaosd.training.history import Epoch, FineTuning, History
 from spacy_gaosd.training.settings import DualSettings, choose_profile, load_settings
 from spacy_gaosd.training.trainer import TaggerTrainer
@@ -124,6 +125,41 @@ def test_a_killed_run_resumes_to_the_same_result(
     assert gaosd(*arguments) is None
     assert 0 < len(trained_on) < 3
     assert results(tmp_path) == results(finished)
+
+
+@on_cpu
+@pytest.mark.parametrize(
+    ("owner", "step"), [(TaggerTrainer, "_backpropagate"), (Generator, "log_probabilities")]
+)
+def test_a_run_that_stops_inside_an_epoch_repeats_no_step(
+    finished, train_command, tmp_path, monkeypatch, owner, step
+):
+    batches, take_step = [], getattr(owner, step)
+
+    def stop_once(self, batch, *others):
+        batches.append(batch)
+        if len(batches) == 5:
+            raise InterruptedError("stopped")
+        return take_step(self, batch, *others)
+
+    monkeypatch.setattr(owner, step, stop_once)
+    with monkeypatch.context() as saving_often:
+        saving_often.setattr(resuming, "_SECONDS_BETWEEN_SAVES", 0)
+        assert "stopped" in gaosd(*train_command(tmp_path))
+    assert gaosd(*train_command(tmp_path)) is None
+    assert batches[0] != batches[4] == batches[5]
+    assert results(tmp_path) == results(finished)
+    assert not [*tmp_path.glob("training/runs/*/steps-*")]
+
+
+def test_labels_that_are_merged_are_named(train_command, tmp_path, corpora, capsys):
+    docs = [*DocBin().from_disk(corpora / "train.spacy").get_docs(spacy.blank("en").vocab)]
+    doc = next(one for one in docs if one.spans["toxic"])
+    doc.spans["toxic"][0] = spacy.tokens.Span(doc, 0, 1, "RUDE")
+    DocBin(docs=docs).to_disk(tmp_path / "a.spacy")
+    options = ["--paths.train", tmp_path / "a.spacy", "--dual.samples", 0, "--dual.epochs", 1]
+    assert gaosd(*train_command(tmp_path, *options)) is None
+    assert "has the span labels RUDE, TOXIC. All are learnt as TOXIC." in capsys.readouterr().out
 
 
 def test_a_finished_run_is_not_trained_again(finished, train_command, tmp_path, trained_on):

@@ -8,8 +8,8 @@ from hypothesis import given
 from transformers import AutoModelForCausalLM, DynamicCache
 
 from spacy_gaosd.core.errors import InputError
-from spacy_gaosd.core.markup import Marker, mark, unmark
-from spacy_gaosd.core.posts import Post
+from spacy_gaosd.core.markup import CLOSE, OPEN, mark, unmark
+from spacy_gaosd.core.posts import Mark, Post
 from spacy_gaosd.core.words import find_words, snap_to_words
 from spacy_gaosd.models.optimizer import FusedAdamW
 from spacy_gaosd.training.data.excerpts import cut_marked_sentences
@@ -45,7 +45,7 @@ def snapped(one):
 
 @given(posts().map(snapped))
 def test_marked_text_there_and_back(one):
-    assert unmark(mark(one)) == one
+    assert unmark(mark(one.text, [Mark(*bounds, "") for bounds in one.ranges])) == one
 
 
 @given(posts().map(snapped))
@@ -56,7 +56,7 @@ def test_ids_there_and_back(codec, one):
 
 
 def test_markers_do_not_change_a_words_pieces(codec):
-    assert mark(post("a «fool»!")) == ["a", Marker.OPEN, " fool", Marker.CLOSE, "!"]
+    assert mark("a fool!", [Mark(2, 6, "")]) == ["a", OPEN, " fool", CLOSE, "!"]
     marked = codec.encode(post("«idiot», you «fool»"))
     pieces = [piece for piece in marked if piece not in codec.marker_ids.values()]
     assert pieces == codec.encode(post("idiot, you fool"))

@@ -143,7 +143,8 @@ def test_a_corpus_with_only_test_files_is_measured_as_unseen(folder, tmp_path):
     row = ABOUT | {"labels": {"toxic": "label"}, "language": "fi", "path": "fi.csv", "use": "test"}
     table = {"blog": row, "chat": row | {"language": "sw", "path": "sw.csv", "use": "train"}}
     srsly.write_yaml(sources := tmp_path / "sources.yml", table)
-    assert gaosd("gather-languages", sources, folder, out := tmp_path / "out") is None
+    out = tmp_path / "out"
+    assert gaosd("gather-languages", sources, folder, out) is None
     dev, test = (len(read_corpus(out / split / "fi/blog.spacy")) for split in ("dev", "test"))
     assert test / dev == pytest.approx(3, abs=0.5)
     arguments = [sources, folder, out, tmp_path / "report.json", "--model", folder / "model"]

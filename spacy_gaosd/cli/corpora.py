@@ -1,6 +1,5 @@
 """The commands that get the data, and make corpora of it."""
 
-import os
 import random
 from collections.abc import Callable
 from pathlib import Path
@@ -16,10 +15,16 @@ def assets(
     extra: Annotated[bool, Option("--extra", help="Take the extra assets alone.")] = False,
 ) -> None:
     """Get and verify the assets of ./project.yml, from their addresses or from $GAOSD_DATA."""
-    from ..training.data.assets import DATA_VARIABLE, fetch, is_intact, list_assets, require_intact
+    from ..training.data.assets import (
+        fetch,
+        find_data_folder,
+        is_intact,
+        list_assets,
+        require_intact,
+    )
     from ..training.data.downloads import Downloader
 
-    folder, downloader = os.environ.get(DATA_VARIABLE), Downloader()
+    folder, downloader = find_data_folder(), Downloader()
     listed, missing = list_assets(Path(), extra=extra), 0
     for asset in listed:
         if asset.is_optional and check and not asset.path.exists():
@@ -28,7 +33,7 @@ def assets(
             require_intact(asset)
         elif not is_intact(asset):
             try:
-                fetch(asset, Path(folder).expanduser() if folder else None, downloader)
+                fetch(asset, folder, downloader)
                 print(f"Got {asset.path}")
             except InputError as error:
                 if not asset.is_optional or asset.path.exists():

@@ -284,6 +284,31 @@ def try_loop(
     print(*format_trial([read_record(path) for path in paths if path.exists()]), sep="\n")
 
 
+def try_augment(
+    tasks: Annotated[str, Option(help="With commas between.")] = "wnut-200,wnut-1000,semeval-300",
+    corpus: Corpora = Path("corpus"),
+    assets: Annotated[Path, Option(help="Where WNUT-17 is put.")] = Path("assets"),
+    output: ExperimentsOutput = Path("training/experiments"),
+    results: Results = Path("results"),
+    generator: Generator = "distilbert/distilgpt2",
+    steps: Annotated[int, Option(min=1, help="Of each `spacy train`.")] = 1600,
+    seeds: Annotated[int, Option(min=1)] = 3,
+) -> None:
+    """Train spaCy's ner and spancat with `augment`'s documents, with swapped spans, and plainly."""
+    from ..research.experiments import augmenting
+    from ..research.experiments.records import read_record, record_once
+
+    for name in tasks.split(","):
+        task, size = augmenting.read_task(name, corpus, assets)
+        paths = [results / "augment" / f"{name}-seed{seed}.json" for seed in range(seeds)]
+        for seed, path in enumerate(paths):
+            folder = output / f"augment-{path.stem}"
+            comparison = augmenting.Comparison(task, size, seed, steps, generator, folder)
+            record_once(path, {"seed": seed, "steps": steps}, folder, comparison.run)
+        records = [read_record(path) for path in paths if path.exists()]
+        print(name, *augmenting.format_comparison(records), sep="\n")
+
+
 def experiment(
     plan: PlanFile,
     systems: Annotated[str, Option(help="Only these, with commas between.")] = "",
@@ -419,6 +444,7 @@ COMMANDS: list[Callable] = [
     check_server,
     check_reward,
     try_loop,
+    try_augment,
     experiment,
     tabulate,
     prepare_detector,

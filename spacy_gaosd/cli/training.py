@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..core.errors import InputError
+from ..core.errors import InputError, escape_controls
 from ..formats.files import (
     replacing_pipeline,
     require_replaceable_by_pipeline,
@@ -37,6 +37,8 @@ def train(
     """
     from spacy.cli._util import parse_config_overrides
 
+    from ..formats.corpus import list_span_labels
+    from ..formats.span_groups import LABEL
     from ..models.devices import default_device, has_bfloat16
     from ..training.data.sources import list_sources
     from ..training.gaosd.loop import DualRun
@@ -55,11 +57,42 @@ def train(
     print(f"Profile {profile}, {reason}. Training on {device.type.upper()}, {precision}.")
     settings = load_settings(config, profile, overrides, data)
     table = list_sources(config.parent / "sources.yml") if assets else []
-    best = DualRun(settings, output, generated).train().best
+    run = DualRun(settings, output, generated)
+    if (labels := list_span_labels(settings.paths.train, run.spans_key)) != [LABEL]:
+        print(
+            f"{settings.paths.train} has the span labels {escape_controls(', '.join(labels))}. "
+            f"All are learnt as {LABEL}. To keep them apart, see `gaosd augment`."
+        )
+    best = run.train().best
     if assets:
         present = [source for source in table if (assets / source.path).exists()]
         record_origin(output / "model-trained", settings, present)
     print(f"Wrote {output / 'model-trained'}: epoch {best.epoch}, dev F1 {100 * best.dev_f1:.2f}.")
+
+
+def augment(
+    corpus: Annotated[Path, Argument(help="A .spacy corpus with labelled spans.")],
+    output: Annotated[Path, Argument(help="The .spacy file for the new documents.")],
+    spans_key: Annotated[str, Option(help="The group in doc.spans.")] = "sc",
+    ents: Annotated[bool, Option("--ents", help="Use doc.ents instead.")] = False,
+    count: Annotated[int | None, Option(help="How many to write. [default: 1000 or more]")] = None,
+    seed: int = 0,
+    generator: Annotated[str, Option(help="A GPT-2's name or folder.")] = "distilbert/distilgpt2",
+) -> None:
+    """Fine-tune GPT-2 on your spans, and write more labelled documents for spancat or ner."""
+    from ..training.augmenting import augmentation
+
+    print(
+        augmentation.augment(
+            corpus,
+            output,
+            spans_key=spans_key,
+            ents=ents,
+            count=count,
+            seed=seed,
+            generator=generator,
+        )
+    )
 
 
 def threshold(
@@ -133,10 +166,12 @@ def measure(
 ) -> None:
     """Measure a pipeline on clean comments, identity terms, disguised words and span types."""
     from ..core.intervals import figures_to_json
-    from ..pipeline.loading import load_pipeline
+    from ..pipeline.loading import find_tagger, load_pipeline
     from ..training.evaluation import measure
 
-    figures = measure(load_pipeline(model), corpus)
+    nlp = load_pipeline(model)
+    find_tagger(nlp).model.use_gpu()
+    figures = measure(nlp, corpus)
     write_json(output, figures_to_json(figures))
     del figures["identity"]["groups"]
     _print_tree(figures)
@@ -279,4 +314,13 @@ def fit_teacher(
     print(*fitting.format_report(report), f"Wrote {output}", sep="\n")
 
 
-COMMANDS: list[Callable] = [train, threshold, measure, distil, quantize, fit_languages, fit_teacher]
+COMMANDS: list[Callable] = [
+    augment,
+    train,
+    threshold,
+    measure,
+    distil,
+    quantize,
+    fit_languages,
+    fit_teacher,
+]

@@ -59,17 +59,21 @@ def write_corpus(path: Path, posts: Iterable[Post], key: str = SPANS_KEY) -> Non
     write_docs(path, (to_doc(post, key) for post in posts))
 
 
-def write_docs(path: Path, docs: Iterable[Doc]) -> None:
+def require_corpus_name(path: Path) -> None:
     if path.suffix != ".spacy":
         raise InputError(f"Will not write {path}: spaCy reads a corpus only from a .spacy file.")
+
+
+def write_docs(path: Path, docs: Iterable[Doc], *, with_ents: bool = False) -> None:
+    require_corpus_name(path)
     with _codecs_listed_once():
-        corpus = DocBin(attrs=["ORTH"], docs=docs)
+        corpus = DocBin(attrs=["ORTH", "ENT_IOB", "ENT_TYPE"] if with_ents else ["ORTH"], docs=docs)
     with replacing_file(path) as draft:
         corpus.to_disk(draft)
 
 
 def read_corpus(path: Path, key: str = SPANS_KEY, *, may_be_empty: bool = False) -> list[Post]:
-    docs = _read_docs(path)
+    docs = read_docs(path)
     if not docs and not may_be_empty:
         raise InputError(f"{path} holds no posts.")
     try:
@@ -95,7 +99,11 @@ def read_marked(path: Path, key: str = SPANS_KEY) -> list[Post]:
     return posts
 
 
-def _read_docs(path: Path) -> list[Doc]:
+def list_span_labels(path: Path, key: str) -> list[str]:
+    return sorted({span.label_ for doc in read_docs(path) for span in doc.spans.get(key, [])})
+
+
+def read_docs(path: Path) -> list[Doc]:
     data = path.read_bytes()
     try:
         with _codecs_listed_once():

@@ -57,6 +57,9 @@ def in_torch(part: Any) -> Any:
 class TorchTagger(BaseTagger):
     """Takes one or more texts. Its backward pass takes the gradient of their logits."""
 
+    # Not by default, as a process that has used a GPU cannot fork workers.
+    scores_on_gpu = False
+
     def __init__(self, encoder: Model, head: Head | NumpyHead, settings: TaggerSettings) -> None:
         encoder, self.head = in_torch(encoder), cast(Head, in_torch(head))
         kind, n_labels = settings.comment_score, len(settings.comment_labels)
@@ -95,6 +98,8 @@ class TorchTagger(BaseTagger):
             return Tagged(pieces, Logits(units, types, comments), summaries)
 
     def predict_pieces(self, pieces: Pieces) -> Prediction:
+        if self.scores_on_gpu:
+            self.use_gpu()
         _, (units, types, _), summaries, *by_sentence = self.tag(pieces, is_train=False)
         scores = UnitScores(
             self.head.units(pieces), self.head.probabilities(units.cpu().double()).numpy()

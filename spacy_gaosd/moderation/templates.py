@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.markup import Marker, unmark
+from ..core.markup import CLOSE, OPEN, Marker, unmark
 from ..core.posts import Post
 from ..formats.tables import read_columns
 
@@ -18,7 +18,7 @@ AUDIT_FRAMES = Path(__file__).parent / "sentences"
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _SLOT = re.compile(r"\{(adj|a|people)\}")
 _TAKES_AN = re.compile(r"(?!eu|uk|ug|uni)[aeiou]|lgb", re.I)
-_MARKERS = {"[": Marker.OPEN, "]": Marker.CLOSE}
+_MARKERS = {"[": OPEN, "]": CLOSE}
 
 
 class Group(NamedTuple):

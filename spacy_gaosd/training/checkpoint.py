@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Protocol
 
 import torch
 from filelock import FileLock, Timeout
@@ -25,16 +24,11 @@ from ..formats.files import (
     write_json,
 )
 from .history import Epoch, FineTuning, History
+from .resuming import Stateful, discard_step_saves
 from .settings import RunSettings
 from .splits import Splits
 
 CHECKPOINT_FORMAT = 1
-
-
-class Stateful(Protocol):
-    def state_dict(self) -> dict[str, Any]: ...
-
-    def load_state_dict(self, state_dict: dict[str, Any], /) -> Any: ...
 
 
 def name_run(settings: RunSettings, splits: Splits, models: Sequence[str] = ()) -> str:
@@ -70,22 +64,22 @@ class Checkpoint:
     """One file holds all the state, so one rename commits an epoch."""
 
     def __init__(self, folder: Path, parts: dict[str, Stateful]) -> None:
-        self._folder = folder
+        self.folder = folder
         self._file = folder / "checkpoint.pt"
         self._parts = parts
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Wait for any other process. Killing `spacy project run` leaves its child training."""
-        make_git_ignored_folder(self._folder)
-        lock = FileLock(self._folder / "lock")
+        make_git_ignored_folder(self.folder)
+        lock = FileLock(self.folder / "lock")
         try:
             held = lock.acquire(blocking=False)
         except Timeout:
-            print(f"Another process is training {self._folder}. Waiting for it to end.", flush=True)
+            print(f"Another process is training {self.folder}. Waiting for it to end.", flush=True)
             held = lock.acquire()
         with held:
-            remove_drafts(self._folder)
+            remove_drafts(self.folder)
             yield
 
     def restore(self) -> History | None:
@@ -96,7 +90,7 @@ class Checkpoint:
             saved = torch.load(self._file, map_location="cpu", weights_only=True)
         except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
             raise InputError(
-                f"{self._file} is damaged. Delete {self._folder} to train from the start."
+                f"{self._file} is damaged. Delete {self.folder} to train from the start."
             ) from None
         require_known_format(str(self._file), saved["format_version"], CHECKPOINT_FORMAT)
         for name, part in self._parts.items():
@@ -118,10 +112,11 @@ class Checkpoint:
         }
         with replacing_file(self._file) as draft, draft.open("wb") as file:
             torch.save(state, file)
-        write_json(self._folder / "history.json", asdict(history))
-        for pipeline in self._folder.glob("model-epoch-*"):
+        discard_step_saves(self.folder)
+        write_json(self.folder / "history.json", asdict(history))
+        for pipeline in self.folder.glob("model-epoch-*"):
             if not history.epochs or pipeline != self.best_pipeline(history):
                 shutil.rmtree(pipeline)
 
     def best_pipeline(self, history: History) -> Path:
-        return self._folder / f"model-epoch-{history.best.epoch:02}"
+        return self.folder / f"model-epoch-{history.best.epoch:02}"

@@ -18,7 +18,7 @@ from ..models.devices import seed_stage
 from ..models.optimizer import counted_batches, shuffled_batches
 from ..pipeline.loading import analyze_texts, find_tagger
 from ..pipeline.thresholds import THRESHOLDS, score_thresholds
-from .checkpoint import Stateful
+from .resuming import Stateful, StepSaves
 from .settings import RunSettings, find_blocks
 from .splits import Splits
 
@@ -34,6 +34,8 @@ class TaggerTrainer:
         self.nlp = nlp or load_model_from_config(settings.pipeline, auto_fill=True)
         self.tagger = find_tagger(self.nlp)
         self.tagger.trainable_model()
+        # Where a long epoch is saved as it goes.
+        self.saves_folder: Path | None = None
         if not nlp and len(self.nlp.pipeline) > 1:
             raise InputError(
                 "The dual loop trains toxic_spancat alone. Add other components later."
@@ -81,12 +83,14 @@ class TaggerTrainer:
         else:
             batches = shuffled_batches(lengths, dual.batch_pieces)
         averaged_steps = dual.average_share * len(batches) if epoch == dual.epochs else 0
-        losses, module = [], model.torch_module
+        module = model.torch_module
         average = AveragedModel(module) if averaged_steps >= 1 else None
+        parts = [*self.state().values(), *([average] if average else [])]
+        saves = StepSaves(self.saves_folder, (repr(one).encode() for one in [epoch, *posts]), parts)
         with progress_bar(f"Epoch {epoch}/{dual.epochs}", len(batches), "batches") as bar:
-            for step, batch in enumerate(batches):
-                losses.append(self._backpropagate([posts[index] for index in batch]))
-                if not math.isfinite(losses[-1]):
+            for step, batch in saves.remaining(enumerate(batches)):
+                saves.losses.append(self._backpropagate([posts[index] for index in batch]))
+                if not math.isfinite(saves.losses[-1]):
                     raise InputError("The tagger diverged. Lower training.optimizer.learn_rate.")
                 self._optimizer.set_progress(
                     (epochs_done + (step + 0.5) / len(batches)) / stage.epochs
@@ -94,11 +98,11 @@ class TaggerTrainer:
                 self._optimizer.step(model.weights)
                 if average and len(batches) - step <= averaged_steps:
                     average.update_parameters(module)
-                bar.update()
+                bar.update(step + 1 - bar.n)
         if average:
             module.load_state_dict(average.module.state_dict())
         model.trains_head_only = False
-        return losses
+        return saves.losses
 
     def _backpropagate(self, posts: Sequence[Post]) -> float:
         tagged, backprop = self.tagger.model.begin_update([post.text for post in posts])

@@ -5,6 +5,7 @@ corrupt file, so the workflow uses this instead.
 """
 
 import hashlib
+import os
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
@@ -53,6 +54,11 @@ def list_assets(project: Path, *, extra: bool) -> list[Asset]:
         for one in (list_sources(table) if table.exists() and not extra else [])
         if one.url or one.md5
     ]
+
+
+def find_data_folder() -> Path | None:
+    folder = os.environ.get(DATA_VARIABLE)
+    return Path(folder).expanduser() if folder else None
 
 
 def is_intact(asset: Asset) -> bool:

@@ -1,7 +1,5 @@
 """A small pipeline, and how it learns a teacher's lessons."""
 
-import hashlib
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
@@ -19,12 +17,12 @@ from ...core.languages import ANY_LANGUAGE
 from ...core.posts import Post
 from ...core.progress import progress_bar
 from ...core.ragged import RaggedText
-from ...formats.files import make_git_ignored_folder, replacing_file
 from ...models.devices import seed_stage
 from ...models.optimizer import FusedAdamW
 from ...models.tagger import TorchTagger
 from ...pipeline.loading import copy_pipeline, find_tagger
 from ..compression import with_other_layers
+from ..resuming import Stateful, StepSaves
 from ..teacher.lessons import Lesson
 from .course import plan_epochs
 
@@ -33,7 +31,6 @@ _TYPE_WEIGHT = 0.3
 _TOXIC_WEIGHT, _KIND_WEIGHT = 8.0, 1.5
 # Above 1, the order of the teacher's lowest scores counts too.
 _TEMPERATURE = 2.0
-_SECONDS_BETWEEN_SAVES = 300
 
 
 class Recipe(NamedTuple):
@@ -92,20 +89,18 @@ def train_student(
     """Return the last epoch's mean loss. A stopped run goes on from its last save in `folder`."""
     model.use_gpu()
     optimizer = recipe.make_optimizer()
-    saves = _Saves(folder, recipe, lessons, model, optimizer)
-    steps_done, losses = saves.restore(), []
+    parts: list[Stateful] = [model.torch_module, optimizer.torch_optimizer(model.weights)]
+    saves = StepSaves(folder, _identify(lessons, model, recipe), parts)
     with progress_bar("Training the student", 100, "%") as bar:
-        for step, (progress, batch) in enumerate(_list_batches(lessons, model, recipe)):
-            if step >= steps_done:
-                loss = _loss(model, batch)
-                loss.backward()
-                optimizer.set_progress(progress)
-                optimizer.step(model.weights)
-                losses += [loss.item()] * (progress >= 1 - 1 / recipe.epochs)
-                saves.save_if_due(step + 1)
+        for progress, batch in saves.remaining(_list_batches(lessons, model, recipe)):
+            loss = _loss(model, batch)
+            loss.backward()
+            optimizer.set_progress(progress)
+            optimizer.step(model.weights)
+            saves.losses.append(loss.item())
             bar.update(int(100 * progress) - bar.n)
-    saves.path.unlink(missing_ok=True)
-    return float(np.mean(losses or [np.nan]))
+    saves.discard()
+    return float(np.mean(saves.losses[-len(saves.losses) // recipe.epochs :]))
 
 
 def _list_batches(
@@ -118,36 +113,12 @@ def _list_batches(
             yield (number + (step + 0.5) / len(batches)) / recipe.epochs, batch
 
 
-class _Saves:
-    def __init__(
-        self,
-        folder: Path,
-        recipe: Recipe,
-        lessons: Mapping[str, Sequence[Lesson]],
-        model: TorchTagger,
-        optimizer: FusedAdamW,
-    ) -> None:
-        digest = hashlib.sha256(repr((recipe, model.settings)).encode())
-        for lesson in (one for own in lessons.values() for one in own):
-            digest.update(lesson.text.encode() + lesson.logits.tobytes() + lesson.words.tobytes())
-        make_git_ignored_folder(folder)
-        self.path, self._saved_at = folder / f"{digest.hexdigest()[:20]}.pt", time.monotonic()
-        self._parts: list[Any] = [model.torch_module, optimizer.torch_optimizer(model.weights)]
-
-    def restore(self) -> int:
-        """Return the number of steps that were done."""
-        if not self.path.exists():
-            return 0
-        steps, *states = torch.load(self.path, map_location="cpu", weights_only=True)
-        for part, state in zip(self._parts, states, strict=True):
-            part.load_state_dict(state)
-        return steps
-
-    def save_if_due(self, steps: int) -> None:
-        if time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_SAVES:
-            with replacing_file(self.path) as draft, draft.open("wb") as file:
-                torch.save([steps, *(part.state_dict() for part in self._parts)], file)
-            self._saved_at = time.monotonic()
+def _identify(
+    lessons: Mapping[str, Sequence[Lesson]], model: TorchTagger, recipe: Recipe
+) -> Iterator[bytes]:
+    yield repr((recipe, model.settings)).encode()
+    for lesson in (one for own in lessons.values() for one in own):
+        yield lesson.text.encode() + lesson.logits.tobytes() + lesson.words.tobytes()
 
 
 def _loss(model: TorchTagger, lessons: Sequence[Lesson]) -> Tensor:

@@ -19,8 +19,9 @@ from ...core.posts import Post
 from ...formats.files import make_git_ignored_folder, replacing_file
 from ...models.devices import default_device
 from ...models.optimizer import FusedAdamW
-from ..checkpoint import Stateful, hash_local_models
+from ..checkpoint import hash_local_models
 from ..history import FineTuning
+from ..resuming import Stateful
 from ..settings import RunSettings
 from ..splits import Splits
 from .codec import PostCodec, SteeredCodec
@@ -96,9 +97,9 @@ class Augmenter:
             **({"kind_mix": self._mix} if self._mix else {}),
         }
 
-    def fine_tune(self, shared: Path | None = None) -> FineTuning:
+    def fine_tune(self, shared: Path | None = None, saves: Path | None = None) -> FineTuning:
         """Runs that are given the same `shared` folder fine-tune each generator only once."""
-        record = self._fine_tune_once(shared) if shared else self._fine_tune()
+        record = self._fine_tune_once(shared, saves) if shared else self._fine_tune(saves)
         if self._reference:
             self._reference.load_state_dict(self._generator.state_dict())
         return record
@@ -151,14 +152,14 @@ class Augmenter:
                 actions.append(_Action(ids[:stop], value, start))
         return actions
 
-    def _fine_tune(self) -> FineTuning:
+    def _fine_tune(self, saves: Path | None) -> FineTuning:
         record = FineTuning(posts=len(self._sequences))
         if self._sequences:
             with record.timing("fine_tune"):
-                record.losses = fine_tune(self._generator, self._sequences)
+                record.losses = fine_tune(self._generator, self._sequences, saves)
         return record
 
-    def _fine_tune_once(self, folder: Path) -> FineTuning:
+    def _fine_tune_once(self, folder: Path, saves: Path | None) -> FineTuning:
         settings = self._generator.settings
         models = hash_local_models([settings.name])
         identity = json.dumps([self._seed, settings.model_dump(), self._sequences, *models])
@@ -166,7 +167,7 @@ class Augmenter:
         make_git_ignored_folder(folder)
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
-                record = asdict(self._fine_tune())
+                record = asdict(self._fine_tune(saves))
                 with replacing_file(path) as draft:
                     torch.save({"record": record, "weights": self._generator.state_dict()}, draft)
         saved = torch.load(path, map_location="cpu", weights_only=True)

@@ -1,15 +1,17 @@
 """Between posts and the ids that the generator reads and writes."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from tokenizers import Tokenizer
 
-from ...core.markup import Marker, mark, unmark
+from ...core.markup import CLOSE, OPEN, Marker, mark, unmark
 from ...core.offsets import Range
-from ...core.posts import HARMLESS, Post, kind_of
+from ...core.posts import HARMLESS, Mark, Post, kind_of, with_text
 
+_WORD = re.compile(r"[^\W_]+")
 # Each ends in another letter, so their last pieces differ with any tokenizer.
 _PROMPTS = {
     HARMLESS: " polite",
@@ -21,7 +23,9 @@ _PROMPTS = {
 
 
 class PostCodec:
-    """GPT-2's ids, and two more for the markers.
+    """GPT-2's ids, and more for the markers: one to open each label's spans, and one to close.
+
+    With `labels`, it reads and writes each post's first rating. Without, its `ranges`.
 
     Markers go in by id: control tokens typed in a post must stay text, and the switch that sees
     to that would split a marker's name too.
@@ -29,23 +33,26 @@ class PostCodec:
 
     prompt_size = 0  # How many of a sample's first ids are given, and not drawn.
 
-    def __init__(self, tokenizer: Tokenizer, end_id: int) -> None:
+    def __init__(self, tokenizer: Tokenizer, end_id: int, labels: Sequence[str] = ()) -> None:
         tokenizer.no_truncation()
         tokenizer.no_padding()
         tokenizer.encode_special_tokens = True
         self._tokenizer = tokenizer
         self.end_id = end_id
         self.n_pieces: int = tokenizer.get_vocab_size()
-        self.marker_ids = {Marker.OPEN: self.n_pieces, Marker.CLOSE: self.n_pieces + 1}
-        self.bracket_ids = [self._encode_text(bracket)[-1] for bracket in (" [", "]")]
+        self._has_labels = bool(labels)
+        markers = [*(OPEN._replace(label=label) for label in labels or [""]), CLOSE]
+        self.marker_ids = {marker: number for number, marker in enumerate(markers, self.n_pieces)}
+        self.bracket_ids = [self._encode_text(" [" if one.opens else "]")[-1] for one in markers]
+        self.label_ids = [self._encode_label(marker.label) for marker in markers]
         self._markers = {marker_id: marker for marker, marker_id in self.marker_ids.items()}
 
     def encode(self, post: Post) -> list[int]:
         """The ids of the marked post, and the end of text."""
         # With a space in front, the first word has the pieces that it has anywhere else.
-        spaced = Post(f" {post.text}", [(start + 1, end + 1) for start, end in post.ranges])
+        text, ranges, ratings, *_ = with_text(post, f" {post.text}", lambda place: place + 1)
         ids: list[int] = []
-        for part in mark(spaced):
+        for part in mark(text, ratings[0] if self._has_labels else [Mark(*v, "") for v in ranges]):
             if isinstance(part, Marker):
                 ids.append(self.marker_ids[part])
             else:
@@ -54,9 +61,9 @@ class PostCodec:
 
     def decode(self, ids: Sequence[int]) -> Post:
         """Reverse `encode`. Raises MarkingError if the markers are out of order."""
-        text, ranges, *_ = unmark(self._parts(ids[:-1]))
-        shift = int(text.startswith(" "))
-        return Post(text[shift:], [(start - shift, end - shift) for start, end in ranges])
+        post = unmark(self._parts(ids[:-1]))
+        shift = int(post.text.startswith(" "))
+        return with_text(post, post.text[shift:], lambda place: place - shift)
 
     def find_pieces(self, ids: Sequence[int], place: Range) -> Range:
         """Which of a sample's ids wrote these characters of its text."""
@@ -67,6 +74,9 @@ class PostCodec:
 
     def _encode_text(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
+
+    def _encode_label(self, label: str) -> list[int]:
+        return self._encode_text("".join(f" {word}" for word in _WORD.findall(label.lower())))
 
     def _parts(self, ids: Sequence[int]) -> Iterator[str | Marker]:
         for is_marker, run in groupby(ids, self._markers.__contains__):

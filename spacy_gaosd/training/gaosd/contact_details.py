@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 
 from ...core.offsets import merge_ranges
-from ...core.posts import Post
+from ...core.posts import Mark, Post
 
 # Each starts only at the edge of a run, or is bounded, so that matching takes linear time.
 _PATTERNS = {
@@ -40,7 +40,15 @@ def replace_contact_details(post: Post) -> Post:
         return (max(offset, ends[begun - 1]) if begun else offset) + shifts[begun]
 
     ranges = merge_ranges((move_start(start), move_end(end)) for start, end in post.ranges)
-    return Post(_DETAIL.sub(_placeholder, post.text), ranges)
+    ratings = tuple(
+        tuple(Mark(move_start(start), move_end(end), label) for start, end, label in marks)
+        for marks in post.ratings
+    )
+    return Post(_DETAIL.sub(_placeholder, post.text), ranges, ratings)
+
+
+def has_contact_details(text: str) -> bool:
+    return bool(_DETAIL.search(text))
 
 
 def _placeholder(match: re.Match[str]) -> str:

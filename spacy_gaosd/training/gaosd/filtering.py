@@ -8,7 +8,7 @@ from ...core.markup import MarkingError
 from ...core.posts import Post, fingerprint
 from ..data.sexual_content import is_sexual
 from .codec import PostCodec
-from .contact_details import replace_contact_details
+from .contact_details import has_contact_details, replace_contact_details
 
 DROP_REASONS = ("no_end", "unbalanced", "empty_span", "no_span", "copy", "held_out", "duplicate")
 
@@ -75,5 +75,8 @@ class SampleFilter:
         if is_sexual(post):
             # Rewarding it would teach the generator to write more.
             return "sexual"
+        if has_contact_details(post.text):
+            # GPT-2 remembers some from its pretraining.
+            return "contact_details"
         key = fingerprint(post.text)
         return self._known.get(key, "duplicate" if key in taken else None)

@@ -1,11 +1,15 @@
 """Teaching GPT-2 to write marked posts."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice, pairwise
+from pathlib import Path
 
 from ...core.posts import Post
 from ...core.progress import progress_bar
+from ...core.ragged import to_cuts
 from ...core.words import find_words, snap_to_words
 from ...models.optimizer import FusedAdamW, shuffled_batches
+from ..resuming import Stateful, StepSaves
 from .codec import PostCodec
 from .contact_details import replace_contact_details
 from .generator import Generator
@@ -23,24 +27,25 @@ def encode_posts(posts: Iterable[Post], codec: PostCodec, max_pieces: int) -> li
     return sequences
 
 
-def fine_tune(generator: Generator, sequences: Sequence[list[int]]) -> list[float]:
-    """Return each epoch's mean loss per piece."""
+def fine_tune(
+    generator: Generator, sequences: Sequence[list[int]], saves_folder: Path | None = None
+) -> list[float]:
+    """Return each epoch's mean loss per piece. With a folder, a stopped run can go on."""
     settings = generator.settings
     optimizer = FusedAdamW(settings.learn_rate, new_weights_factor=10)
     lengths = [len(sequence) for sequence in sequences]
-    total, done = settings.epochs * sum(lengths), 0
-    losses = []
-    with progress_bar("Fine-tuning the generator", total, "pieces") as bar:
-        for _ in range(settings.epochs):
-            epoch_loss = 0.0
-            for batch in shuffled_batches(lengths, settings.batch_pieces):
-                n_pieces = sum(lengths[index] for index in batch)
-                loss = -generator.log_probabilities([sequences[index] for index in batch]).sum()
-                (loss / n_pieces).backward()
-                optimizer.set_progress((done + n_pieces / 2) / total)
-                optimizer.step(generator.weights)
-                epoch_loss += loss.item()
-                done += n_pieces
-                bar.update(n_pieces)
-            losses.append(epoch_loss / sum(lengths))
-    return losses
+    epochs = [shuffled_batches(lengths, settings.batch_pieces) for _ in range(settings.epochs)]
+    batches = [[sequences[index] for index in batch] for epoch in epochs for batch in epoch]
+    cuts = to_cuts([sum(map(len, batch)) for batch in batches]).tolist()
+    parts: list[Stateful] = [generator, optimizer.torch_optimizer(generator.weights)]
+    saves = StepSaves(saves_folder, [repr(batches).encode()], parts)
+    with progress_bar("Fine-tuning the generator", cuts[-1], "pieces") as bar:
+        for batch, (first, stop) in saves.remaining(zip(batches, pairwise(cuts), strict=True)):
+            loss = -generator.log_probabilities(batch).sum()
+            (loss / (stop - first)).backward()
+            optimizer.set_progress((first + stop) / 2 / cuts[-1])
+            optimizer.step(generator.weights)
+            saves.losses.append(loss.item())
+            bar.update(stop - bar.n)
+    losses = iter(saves.losses)
+    return [sum(islice(losses, len(epoch))) / sum(lengths) for epoch in epochs]

@@ -1,4 +1,4 @@
-"""GPT-2 with two span markers, over a chosen part of its vocabulary, and drawing posts from it."""
+"""GPT-2 with span markers, over a chosen part of its vocabulary, and drawing posts from it."""
 
 import random
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AutoModel, AutoTokenizer, Cache, DynamicCache
 
 from ...core.batching import pad
@@ -18,9 +19,13 @@ from ...models.pretrained import from_pretrained
 from ..settings import GeneratorSettings
 from .codec import PostCodec
 
+_SAY_OF_LABEL = 0.5
+# Not cuDNN's, which an H100 prefers. It makes a plan for each shape, and each step has a new one.
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+
 
 def load_pretrained(
-    settings: GeneratorSettings, codec: type[PostCodec] = PostCodec
+    settings: GeneratorSettings, codec: type[PostCodec] = PostCodec, labels: Sequence[str] = ()
 ) -> tuple[Any, PostCodec]:
     """Return GPT-2 without its output layer, and the codec for its ids."""
     name = settings.name
@@ -36,7 +41,7 @@ def load_pretrained(
         for block in body.h:
             # The same formula, in one kernel instead of eight.
             block.mlp.act = nn.GELU(approximate="tanh")
-    return body, codec(tokenizer.backend_tokenizer, tokenizer.eos_token_id)
+    return body, codec(tokenizer.backend_tokenizer, tokenizer.eos_token_id, labels)
 
 
 class Generator(nn.Module):
@@ -72,7 +77,9 @@ class Generator(nn.Module):
         self.body = body
         self.pieces = nn.Parameter(table[pieces], requires_grad=not settings.freeze_embeddings)
         # GPT-2 already closes the brackets that it opens, so the markers start as copies of them.
-        self.markers = nn.Parameter(table[codec.bracket_ids])
+        # A label's name hints at what its spans hold.
+        hints = torch.stack([table[own].sum(0) / max(1, len(own)) for own in codec.label_ids])
+        self.markers = nn.Parameter(table[codec.bracket_ids] + _SAY_OF_LABEL * hints)
         self.codec = codec
         self.settings = settings
         # Dropout stays off: REINFORCE must score the distribution that was sampled.
@@ -131,7 +138,7 @@ def sample(
     There is no top-k or top-p: REINFORCE needs samples of the distribution that it scores.
     """
     samples: list[list[int]] = []
-    with progress_bar("Sampling", count, "posts") as bar:
+    with progress_bar("Sampling", count, "posts") as bar, sdpa_kernel(_ATTENTION_KERNELS):
         while len(samples) < count:
             size = min(generator.settings.sample_batch, count - len(samples))
             samples += _sample_batch(generator, size, prompts)

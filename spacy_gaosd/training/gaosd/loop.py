@@ -53,7 +53,8 @@ class DualRun:
         """Epochs are compared at the tagger's threshold, unless the caller will tune it on dev."""
         require_replaceable_by_pipeline(output / "model-trained")
         trainer = trainer or TaggerTrainer(settings)
-        splits = splits or read_splits(settings, trainer.tagger.key)
+        self.spans_key = trainer.tagger.key
+        splits = splits or read_splits(settings, self.spans_key)
         # Release 0.1.0 gave a run this name. One that it began goes on as it began.
         self.name = name_run(settings, splits)
         if not (output / "runs" / self.name).exists():
@@ -90,6 +91,7 @@ class DualRun:
 
         self._generated = generated / self.name
         self._checkpoint = Checkpoint(output / "runs" / self.name, state)
+        trainer.saves_folder = self._checkpoint.folder
 
     def train(self) -> History:
         """Run the epochs that are left, and copy the best one's pipeline to `model-trained`."""
@@ -118,8 +120,8 @@ class DualRun:
             with replacing_pipeline(self._output / "model-trained") as draft:
                 best = self._checkpoint.best_pipeline(history)
                 if self._mix:
-                    rows = read_dev(self._mix, Path(dual.mix_rows))
-                    merge_heads(load_pipeline(best), self._mix, rows).to_disk(draft)
+                    dev = read_dev(self._mix, Path(dual.mix_rows))
+                    merge_heads(load_pipeline(best), self._mix, dev).to_disk(draft)
                 else:
                     shutil.copytree(best, draft)
             data = self._splits.count_posts(len(history.epochs))
@@ -131,7 +133,7 @@ class DualRun:
         self._seed("fine-tuning")
         if not self._augmenter:
             return FineTuning()
-        record = self._augmenter.fine_tune(self._generators)
+        record = self._augmenter.fine_tune(self._generators, self._checkpoint.folder)
         if self._critic is not self._trainer:
             self._seed("critic")
             with record.timing("critic"):
@@ -205,7 +207,7 @@ class DualRun:
             print(f"Epoch {epoch.epoch} has no usable samples: training on the originals alone.")
         make_git_ignored_folder(self._generated)
         path = self._generated / f"epoch-{epoch.epoch:02}.spacy"
-        write_corpus(path, draw.posts, self._trainer.tagger.key)
+        write_corpus(path, draw.posts, self.spans_key)
         return draw
 
     def _teach_generator(self, epoch: Epoch, draw: Draw, originals: list[Post]) -> None:

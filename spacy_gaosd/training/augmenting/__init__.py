@@ -1,0 +1,1 @@
+"""More labelled text for anyone's spans, from the dual loop's generator and filter."""
