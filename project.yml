@@ -277,7 +277,7 @@ commands:
         python -m spacy_gaosd distil training/teacher/mix.json corpus/sites/train
         training/model-distilled --written corpus/sites/written.spacy
         --off-limits corpus/sites/off-limits.spacy --sources configs/sources.yml
-        --generated "${vars.generated}" --seed ${vars.seed}
+        --generated "${vars.generated}" --seed ${vars.seed} --swapped 100000
       - >-
         python -m spacy_gaosd threshold training/model-distilled corpus/held-out.spacy
         spacy_gaosd/ready_made --comments corpus/sites/comments-dev.spacy
@@ -303,7 +303,7 @@ commands:
         python -m spacy_gaosd distil training/teacher/mix.json corpus/sites/train
         training/model-student --written corpus/sites/written.spacy
         --off-limits corpus/sites/off-limits.spacy --sources configs/sources.yml
-        --generated "${vars.generated}" --seed ${vars.seed}
+        --generated "${vars.generated}" --seed ${vars.seed} --swapped 100000
         --encoder sentence-transformers/all-MiniLM-L6-v2
       - >-
         python -m spacy_gaosd quantize training/model-student training/model-screened

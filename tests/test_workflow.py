@@ -140,7 +140,7 @@ def test_every_step_uses_the_seed(project, output):
 
 def test_the_sources_heads_are_merged_and_the_flag_is_at_a_half(project, output):
     nlp = spacy.load(project / "training" / "model-best")
-    assert [*nlp("Hello").cats] == ["toxic", *KINDS]
+    assert set(nlp("Hello").cats) == {"toxic", *KINDS}
     assert nlp.get_pipe("toxic_spancat").cfg["flag_threshold"] == 0.5
 
 

@@ -199,7 +199,7 @@ def distil(
     most_posts: Annotated[int, Option(min=0, help="Take so many of the folder's. 0 is all.")] = 0,
     off_limits: Annotated[Path | None, Option(help="A corpus of texts never to learn.")] = None,
     sources: Annotated[Path | None, Option(help="The table of sources, to credit them.")] = None,
-    swapped: Annotated[int, Option(min=0, help="Excerpts with words swapped.")] = 100_000,
+    swapped: Annotated[int, Option(min=0, help="Excerpts with words swapped.")] = 200_000,
     epochs: Annotated[int, Option(min=1, help="Passes over the sentences.")] = 5,
     seed: int = 0,
     cache: Annotated[Path, Option(help="For labels and checkpoints.")] = Path("training/labels"),

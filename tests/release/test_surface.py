@@ -7,6 +7,7 @@ import pytest
 import spacy_gaosd
 
 from ..helpers import gaosd
+from ..tiny_models import ROOT
 from .saved import read_fixture
 from .surface import broken_promises, list_offered
 
@@ -19,11 +20,23 @@ CALLS = {
     "convert": {"source": "corpus/dev.csv", "output": "converted.spacy"},
     "adapt": {"corpus": "corpus/rated.spacy", "output": "adapted", "model": MODEL, "epochs": 1},
 }
+# What was changed on purpose, and the words of its upgrade step in the changelog.
+UPGRADES = {
+    "commands/distil/--disguised": "`--disguised` and `--renamed` are gone",
+    "commands/distil/--renamed": "`--disguised` and `--renamed` are gone",
+    "project_workflows/ready-made/steps": "to distil your own, run `gaosd distil",
+}
 
 
 @pytest.mark.parametrize(("section", "name"), list_offered(research=False))
 def test_it_is_still_offered(section, name):
-    assert broken_promises(section, name) == []
+    changed = {message.partition(" is ")[0] for message in broken_promises(section, name)}
+    assert changed == {place for place in UPGRADES if place.startswith(f"{section}/{name}/")}
+
+
+def test_each_change_has_its_upgrade_step():
+    changelog = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert [step for step in UPGRADES.values() if step not in changelog] == []
 
 
 def test_the_functions_are_still_exported():
