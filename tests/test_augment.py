@@ -14,8 +14,10 @@ from spacy_gaosd.core.markup import with_marks
 from spacy_gaosd.core.posts import Mark
 from spacy_gaosd.training.augmenting import augmentation
 from spacy_gaosd.training.augmenting.documents import list_marked_sentences, to_labelled_doc
-from spacy_gaosd.training.augmenting.swapping import swap_spans
-from spacy_gaosd.training.gaosd.generator import load_pretrained
+from spacy_gaosd.training.augmenting.inventing import _read_list
+from spacy_gaosd.training.augmenting.likeness import SpanLikeness
+from spacy_gaosd.training.augmenting.swapping import list_spans, swap_spans, with_decoys
+from spacy_gaosd.training.gaosd.generator import Generator, load_pretrained
 
 from .helpers import gaosd, run_spacy
 from .tiny_models import ROOT
@@ -140,9 +142,40 @@ def test_a_document_is_cut_between_sentences_and_never_inside_a_span():
 
 
 def test_a_swapped_span_comes_from_its_own_label():
-    donors = [labelled("{WHEN:last week} by {VEHICLE:tram}")]
-    swapped = swap_spans([labelled("A {VEHICLE:bus} {WHEN:now}, {WHO:Sam}")], donors, random)
+    stock = list_spans([labelled("{WHEN:last week} by {VEHICLE:tram}")])
+    swapped = swap_spans([labelled("A {VEHICLE:bus} {WHEN:now}, {WHO:Sam}")], stock, random)
     assert [*islice(swapped, 1)] == [labelled("A {VEHICLE:tram} {WHEN:last week}, {WHO:Sam}")]
+
+
+def test_a_decoy_is_a_frame_with_ordinary_words_and_no_mark():
+    frame = labelled("A {VEHICLE:bus} left.")
+    posts = with_decoys([frame] * 50, [frame], ["cloud"], random.Random(0))
+    expected = [labelled("A {VEHICLE:bus} left. A cloud left."), frame]
+    assert sorted({one.text: one for one in posts}.values(), reverse=True) == expected
+
+
+def test_what_is_like_a_span_is_told_by_the_generators_vectors(models):
+    settings = augmentation._SETTINGS.model_copy(update={"name": str(models / "gpt2")})
+    body, codec = load_pretrained(settings, labels=sorted(WORDS))
+    generator, posts = Generator(body, codec, [], settings), list(map(labelled, TEXTS))
+    likeness = SpanLikeness(generator, list_spans(posts), posts)
+    assert likeness.keep_like(["The", "bus", "late", "today", "was"]) == ["bus", "today"]
+    sentences = ["My {VEHICLE:car} left {WHEN:now}.", "My car left {WHEN:now}."]
+    assert [likeness.misses_a_span(labelled(one)) for one in sentences] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "items"),
+    [
+        ("tram\n night bus \nfer", ["tram", "night bus"]),
+        ("tram\n\nferry\n", ["tram"]),
+        ("tram\nAnd that was all of them.\nferry\n", ["tram"]),
+        ("naked bus\nferry\n", []),
+        ("sam@example.org\n", []),
+    ],
+)
+def test_a_list_is_read_until_it_drifts_or_is_cut_off(text, items):
+    assert [*_read_list(text)] == items
 
 
 def test_the_pages_three_commands_train_a_model(models, tmp_path, monkeypatch):

@@ -75,7 +75,7 @@ def augment(
     output: Annotated[Path, Argument(help="The .spacy file for the new documents.")],
     spans_key: Annotated[str, Option(help="The group in doc.spans.")] = "sc",
     ents: Annotated[bool, Option("--ents", help="Use doc.ents instead.")] = False,
-    count: Annotated[int | None, Option(help="How many to write. [default: 1000 or more]")] = None,
+    count: Annotated[int | None, Option(help="How many to write. [default: 3000 or more]")] = None,
     seed: int = 0,
     generator: Annotated[str, Option(help="A GPT-2's name or folder.")] = "distilbert/distilgpt2",
 ) -> None:

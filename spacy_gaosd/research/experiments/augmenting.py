@@ -23,7 +23,7 @@ from ...formats.corpus import read_docs, write_docs
 from ...formats.span_groups import SPANS_KEY, read_ranges
 from ...training.augmenting import documents
 from ...training.augmenting.augmentation import augment
-from ...training.augmenting.swapping import swap_spans
+from ...training.augmenting.swapping import list_spans, swap_spans
 from ...training.data.assets import Asset, fetch, find_data_folder, is_intact
 from ...training.data.downloads import Downloader
 from .records import Record
@@ -113,7 +113,7 @@ class Comparison(NamedTuple):
         ).written
         posts = documents.read_labelled(real, key)
         sentences = [one for post in posts for one in documents.list_marked_sentences(post)]
-        nlp, swapped = spacy.blank(ENGLISH), swap_spans(sentences, sentences, rng)
+        nlp, swapped = spacy.blank(ENGLISH), swap_spans(sentences, list_spans(sentences), rng)
         docs = filter(None, (documents.to_labelled_doc(nlp, one, key) for one in swapped))
         write_docs(self.folder / "swap.spacy", islice(docs, count), with_ents=not key)
         return count

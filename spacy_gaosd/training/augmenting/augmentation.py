@@ -1,37 +1,49 @@
-"""Fine-tuning GPT-2 on a corpus's labelled sentences, and writing a corpus of new ones."""
+"""Writing a corpus of new labelled sentences, with GPT-2.
 
+A small GPT-2 puts its markers in likely places, but around unlikely words. So its sentences, and
+the real ones, serve as frames, and their spans are replaced by others that suit the label.
+"""
+
+import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
+import numpy as np
 import spacy
 
 from ...core.errors import InputError, counted, escape_controls, require_range
 from ...core.languages import ENGLISH, guess_language
 from ...core.markup import CLOSE, mark
-from ...core.posts import Post
+from ...core.posts import Post, fingerprint
 from ...formats.corpus import require_corpus_name, write_docs
 from ...models.devices import default_device, seed_stage
 from ...models.pretrained import PINS
 from ..data.sexual_content import is_sexual
 from ..gaosd.codec import PostCodec
 from ..gaosd.contact_details import replace_contact_details
-from ..gaosd.filtering import Sample, SampleFilter
+from ..gaosd.filtering import SampleFilter, has_long_span
 from ..gaosd.fine_tuning import fine_tune
 from ..gaosd.generator import Generator, load_pretrained, sample
 from ..settings import GeneratorSettings
 from .documents import has_overlap, list_marked_sentences, marks_of, read_labelled, to_labelled_doc
+from .inventing import stock_spans
+from .likeness import SpanLikeness
+from .swapping import list_spans, swap_spans, with_decoys
 
 DEFAULT_GENERATOR = "distilbert/distilgpt2"
 _SETTINGS = GeneratorSettings(
     max_pieces=56, freeze_embeddings=True, learn_rate=2e-4, batch_pieces=256, temperature=0.9
 )
 _FEWEST_SENTENCES = 20
-_USUAL_COUNT = 1000
-# For each sample that is wanted.
-_MOST_DRAWS = 5
+_USUAL_COUNT = 3000
+# How many documents are made for each sentence, and for each list, that the generator writes.
+_DOCUMENTS_FOR_A_SAMPLE, _DOCUMENTS_FOR_A_LIST = 4, 12
+# For each document that is wanted.
+_MOST_TRIES = 5
+_SHORT_SPAN = 3
 _EXAMPLES = 5
 _REASONS = {
     "overlap": "had spans that overlap",
@@ -43,6 +55,8 @@ _REASONS = {
     "empty_span": "had an empty span",
     "no_span": "had no span",
     "inside_token": "had a span that cuts a token",
+    "long_span": "had an unusually long span",
+    "missed_span": "left a likely span unmarked",
     "copy": "copied the corpus",
     "duplicate": "repeated another",
 }
@@ -89,7 +103,7 @@ def augment(
         output: The `.spacy` file for the new documents. It does not repeat the old ones.
         spans_key: The group in `doc.spans` to read and to write.
         ents: Whether to use `doc.ents` instead.
-        count: How many to write. By default 1,000, or one for each sentence with a span if that
+        count: How many to write. By default 3,000, or one for each sentence with a span if that
             is more. There are fewer if most samples have to be dropped.
         seed: The same seed gives the same documents on the same CPU.
         generator: A GPT-2, as a Hugging Face name or a folder.
@@ -112,10 +126,22 @@ def augment(
     body, codec = load_pretrained(settings, labels=sorted(_count_labels(sentences)))
     lessons, left_out = _choose_lessons(sentences, codec)
     model = Generator(body, codec, chain(*lessons), settings).to(default_device())
-    fine_tune(model, lessons)
+    count, rng = count or max(_USUAL_COUNT, len(lessons)), random.Random(seed)
 
-    keep = SampleFilter(codec, originals=[*posts, *sentences], held_out=[])
-    samples, dropped = _draw(model, keep, count or max(_USUAL_COUNT, len(lessons)), key)
+    real = list(map(codec.decode, lessons))
+    longest = _find_typical_length([*chain(*list_spans(real).values())])
+    real = [one for one in real if not has_long_span(one, longest)] or real
+    likeness = SpanLikeness(model, list_spans(real), posts)
+    stock = stock_spans(model, likeness, list_spans(real), count // _DOCUMENTS_FOR_A_LIST, rng)
+
+    fine_tune(model, lessons)
+    keep = SampleFilter(codec, originals=[*posts, *sentences], held_out=[], max_span_words=longest)
+    written, reasons = keep(sample(model, count // _DOCUMENTS_FOR_A_SAMPLE))
+    candidates = [*real, *(one.post for one in written)]
+    frames = [one for one in candidates if not likeness.misses_a_span(one)] or candidates
+    filled = with_decoys(swap_spans(frames, stock, rng), frames, likeness.find_unlike_words(), rng)
+    samples, dropped = _take(filled, keep, count, key)
+    dropped += Counter(reasons | {"missed_span": len(candidates) - len(frames)})
     nlp = spacy.blank(ENGLISH)
     docs = (to_labelled_doc(nlp, one, key) for one in samples)
     write_docs(output, filter(None, docs), with_ents=ents)
@@ -153,21 +179,29 @@ def _choose_lessons(
     return lessons, left_out
 
 
-def _draw(
-    generator: Generator, keep: SampleFilter, count: int, spans_key: str | None
+def _find_typical_length(spans: Sequence[str]) -> int:
+    """In words. The few spans that are longer are more often a rater's slip, or a whole remark."""
+    return max(_SHORT_SPAN, int(np.quantile([len(text.split()) for text in spans], 0.8)))
+
+
+def _take(
+    posts: Iterator[Post], keep: SampleFilter, count: int, spans_key: str | None
 ) -> tuple[list[Post], Counter[str]]:
-    nlp, kept, dropped = spacy.blank(ENGLISH), list[Sample](), Counter[str]()
-    while len(kept) < count and (drawn := len(kept) + dropped.total()) < _MOST_DRAWS * count:
-        # Enough for the rest, at the rate so far.
-        size = min(count, (count - len(kept)) * (drawn + 1) // (len(kept) + 1))
-        new, reasons = keep(sample(generator, size), kept)
-        whole = [one for one in new if to_labelled_doc(nlp, one.post, spans_key)]
-        dropped += Counter(reasons | {"inside_token": len(new) - len(whole)})
-        kept += whole
+    """So many of the posts that are fit, and the reasons why others were dropped."""
+    nlp, kept, dropped = spacy.blank(ENGLISH), dict[str, Post](), Counter[str]()
+    for post in islice(posts, _MOST_TRIES * count):
+        if fault := keep.find_fault(post, kept):
+            dropped[fault] += 1
+        elif not to_labelled_doc(nlp, post, spans_key):
+            dropped["inside_token"] += 1
+        else:
+            kept[fingerprint(post.text)] = post
+        if len(kept) == count:
+            break
     if not kept:
         none = "The generator wrote nothing usable."
         raise InputError(" ".join([none, *map(str.strip, _explain("Dropped", dropped))]))
-    return [one.post for one in kept[:count]], dropped
+    return [*kept.values()], dropped
 
 
 def _count_labels(posts: Sequence[Post]) -> Counter[str]:

@@ -2,26 +2,46 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ...core.markup import with_marks
 from ...core.posts import Mark, Post
 from .documents import marks_of
 
+_SHARE_WITH_A_DECOY = 0.2
+
+
+def list_spans(sentences: Iterable[Post]) -> dict[str, list[str]]:
+    """The texts of each label's spans, as often as they occur."""
+    texts = defaultdict(list)
+    for sentence in sentences:
+        for start, end, label in marks_of(sentence):
+            texts[label].append(sentence.text[start:end])
+    return dict(texts)
+
+
+def with_decoys(
+    posts: Iterable[Post], frames: Sequence[Post], ordinary: Sequence[str], rng: random.Random
+) -> Iterator[Post]:
+    """After some posts comes a frame with ordinary words where its spans were, and no marks.
+
+    Otherwise a model could learn the frames by heart, and mark whatever stands in them.
+    """
+    decoys = swap_spans(frames, dict.fromkeys(list_spans(frames), ordinary), rng)
+    for post in posts:
+        has_decoy = ordinary and rng.random() < _SHARE_WITH_A_DECOY
+        yield post._replace(text=f"{post.text} {next(decoys).text}") if has_decoy else post
+
 
 def swap_spans(
-    sentences: Sequence[Post], donors: Sequence[Post], rng: random.Random
+    sentences: Sequence[Post], stock: Mapping[str, Sequence[str]], rng: random.Random
 ) -> Iterator[Post]:
-    """Without end, one of the sentences with each span replaced by one of the donors'."""
-    texts = defaultdict(list)
-    for donor in donors:
-        for start, end, label in marks_of(donor):
-            texts[label].append(donor.text[start:end])
+    """Without end, one of the sentences with each span replaced by one from its label's stock."""
     while True:
         post, text, marks, done = rng.choice(sentences), "", [], 0
         for start, end, label in marks_of(post):
             text += post.text[done:start]
-            new, done = rng.choice(texts[label] or [post.text[start:end]]), end
+            new, done = rng.choice(stock.get(label) or [post.text[start:end]]), end
             marks.append(Mark(len(text), len(text) + len(new), label))
             text += new
         yield with_marks(text + post.text[done:], marks)

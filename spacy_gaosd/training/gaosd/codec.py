@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from tokenizers import Tokenizer
 
@@ -43,7 +43,7 @@ class PostCodec:
         self._has_labels = bool(labels)
         markers = [*(OPEN._replace(label=label) for label in labels or [""]), CLOSE]
         self.marker_ids = {marker: number for number, marker in enumerate(markers, self.n_pieces)}
-        self.bracket_ids = [self._encode_text(" [" if one.opens else "]")[-1] for one in markers]
+        self.bracket_ids = [self.encode_text(" [" if one.opens else "]")[-1] for one in markers]
         self.label_ids = [self._encode_label(marker.label) for marker in markers]
         self._markers = {marker_id: marker for marker, marker_id in self.marker_ids.items()}
 
@@ -56,7 +56,7 @@ class PostCodec:
             if isinstance(part, Marker):
                 ids.append(self.marker_ids[part])
             else:
-                ids += self._encode_text(part)
+                ids += self.encode_text(part)
         return [*ids, self.end_id]
 
     def decode(self, ids: Sequence[int]) -> Post:
@@ -72,11 +72,16 @@ class PostCodec:
         # A piece may run past the end, and several may share one character.
         return bisect_right(ends, start), max(bisect_left(ends, end) + 1, bisect_right(ends, end))
 
-    def _encode_text(self, text: str) -> list[int]:
+    def encode_text(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
+    def decode_text(self, ids: Sequence[int]) -> str:
+        """The text before the first marker or end of text."""
+        plain = takewhile(lambda one: one != self.end_id and one not in self._markers, ids)
+        return self._tokenizer.decode([*plain])
+
     def _encode_label(self, label: str) -> list[int]:
-        return self._encode_text("".join(f" {word}" for word in _WORD.findall(label.lower())))
+        return self.encode_text("".join(f" {word}" for word in _WORD.findall(label.lower())))
 
     def _parts(self, ids: Sequence[int]) -> Iterator[str | Marker]:
         for is_marker, run in groupby(ids, self._markers.__contains__):
@@ -98,4 +103,4 @@ class SteeredCodec(PostCodec):
         return super().decode(ids[1:])
 
     def ask_for(self, kind: str) -> int:
-        return self._encode_text(_PROMPTS.get(kind, _PROMPTS["insult"]))[-1]
+        return self.encode_text(_PROMPTS.get(kind, _PROMPTS["insult"]))[-1]

@@ -60,14 +60,15 @@ class SampleFilter:
         for (_, ids), post in zip(readable, labelled, strict=True):
             if post is None:
                 dropped["unsure"] += 1
-            elif fault := self._find_fault(post, taken):
+            elif fault := self.find_fault(post, taken):
                 dropped[fault] += 1
             else:
                 taken.add(fingerprint(post.text))
                 kept.append(Sample(post, ids))
         return kept, dict(dropped)
 
-    def _find_fault(self, post: Post, taken: Container[str]) -> str | None:
+    def find_fault(self, post: Post, taken: Container[str]) -> str | None:
+        """Why the post is not fit, if it is not. `taken` has the fingerprints of those kept."""
         if not (post.ranges or (self._judge and post.text.strip())):
             return "no_span"
         if has_long_span(post, self._max_span_words):

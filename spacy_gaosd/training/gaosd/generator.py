@@ -128,7 +128,6 @@ class Generator(nn.Module):
         return torch.cat([hidden @ self.pieces.T, hidden @ self.markers.T], dim=-1).float()
 
 
-@torch.no_grad()
 def sample(
     generator: Generator, count: int, prompts: Mapping[int, float] | None = None
 ) -> list[list[int]]:
@@ -137,12 +136,23 @@ def sample(
     Each starts with one of the `prompts`, if there are any, picked by its weight.
     There is no top-k or top-p: REINFORCE needs samples of the distribution that it scores.
     """
+    if not prompts:
+        return continue_all(generator, [[]] * count, "Sampling")
+    firsts = random.choices([*prompts], [*prompts.values()], k=count)
+    return continue_all(generator, [[first] for first in firsts], "Sampling")
+
+
+@torch.no_grad()
+def continue_all(
+    generator: Generator, beginnings: Sequence[Sequence[int]], label: str
+) -> list[list[int]]:
+    """Each beginning with the ids that were drawn after it. The label is the progress bar's."""
     samples: list[list[int]] = []
-    with progress_bar("Sampling", count, "posts") as bar, sdpa_kernel(_ATTENTION_KERNELS):
-        while len(samples) < count:
-            size = min(generator.settings.sample_batch, count - len(samples))
-            samples += _sample_batch(generator, size, prompts)
-            bar.update(size)
+    size = generator.settings.sample_batch
+    with progress_bar(label, len(beginnings), "texts") as bar, sdpa_kernel(_ATTENTION_KERNELS):
+        for first in range(0, len(beginnings), size):
+            samples += _continue_batch(generator, beginnings[first : first + size])
+            bar.update(len(samples) - first)
     return samples
 
 
@@ -154,26 +164,24 @@ def draw(probabilities: Tensor) -> Tensor:
     return columns.clamp(max=probabilities.shape[-1] - 1)
 
 
-def _sample_batch(
-    generator: Generator, size: int, prompts: Mapping[int, float] | None
-) -> list[list[int]]:
+def _continue_batch(generator: Generator, beginnings: Sequence[Sequence[int]]) -> list[list[int]]:
     end_id = generator.codec.end_id
-    samples: list[list[int]] = [[] for _ in range(size)]
-    unfinished = torch.arange(size, device=generator.device)
-    ids = torch.full_like(unfinished, end_id)
+    samples = [[*beginning] for beginning in beginnings]
+    unfinished = [*samples]
+    ids = torch.full([len(samples)], end_id, device=generator.device)
     cache = DynamicCache()
     for place in range(generator.settings.max_pieces):
         logits = generator.next_logits(ids, cache) / generator.settings.temperature
-        ids = generator.ids[draw(logits.softmax(-1))]
-        if prompts and not place:
-            ids = ids.new_tensor(random.choices([*prompts], [*prompts.values()], k=size))
-        for index, drawn in zip(unfinished.tolist(), ids.tolist(), strict=True):
-            samples[index].append(drawn)
-        going_on = (ids != end_id).nonzero()[:, 0]
-        if not len(going_on):
+        drawn = generator.ids[draw(logits.softmax(-1))].tolist()
+        for own, piece in zip(unfinished, drawn, strict=True):
+            if len(own) == place:
+                own.append(piece)
+        going_on = [row for row, own in enumerate(unfinished) if own[place] != end_id]
+        if not going_on:
             break
-        if len(going_on) < len(ids):
+        if len(going_on) < len(unfinished):
             # Most posts are short, so finished ones leave the batch.
-            unfinished, ids = unfinished[going_on], ids[going_on]
-            cache.batch_select_indices(going_on)
+            unfinished = [unfinished[row] for row in going_on]
+            cache.batch_select_indices(ids.new_tensor(going_on))
+        ids = ids.new_tensor([own[place] for own in unfinished])
     return samples
