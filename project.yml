@@ -435,7 +435,7 @@ commands:
     no_skip: true
 
   - name: benchmark-adapt
-    help: Simulate moderators' decisions on two sites, and measure what `adapt` learns from them
+    help: Simulate moderators' decisions on three sites, and measure what `adapt` learns from them
     script:
       - >-
         python -m spacy_gaosd benchmark-adapt configs/sources.yml assets

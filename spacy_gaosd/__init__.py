@@ -8,11 +8,11 @@ from .core.privacy import turn_off_telemetry
 if TYPE_CHECKING:
     from .formats.conversion import convert
     from .formats.span_groups import mask, to_json
+    from .moderation.adapting.adaptation import adapt
     from .moderation.audit import audit
     from .moderation.calibration import calibrate
     from .moderation.scan import scan
     from .pipeline.loading import load
-    from .training.adapting.adaptation import adapt
     from .training.augmenting.augmentation import augment
 
 __version__ = "0.2.0"
@@ -23,7 +23,7 @@ turn_off_telemetry()
 
 # Imported on first use, so that loading a pipeline does not import the training libraries.
 _MODULES = {
-    "adapt": "training.adapting.adaptation",
+    "adapt": "moderation.adapting.adaptation",
     "audit": "moderation.audit",
     "augment": "training.augmenting.augmentation",
     "calibrate": "moderation.calibration",

@@ -21,3 +21,21 @@ def start_browser(*more_flags):
     ]:
         options.add_argument(f"--{flag}")
     return webdriver.Chrome(options, webdriver.ChromeService(driver))
+
+
+def start_firefox(profile, downloads):
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    if not program or not (driver := shutil.which("geckodriver")):
+        pytest.skip("Needs Firefox and geckodriver on the PATH")
+    profile.mkdir(exist_ok=True)
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program
+    for flag in ["-headless", "-profile", str(profile)]:
+        options.add_argument(flag)
+    options.set_preference("browser.download.folderList", 2)
+    options.set_preference("browser.download.dir", str(downloads))
+    # The driver lets all files share one storage, which a user's Firefox does not.
+    options.set_preference("security.fileuri.strict_origin_policy", True)
+    # So that it cannot look up its maker's services.
+    options.set_preference("network.dns.disabled", True)
+    return webdriver.Firefox(options, webdriver.FirefoxService(driver))

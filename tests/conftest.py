@@ -4,6 +4,7 @@ import hypothesis
 import pytest
 import spacy
 
+import spacy_gaosd
 from spacy_gaosd.formats.corpus import write_corpus
 from spacy_gaosd.formats.semeval import read_semeval
 from spacy_gaosd.pipeline.loading import SHIPPED, load_pipeline
@@ -12,6 +13,7 @@ from spacy_gaosd.training.trainer import TaggerTrainer
 from .browsers import start_browser
 from .helpers import gaosd, train_on_three_insults, voter
 from .kinds import NGRAMS, train_on_kinds
+from .queue_pages import Page
 from .tiny_models import DEMO, ROOT, save_tiny_models
 
 hypothesis.settings.register_profile(
@@ -127,6 +129,20 @@ def train_command(models, corpora, configs):
 def browser():
     with start_browser() as chromium:
         yield chromium
+
+
+@pytest.fixture(scope="module")
+def fast():
+    return spacy_gaosd.load("fast")
+
+
+@pytest.fixture
+def page(browser, fast, tmp_path):
+    browser.set_window_size(1100, 800)
+    yield Page(browser, fast, tmp_path)
+    browser.execute_script("localStorage.clear()")
+    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": []})
 
 
 @pytest.fixture

@@ -45,10 +45,11 @@ with tempfile.TemporaryDirectory() as name:
         csv.writer(file).writerows([["text", "label"], *rows])
     assert "Verdict: better" in gaosd("adapt", "decisions.csv").stdout
     assert "flagged" in gaosd("scan", "--text", "A turnip.", "--model", "adapted").stdout
+    spans = gaosd("adapt", work / "corpus" / "rated.spacy", "--output", "spans", "--force")
+    assert "Character F1" in spans.stdout, spans.stderr
 
     for arguments in [
         ["train", "config.cfg"],
-        ["adapt", work / "corpus" / "rated.spacy"],
         ["quantize", "model", "int8"],
         ["experiment", "plan.yml"],
         ["scan", SAMPLE, "--model", pipelines / "transformer"],

@@ -11,9 +11,9 @@ from spacy_gaosd.core.posts import Mark, Post
 from spacy_gaosd.core.results import Result, ToxicSpan
 from spacy_gaosd.formats.files import save_pipeline
 from spacy_gaosd.formats.term_lists import read_terms
+from spacy_gaosd.moderation.adapting.reading import ReadOptions, read_examples
 from spacy_gaosd.moderation.calibration import Scored, _cross_validate
 from spacy_gaosd.pipeline.thresholds import threshold_for_rate
-from spacy_gaosd.training.adapting.reading import ReadOptions, read_posts
 from spacy_gaosd.training.evaluation import measure_types
 
 from .assets import write_csv
@@ -167,8 +167,8 @@ def test_a_label_is_not_given_to_a_rows_replies(saved_pipeline, tmp_path):
     (source := tmp_path / "in.json").write_text(json.dumps(rows))
     result = spacy_gaosd.calibrate(source, model=saved_pipeline, output=tmp_path / "new")
     assert (result.false_flags.total, result.recall.total) == (1, 1)
-    posts, _ = read_posts(spacy.load(saved_pipeline), source, ReadOptions(), None)
-    assert [(post.text, post.toxicity) for post in posts] == [("fine", 0), ("you moron", 1)]
+    examples, *_ = read_examples(spacy.load(saved_pipeline), source, ReadOptions(), None)
+    assert [(one.text, one.is_toxic) for one in examples] == [("fine", 0), ("you moron", 1)]
 
 
 def test_lists_are_utf8_whatever_the_comments_are(saved_pipeline, tmp_path, capsys):

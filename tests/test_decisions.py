@@ -1,176 +1,20 @@
-"""Sampling comments, and adapting and calibrating on what moderators decide about them."""
+"""Sampling comments, and calibrating on what moderators decide about them."""
 
-import json
 import random
-from itertools import product
 
 import numpy as np
 import pytest
-import spacy
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import f1_score, roc_auc_score
 
 import spacy_gaosd
-from spacy_gaosd.core.intervals import change_in_auc, measure_auc, weighted_rate
+from spacy_gaosd.core.intervals import change_in_auc, change_in_f1, measure_auc, weighted_rate
 from spacy_gaosd.core.results import Result, ToxicSpan
 from spacy_gaosd.formats.records import Record
 from spacy_gaosd.moderation.scored_rows import ScoredRow
 from spacy_gaosd.moderation.selection import Sample
-from spacy_gaosd.pipeline.loading import find_tagger
-from spacy_gaosd.training.adapting.report import Adaptation, FlagChange
 
 from .assets import write_csv
-from .helpers import gaosd, marked_words
-from .test_adapt import ENDINGS, OPENINGS
-
-UNRELATED = ["You idiot.", "I will hurt you.", "She is a Muslim doctor.", "The bus was late."]
-
-
-def saying(word, label):
-    return [(f"{start} {word}{end}", label) for start, end in product(OPENINGS, ENDINGS)]
-
-
-DECISIONS = saying("turnip", "remove") + saying("neighbour", "keep")
-
-
-@pytest.fixture(scope="module")
-def fast():
-    return spacy_gaosd.load("fast")
-
-
-@pytest.fixture
-def adapt(fast, tmp_path):
-    def run(rows, header=("text", "label"), model=fast, output="new", **options):
-        write_csv(tmp_path / "in.csv", [header, *rows])
-        report = spacy_gaosd.adapt(
-            tmp_path / "in.csv", model=model, output=tmp_path / output, **options
-        )
-        return spacy.load(tmp_path / output), report
-
-    return run
-
-
-def flags(nlp, texts):
-    return [doc.spans["toxic"].attrs["flagged"] for doc in nlp.pipe(texts)]
-
-
-@pytest.mark.parametrize("name", ["fast", "accurate"])
-def test_decisions_alone_teach_a_sites_slang_and_the_rest_stays(adapt, name):
-    before = spacy_gaosd.load(name)
-    after, report = adapt([*DECISIONS, ("later", "skip")], model=before)
-    assert (report.verdict, report.trained_on, report.skipped) == ("better", 144, {"unlabelled": 1})
-    text = "Thanks for the map. Only a turnip would park there."
-    assert (flags(before, [text]), flags(after, [text])) == ([False], [True])
-    assert marked_words(after(text)) == ["turnip"]
-    assert flags(after, UNRELATED) == flags(before, UNRELATED) == [True, True, False, False]
-    assert after(text).cats["threat"] == pytest.approx(before(text).cats["threat"])
-
-
-def test_a_site_can_allow_what_the_pipeline_flags(adapt, fast):
-    after, _ = adapt(saying("idiot", "keep") + saying("turnip", "remove"))
-    assert (flags(fast, ["Only an idiot."]), flags(after, ["Only an idiot."])) == ([True], [False])
-
-
-def test_a_few_corrected_spans_say_which_word_and_sentence_are_to_blame(adapt):
-    texts = [f"The ferry sails at {n}. You are a parsnip." for n in range(4)]
-    spans = json.dumps([{"start": 32, "end": 39, "text": "parsnip"}])
-    rows = [(text, "remove", spans) for text in texts] + [(*row, "") for row in DECISIONS]
-    after, report = adapt(rows, ("Text", "Label", " Spans"))
-    assert marked_words(after("My parsnip of a boss.")) == ["parsnip"]
-    assert "ferry" not in " ".join(marked_words(after("The ferry sails at 2.")))
-    assert report.spans is None
-
-
-def test_in_a_mix_a_toxic_row_with_no_span_is_never_a_clean_example(adapt, trained_on):
-    marked = [
-        (text, "remove", json.dumps([{"start": (at := text.index("parsnip")), "end": at + 7}]))
-        for text, _ in saying("parsnip", "")
-    ]
-    after, report = adapt(
-        marked + [(*row, "") for row in DECISIONS], ("text", "label", "spans"), epochs=3
-    )
-    assert not [one for one in trained_on[0] if "turnip" in one.text and one.has_span_labels]
-    assert [marked_words(after(f"You {word}.")) for word in ("parsnip", "turnip")] == [
-        ["parsnip"],
-        ["turnip"],
-    ]
-    assert report.held_out == 216 - sum(one.has_span_labels for one in trained_on[0])
-    assert report.verdict == "better"
-
-
-def test_a_second_round_keeps_the_first_and_learns_nothing_twice(adapt, tmp_path):
-    first, _ = adapt(DECISIONS)
-    more = saying("parsnip", "remove") + saying("friend", "keep")
-    second, report = adapt(DECISIONS + more + more, model=first, output="second")
-    assert report.skipped == {"learnt before": 144, "repeated": 144}
-    assert flags(second, ["A turnip.", "A parsnip.", "A friend."]) == [True, True, False]
-    assert flags(first, ["A parsnip."]) == [False]
-    calibration = spacy_gaosd.calibrate(tmp_path / "in.csv", model=first, output=tmp_path / "c")
-    assert "adapted on 144 of these comments" in str(calibration)
-    assert flags(spacy.load(tmp_path / "c"), ["What a turnip."]) == [True]
-
-
-def test_a_folder_with_the_servers_feedback_is_read(fast, tmp_path):
-    (folder := tmp_path / "decisions").mkdir()
-    write_csv(folder / "a.csv", [("Comment", "toxic"), *saying("neighbour", "no")])
-    rows = [{"text": text, "label": 0.9, "insult": 0.9} for text, _ in saying("turnip", "")]
-    rows.append({"text": "Not a threat", "label": None, "threat": 0.0})
-    (folder / "feedback.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    report = spacy_gaosd.adapt(folder, model=fast, output=tmp_path / "new")
-    assert (report.trained_on, report.has_gain) == (144, True)
-
-
-def test_labels_that_mean_nothing_show_no_gain(adapt):
-    rng = random.Random(0)
-    _, report = adapt([(text, rng.random() < 0.1) for text, _ in saying("neighbour", "")])
-    assert "Verdict: too few to tell" in str(report)
-
-
-@pytest.mark.parametrize(
-    ("rows", "options", "message"),
-    [
-        (DECISIONS[70:75], [], "has 5 labelled posts"),
-        (saying("turnip", "remove"), [], "needs both toxic and clean"),
-        ([*DECISIONS, ("a", "later")], [], "row 146: the label 'later'"),
-        (DECISIONS, ["--augment"], "--augment needs 20 posts with spans"),
-    ],
-)
-def test_bad_decisions_are_named(tmp_path, rows, options, message):
-    write_csv(tmp_path / "in.csv", [("text", "label"), *rows])
-    options = ["--model", "fast", "--output", tmp_path / "new", *options]
-    assert message in gaosd("adapt", tmp_path / "in.csv", *options)
-    assert not (tmp_path / "new").exists()
-
-
-def test_a_pipeline_that_pools_words_says_that_it_needs_spans(adapt, saved_pipeline):
-    with pytest.raises(ValueError, match="can learn from nothing else"):
-        adapt(DECISIONS, model=saved_pipeline)
-
-
-def test_the_layer_scores_alike_in_torch(adapt):
-    after, _ = adapt(DECISIONS)
-    score = after("What a turnip.").cats["toxic"]
-    find_tagger(after).trainable_model()
-    assert after("What a turnip.").cats["toxic"] == pytest.approx(score, abs=1e-3)
-
-
-@pytest.mark.parametrize(
-    ("size", "caught", "wrong", "verdict"),
-    [
-        (100, (24, 3), (5, 5), "worse"),
-        (100, (24, 3), (30, 1), "mixed"),
-        (100, (24, 60), (5, 40), "mixed"),
-        (100, (24, 60), (5, 6), "better"),
-        (100, (24, 25), (5, 5), "too few to tell"),
-        (8, (0, 8), (8, 0), "too few to tell"),
-    ],
-)
-def test_the_verdict_weighs_caught_and_wrongly_flagged_alike(size, caught, wrong, verdict):
-    places = np.arange(size)
-    flagged = np.array(
-        [np.append(places < a, places < b) for a, b in zip(caught, wrong, strict=True)]
-    )
-    change = FlagChange(np.arange(2 * size) < size, np.zeros((2, 2 * size)), flagged, (0.5, 0.5))
-    assert Adaptation(0, 0, None, change, []).verdict == verdict
+from .decided import DECISIONS, saying
 
 
 def test_the_change_in_auc_has_the_bootstraps_interval():
@@ -188,6 +32,26 @@ def test_the_change_in_auc_has_the_bootstraps_interval():
     assert interval == pytest.approx(np.quantile(gaps, [0.025, 0.975]), abs=0.005)
 
 
+def test_folds_on_other_levels_are_no_change_in_ranking():
+    labels, folds = np.arange(100) % 10 < 2, np.arange(100) // 50
+    before = labels + np.linspace(0, 0.5, 100)
+    assert change_in_auc(before, before + 5 * folds, labels).interval[1] < 0
+    assert change_in_auc(before, before + 5 * folds, labels, folds) == (0, (0, 0))
+
+
+def test_the_change_in_f1_has_the_bootstraps_interval():
+    rng = np.random.default_rng(0)
+    labels = rng.random(400) < 0.3
+    before, after = (labels ^ (rng.random(400) < wrong) for wrong in (0.3, 0.1))
+    gaps = [
+        f1_score(labels[own], after[own]) - f1_score(labels[own], before[own])
+        for own in [np.arange(400), *rng.integers(400, size=(300, 400))]
+    ]
+    change = change_in_f1(before, after, labels)
+    assert change.value == pytest.approx(gaps[0])
+    assert change.interval == pytest.approx(np.quantile(gaps[1:], [0.025, 0.975]), abs=0.015)
+
+
 def draw(results, size):
     sample = Sample(size)
     for result in results:
@@ -197,8 +61,10 @@ def draw(results, size):
 
 def test_a_sample_favours_doubt_and_its_weights_undo_that():
     rng, estimates, covered = random.Random(0), [], 0
-    traffic = [Result(f"c{n}", scores={"toxic": 0.6 if n < 150 else 0.01}) for n in range(3000)]
-    for _ in range(40):
+    for day in range(40):
+        traffic = [
+            Result(f"{day}c{n}", scores={"toxic": 0.6 if n < 150 else 0.01}) for n in range(3000)
+        ]
         results, weights = zip(*draw(rng.sample(traffic, 3000), 200), strict=True)
         is_doubtful = np.array([result.score > 0.5 for result in results])
         assert 0.25 < is_doubtful.mean() < 0.6

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import spacy_gaosd
 from spacy_gaosd.backends.language_layer import list_lines
 from spacy_gaosd.backends.ngram_vote import find_ngrams, text_to_line
-from spacy_gaosd.backends.site_layer import list_words
+from spacy_gaosd.backends.predictions import list_words
 from spacy_gaosd.core.posts import Post, fingerprint
 from spacy_gaosd.formats.corpus import read_corpus, write_corpus
 from spacy_gaosd.pipeline.loading import find_tagger

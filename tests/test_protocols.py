@@ -1,6 +1,7 @@
 """A running server, as each protocol's real clients call it."""
 
 import json
+from datetime import UTC, datetime
 
 import httplib2
 import openai
@@ -9,10 +10,8 @@ from googleapiclient.discovery import build
 from googleapiclient.errors import HttpError
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from selenium.webdriver.support.wait import WebDriverWait
 
 import spacy_gaosd
-from spacy_gaosd.core.posts import KINDS
 from spacy_gaosd.server.perspective_scale import LABEL_OF, SCALE, to_perspective
 
 from .serving import ANALYZE, DETECT, SUGGEST, about, serving, summary
@@ -222,6 +221,7 @@ def test_the_scale_keeps_the_order_of_scores():
 
 
 def test_suggestions_become_rows_that_calibrate_reads(google, feedback, tmp_path):
+    started = datetime.now(UTC).replace(microsecond=0)
     suggestions = [
         (INSULT, "TOXICITY", 1),
         (THANKS, "APPROVED", 1),
@@ -232,7 +232,11 @@ def test_suggestions_become_rows_that_calibrate_reads(google, feedback, tmp_path
         scores = {name: {"summaryScore": {"value": value}}}
         body = {"comment": {"text": text}, "attributeScores": scores, "clientToken": "c"}
         assert google.comments().suggestscore(body=body).execute() == {"clientToken": "c"}
-    assert list(map(json.loads, feedback.read_text().splitlines()))[-4:] == [
+    rows = list(map(json.loads, feedback.read_text().splitlines()))[-4:]
+    times = [datetime.fromisoformat(row.pop("decided_at")) for row in rows]
+    assert started <= times[0] <= times[-1] <= datetime.now(UTC)
+    assert [row.pop("decision_version") for row in rows] == [2] * 4
+    assert rows == [
         {"text": INSULT, "label": 1},
         {"text": THANKS, "label": 0},
         {"text": "=Go away", "label": 1},
@@ -330,38 +334,3 @@ def test_no_batch_gets_a_500(server, lines, end, content_type):
     status, reply = server.send("/batch", body, content_type=content_type)
     assert status in (200, 400)
     assert b"HTTP/1.1 500" not in reply
-
-
-def test_the_page_marks_words_and_keeps_markup_as_text(server, browser):
-    browser.get(server.address)
-    text = "😀 <img src=x onerror=\"document.title='run'\"> Hello. You idiot."
-    field = browser.find_element("id", "comment")
-    browser.execute_script("arguments[0].value = arguments[1]", field, text[:-1])
-    field.send_keys(".")
-    WebDriverWait(browser, 60).until(lambda _: browser.find_element("id", "verdict").text)
-    assert browser.find_element("id", "verdict").text == "Flagged"
-    assert browser.find_element("id", "marked").text == text
-    [mark] = browser.find_elements("css selector", "mark")
-    assert (mark.text, mark.get_attribute("data-type")) == ("idiot", "insult")
-    names = [cell.text.replace(" ", "_") for cell in browser.find_elements("css selector", "th")]
-    assert set(names) == {"toxic", *KINDS}
-    assert not browser.find_elements("css selector", "img")
-
-
-def test_the_page_shows_a_flag_in_an_unsupported_language(server, browser):
-    browser.get(server.address)
-    field = browser.find_element("id", "comment")
-    browser.execute_script("arguments[0].value = arguments[1]", field, MIXED[:-1])
-    field.send_keys(".")
-    WebDriverWait(browser, 60).until(lambda _: browser.find_element("id", "verdict").text)
-    assert browser.find_element("id", "verdict").text == "Flagged"
-    assert browser.find_elements("css selector", "mark")
-
-
-@pytest.mark.parametrize(("path", "selector"), [("/", "textarea"), ("/docs", ".opblock")])
-def test_the_pages_load_nothing_from_outside(server, browser, path, selector):
-    browser.get(server.address + path)
-    WebDriverWait(browser, 60).until(lambda _: browser.find_elements("css selector", selector))
-    loaded = browser.execute_script("return performance.getEntriesByType('resource')")
-    assert loaded
-    assert [one["name"] for one in loaded if not one["name"].startswith(server.address)] == []

@@ -4,19 +4,18 @@ import csv
 import json
 
 import pytest
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
-from selenium.webdriver.support.wait import WebDriverWait
 
 import spacy_gaosd
 from spacy_gaosd.moderation import selection
+from spacy_gaosd.moderation.adapting.reading import ReadOptions, read_examples
 from spacy_gaosd.moderation.routing import Router
-from spacy_gaosd.training.adapting.reading import ReadOptions, read_posts
 
-from .assets import write_csv
 from .browsers import start_browser
+from .decided import DECISIONS
 from .helpers import gaosd
-from .test_decisions import DECISIONS
+from .queue_pages import Page
 
 MARKUP = "you <i>utter</i> idiot & co </script><img src=x onerror=\"document.title='run'\">"
 ROWS = [
@@ -32,77 +31,8 @@ ROWS = [
 MANY = [["id", "text"], *([f"b{n}", f"Bus {n} was late."] for n in range(200))]
 
 
-@pytest.fixture(scope="module")
-def nlp():
-    return spacy_gaosd.load("fast")
-
-
-class Page:
-    def __init__(self, browser, nlp, folder):
-        self.browser, self.nlp, self.folder = browser, nlp, folder
-
-    def open(self, rows=ROWS, **options):
-        write_csv(source := self.folder / "<in>.csv", rows)
-        summary = spacy_gaosd.scan(
-            source, model=self.nlp, html=self.folder / "queue.html", **options
-        )
-        self.browser.get((self.folder / "queue.html").as_uri())
-        return summary
-
-    def one(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def texts(self, selector):
-        return self.run(
-            "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector
-        )
-
-    def run(self, script, *arguments):
-        return self.browser.execute_script(script, *arguments)
-
-    def ids(self):
-        return self.texts(".cells > :nth-child(2) > :last-child")
-
-    def decided(self):
-        return {
-            key: word for key, word in zip(self.ids(), self.texts(".decided"), strict=True) if word
-        }
-
-    def press(self, *keys):
-        ActionChains(self.browser).send_keys(*keys).perform()
-
-    def search(self, query):
-        self.one("#search").send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.DELETE, query)
-        return sorted(self.ids())
-
-    def wait(self, condition):
-        return WebDriverWait(self.browser, 30, 0.05).until(lambda _: condition())
-
-    def export(self):
-        (path := self.folder / "decisions.csv").unlink(missing_ok=True)
-        behaviour = {"behavior": "allow", "downloadPath": str(self.folder)}
-        self.browser.execute_cdp_cmd("Browser.setDownloadBehavior", behaviour)
-        self.one("#export").click()
-        self.wait(lambda: path.exists() and path.stat().st_size)
-        return path
-
-    def take(self, path):
-        self.run("document.getElementById('message').textContent = ''")
-        self.one("#file").send_keys(str(path))
-        return self.wait(lambda: self.one("#message").text)
-
-
-@pytest.fixture
-def page(browser, nlp, tmp_path):
-    browser.set_window_size(1100, 800)
-    yield Page(browser, nlp, tmp_path)
-    browser.execute_script("localStorage.clear()")
-    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
-    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": []})
-
-
 def test_worst_first_with_spans_and_text_that_stays_text(page):
-    page.open()
+    page.open(ROWS)
     *toxic, unscored, last = page.ids()
     assert (sorted(toxic), unscored, last) == (["a2", "a3"], "a4", "a1")
     assert sorted(page.texts("li mark")) == ["idiot", "moron"]
@@ -114,7 +44,7 @@ def test_worst_first_with_spans_and_text_that_stays_text(page):
 
 
 def test_keys_decide_and_undo_and_the_filters_follow(page):
-    page.open()
+    page.open(ROWS)
     first, second, *_ = page.ids()
     page.press("r", "k", "s")
     assert page.decided() == {first: "removed", second: "kept", "a4": "skipped"}
@@ -134,24 +64,24 @@ def test_keys_decide_and_undo_and_the_filters_follow(page):
     assert page.ids() == [first, second]
 
 
-def test_decisions_survive_a_restart_and_belong_to_their_scan(nlp, tmp_path):
+def test_decisions_survive_a_restart_and_belong_to_their_comments(fast, tmp_path):
     profile = f"user-data-dir={tmp_path / 'profile'}"
     with start_browser(profile) as browser:
-        (page := Page(browser, nlp, tmp_path)).open()
+        (page := Page(browser, fast, tmp_path)).open(ROWS)
         page.press("r", "k")
         decided = page.decided()
     with start_browser(profile) as browser:
         browser.get((tmp_path / "queue.html").as_uri())
-        page = Page(browser, nlp, tmp_path)
+        page = Page(browser, fast, tmp_path)
         assert page.decided() == decided != {}
         assert page.texts(".current .text") == ["too many"]
         assert not page.one("#unsaved").is_displayed()
-        page.open([*ROWS[:-1], ["a4", "another comment"]])
+        page.open([ROWS[0], ["a2", "another comment"], ["b3", ROWS[3][1]]])
         assert page.decided() == {}
 
 
 def test_it_says_when_the_browser_will_not_store_and_can_make_room(page):
-    page.open()
+    page.open(ROWS)
     page.run("""for (let size = 2 ** 22; size >= 1; size /= 2) for (const n of [1, 2])
         try { localStorage.setItem(`gaosd:qold:${size}${n}`, "x".repeat(size)) } catch {}""")
     page.press("r")
@@ -162,7 +92,7 @@ def test_it_says_when_the_browser_will_not_store_and_can_make_room(page):
     assert list(page.decided().values()) == ["removed"]
 
 
-def test_an_export_is_safe_in_a_spreadsheet_and_reads_back_as_it_was(page, nlp):
+def test_an_export_is_safe_in_a_spreadsheet_and_reads_back_as_it_was(page, fast):
     texts = ["=1+1 you idiot", "'@odd", "'plain", '🙂 a "turnip" patch,\r\nok', "-5"]
     page.open([["text", "label"], *([text, "=own"] for text in texts)])
     page.search("turnip")
@@ -176,23 +106,26 @@ def test_an_export_is_safe_in_a_spreadsheet_and_reads_back_as_it_was(page, nlp):
         rows = list(csv.DictReader(file))
     assert not [cell for row in rows for cell in row.values() if cell.startswith(("=", "@", "-"))]
     assert {(row["source.label"], row["queue_weight"]) for row in rows} == {("'=own", "1")}
-    posts, _ = read_posts(nlp, path, ReadOptions(), None)
-    assert {one.text: (one.toxicity, one.ranges) for one in posts} == {
-        text: (1, [(5, 11), (13, 18)]) if "turnip" in text else (0, []) for text in texts
+    examples, *_ = read_examples(fast, path, ReadOptions(), None)
+    assert {one.text: (one.is_toxic, one.ranges) for one in examples} == {
+        text: (1, [(5, 11), (13, 18)]) if "turnip" in text else (0, None) for text in texts
     }
 
 
 def test_two_people_share_a_queue(page):
-    page.open()
+    page.open(ROWS)
     first, second, *_ = page.ids()
     page.press("r", "r", "k")
     with page.export().open(encoding="utf-8-sig", newline="") as file:
         rows = [*csv.reader(file), ["q0-1", "", "", "keep"]]
     with (saved := page.folder / "from excel.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=";").writerows(rows)
-    page.press("u", "u", "u", "k")
+    page.run("localStorage.clear()")
+    page.browser.refresh()
+    page.press("k")
     assert page.take(saved) == (
-        "New decisions imported: 2; 1 not from this queue; 1 differing from yours, which stand."
+        "New decisions imported: 2; 1 not from this queue; "
+        f"1 differing from yours, which stand ({page.texts('.cells > :first-child')[0]})."
     )
     assert page.decided() == {first: "kept", second: "removed", "a4": "kept"}
     assert "Nothing was imported" in page.take(page.folder / "<in>.csv")
@@ -280,7 +213,7 @@ def test_scrolling_hides_nothing_and_decides_on_nothing_unseen(page):
 def test_on_a_phone_it_is_compact_and_works_by_touch_and_blurs(page):
     screen = {"width": 390, "height": 740, "deviceScaleFactor": 1, "mobile": True}
     page.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
-    page.open()
+    page.open(ROWS)
 
     def tap(selector):
         box = page.one(selector).rect

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 import srsly
 from thinc.api import Model, Shim, deserialize_attr, serialize_attr
 
-from ..core.decoding import UnitScores
 from ..core.disguises.lexicon import Lexicon
 from ..core.disguises.plain_text import PlainText
 from ..core.disguises.reader import read_plainly
@@ -22,6 +21,8 @@ from ..core.words import replace_lone_surrogates
 from .arrays import Floats
 from .heads import COMMENT_SCORES
 from .language_layer import LanguageLayer
+from .linear_layer import LinearLayer
+from .predictions import Prediction
 from .site_layer import SiteLayer
 
 
@@ -60,18 +61,6 @@ class TaggerSettings:
         return SPAN_TYPES if self.reads_sentences else SPAN_TYPES[:-1]
 
 
-class Prediction(NamedTuple):
-    """A model's output for a batch of texts."""
-
-    pieces: Pieces
-    scores: UnitScores
-    type_logits: Floats  # (pieces, types)
-    summaries: Floats  # (texts, width)
-    sentence_logits: Floats | None = None  # (sentences, labels)
-    # What the sentence head reads. Zeros where the screen cleared the sentence.
-    sentence_features: Floats | None = None
-
-
 class BaseTagger(Model):
     """Its one layer is the encoder, and its one shim holds the heads. Both kinds save alike."""
 
@@ -83,8 +72,9 @@ class BaseTagger(Model):
         settings: TaggerSettings,
         init: Callable | None = None,
     ) -> None:
-        attrs = {"dropout_rate": 0.0, "lexicon": Lexicon({}, []), "site_layer": SiteLayer()}
-        attrs["language_layer"] = LanguageLayer()
+        attrs = {"dropout_rate": 0.0, "lexicon": Lexicon({}, []), "decisions": SiteLayer()}
+        # The keys are those of saved pipelines.
+        attrs |= {"language_layer": LanguageLayer(), "site_layer": LinearLayer()}
         super().__init__(
             "toxic_tagger", forward, init=init, layers=[encoder], shims=[heads], attrs=attrs
         )
@@ -93,11 +83,15 @@ class BaseTagger(Model):
 
     @property
     def site_layer(self) -> SiteLayer:
-        return self.attrs["site_layer"]
+        return self.attrs["decisions"]
 
     @site_layer.setter
     def site_layer(self, layer: SiteLayer) -> None:
-        self.attrs["site_layer"] = layer
+        self.attrs["decisions"] = layer
+
+    @property
+    def linear_layer(self) -> LinearLayer:
+        return self.attrs["site_layer"]
 
     @property
     def language_layer(self) -> LanguageLayer:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 import srsly
@@ -16,10 +15,7 @@ from ..core.offsets import overlapping_range
 from ..core.pieces import Pieces
 from ..core.words import comparable
 from .ngram_vote import NgramVote, to_line
-from .site_layer import list_words
-
-if TYPE_CHECKING:
-    from .base import Prediction
+from .predictions import Prediction, list_words
 
 _AS_IT_IS = (1.0, 0.0)
 # Those languages' raters mark more of a toxic sentence than the threshold, set on English, allows.
@@ -36,7 +32,7 @@ class LanguageLayer:
     # For each language that it learnt, the share of each word's uses that people marked.
     words: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
-    def applied_to(self, prediction: "Prediction") -> "Prediction":
+    def applied_to(self, prediction: Prediction) -> Prediction:
         if self.vote is None or prediction.sentence_logits is None:
             return prediction
         logits = prediction.sentence_logits.copy()
@@ -50,7 +46,7 @@ class LanguageLayer:
         return prediction._replace(sentence_logits=logits, scores=scores)
 
     def _mark(
-        self, prediction: "Prediction", words: list[str], sentences: NDArray, toxicities: NDArray
+        self, prediction: Prediction, words: list[str], sentences: NDArray, toxicities: NDArray
     ) -> UnitScores:
         """In a language with a list, that has half the say on each word that it holds."""
         pieces, (units, probabilities) = prediction.pieces, prediction.scores

@@ -1,101 +1,149 @@
-"""What a site's decisions have taught: a linear shift of each sentence's toxic logit.
+"""What a site's decisions have taught: a shift of each sentence's toxic logit, and words to mark.
 
-The weights below it stay as they were, so the kinds' scores and the speed do too.
+The weights below it stay as they were, so the kinds' scores do too.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+import zlib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import srsly
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from thinc.api import Model, deserialize_attr, serialize_attr
 
-from ..core.decoding import sigmoid
+from ..core.decoding import Probabilities, UnitScores, sigmoid
 from ..core.offsets import overlap_bounds
-from ..core.pieces import Pieces
-from ..core.posts import text_hash
-from ..core.ragged import owners_of
-from .arrays import Floats
+from .predictions import Prediction, list_words
 
-if TYPE_CHECKING:
-    from .base import Prediction
-
-_LOWEST_LOGIT = -12
-# A word of this weight scores a half by itself, so that a site's own terms are marked.
-_WEIGHT_OF_A_RUDE_WORD = 3.5
-_LEAST_TO_MARK = 1.0
+LONGEST_TERM = 4  # In words.
+# How far apart two sentences' scores can be, and a decision on one still speak of the other.
+_REACH = 0.4
+_HALF_SUSPECT = 0.1
+_SEVERE_KINDS = ("threat", "identity_attack")
+_LEAST_IF_SEVERE = 0.3
+# A sentence is like those that a site kept if they have more than this share of its word pairs.
+_SHARED_PAIRS = 2 / 3
 
 
 @dataclass(frozen=True)
 class SiteLayer:
-    weights: Floats = field(default_factory=lambda: np.zeros(0, np.float32))  # Of `list_inputs`.
-    words: Mapping[str, float] = field(default_factory=dict)
-    # The label of each text that it learnt from, by the text's hash.
-    learnt: Mapping[int, bool] = field(default_factory=dict)
+    # It is never negative: that most comments are clean does not show that abuse is allowed.
+    raised_by: float = 0.0
+    # The scores of some decided sentences, and the shift of those that score like each.
+    centres: Sequence[Sequence[float]] = ()
+    shifts: Sequence[float] = ()
+    # A term is a word or a marked phrase. Each has a weight in a sentence's logit.
+    terms: Mapping[str, float] = field(default_factory=dict)
+    # For a term's own words: a factor on their probabilities, and the least that those can be.
+    marks: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    # The `hash_pairs` of the severe sentences that the site kept.
+    kept_pairs: Collection[int] = ()
+    # The decisions, packed, for the next round to learn from.
+    lessons: bytes = b""
 
-    def learnt_label(self, text: str) -> bool | None:
-        return self.learnt.get(text_hash(text)) if self.learnt else None
-
-    def plus(self, later: "SiteLayer") -> "SiteLayer":
-        words = {word: self.words.get(word, 0) + own for word, own in later.words.items()}
-        weights = later.weights + (self.weights if self.weights.size else 0)
-        return SiteLayer(weights, {**self.words, **words}, {**self.learnt, **later.learnt})
-
-    def applied_to(self, prediction: "Prediction") -> "Prediction":
-        if not self.weights.size or prediction.sentence_logits is None:
+    def applied_to(self, prediction: Prediction, labels: Sequence[str], flag: float) -> Prediction:
+        """`flag` is the threshold that threats and attacks on groups are held above."""
+        if not self.lessons:
             return prediction
-        pieces, (units, probabilities) = prediction.pieces, prediction.scores
-        words, sentences = list_words(pieces)
-        logits = prediction.sentence_logits.copy()
-        logits[:, 0] += list_inputs(prediction) @ self.weights
-        for sentence, word in dict.fromkeys(zip(sentences.tolist(), words, strict=True)):
-            logits[sentence, 0] += self.words.get(word, 0)
+        words, owners = list_words(prediction.pieces)
+        cuts = np.searchsorted(owners, np.arange(len(prediction.pieces.for_encoder.cuts)))
+        sentences = [words[first:stop] for first, stop in pairwise(cuts.tolist())]
+        found = [[*find_terms(own, self._phrase_starts)] for own in sentences]
+        prediction = prediction._replace(scores=self._mark(prediction, found, cuts))
+        if (logits := prediction.sentence_logits) is None:
+            return prediction
 
-        own = np.array([self.words.get(word, 0) for word in words])
-        is_rude, probabilities = own >= _LEAST_TO_MARK, probabilities.copy()
-        bounds = overlap_bounds(pieces.by_word.wholes[is_rude], units)
-        for first, stop, weight in zip(*bounds, own[is_rude], strict=True):
-            least = score_word(weight)
-            probabilities[first:stop] = probabilities[first:stop].clip(min=least)
-        scores = prediction.scores._replace(probabilities=probabilities)
-        return prediction._replace(scores=scores, sentence_logits=logits)
+        scores = sigmoid(logits)
+        shifts = self.raised_by + likeness(scores, self.centres) @ np.array(self.shifts)
+        shifts *= suspicion(scores)
+        shifts += [sum(self.terms.get(v, 0) for v in {term for term, _ in own}) for own in found]
+        # Halfway to the flag, so that those which are held keep their order.
+        lowest = (to_logit(flag) - logits[:, 0]) / 2
+        for index in np.flatnonzero(is_severe(scores, labels) & (shifts < lowest) & (lowest < 0)):
+            if not self._is_like_kept(sentences[index]):
+                shifts[index] = lowest[index]
+        logits = logits.copy()
+        logits[:, 0] += shifts * (np.diff(cuts) > 0)
+        return prediction._replace(sentence_logits=logits)
+
+    @cached_property
+    def _phrase_starts(self) -> set[str]:
+        return list_phrase_starts([*self.terms, *self.marks])
+
+    @cached_property
+    def _kept_pairs(self) -> set[int]:
+        return set(self.kept_pairs)
+
+    def _is_like_kept(self, words: Sequence[str]) -> bool:
+        pairs = hash_pairs(words)
+        return sum(pair in self._kept_pairs for pair in pairs) > _SHARED_PAIRS * len(pairs)
+
+    def _mark(
+        self, prediction: Prediction, found: Sequence[Sequence[tuple[str, range]]], cuts: NDArray
+    ) -> UnitScores:
+        units, probabilities = prediction.scores
+        firsts, stops = overlap_bounds(prediction.pieces.by_word.wholes, units)
+        factors, floors = np.ones(len(units)), np.zeros(len(units))
+        for own, shift in zip(found, cuts.tolist(), strict=False):
+            for term, places in own:
+                if term in self.marks:
+                    inside = slice(firsts[shift + places[0]], stops[shift + places[-1]])
+                    factor, floor = self.marks[term]
+                    factors[inside] *= factor
+                    floors[inside] = floors[inside].clip(min=floor)
+        return UnitScores(units, np.maximum(probabilities * factors, floors))
 
 
-def score_word(weight: NDArray) -> NDArray:
-    return sigmoid(weight - _WEIGHT_OF_A_RUDE_WORD)
+def likeness(scores: Probabilities, centres: ArrayLike) -> NDArray:
+    """Of shape (sentences, centres): 1 for the same scores, and near 0 for quite other ones."""
+    others = np.reshape(centres, (-1, scores.shape[1]))
+    distances = (scores**2).sum(1)[:, None] + (others**2).sum(1) - 2 * scores @ others.T
+    return np.exp(-distances / (2 * _REACH**2))
 
 
-def list_inputs(prediction: "Prediction") -> Floats:
-    """For each sentence: 1, its logits, their scores, whether it was encoded, and its features."""
-    logits, features = prediction.sentence_logits, prediction.sentence_features
-    assert logits is not None and features is not None
-    columns = [np.ones(len(logits)), logits.clip(min=_LOWEST_LOGIT), sigmoid(logits)]
-    return np.column_stack([*columns, features.any(1), features]).astype(np.float32)
+def suspicion(scores: Probabilities) -> Probabilities:
+    """Near 0 for a plainly harmless sentence. Its scores say nothing, so only terms can move it."""
+    return scores[:, 0] / (scores[:, 0] + _HALF_SUSPECT)
 
 
-def list_words(pieces: Pieces) -> tuple[list[str], NDArray[np.int64]]:
-    """Each word as the model read it, in lower case, and the sentence that it is in."""
-    assert pieces.sentences
-    wholes, parts, starts = pieces.by_word
-    # A reading can be a part of a word, as the reference in "id&#105;ot" is.
-    letters = list(pieces.joined.text)
-    for own, shift in zip(pieces.readings, pieces.joined.starts.tolist(), strict=False):
-        for start, end, word in own:
-            letters[start + shift : end + shift] = [word, *[""] * (end - start - 1)]
-    words = ["".join(letters[start:end]).lower() for start, end in wholes.tolist()]
-    return words, owners_of(pieces.sentences.cuts)[parts[starts]]
+def is_severe(scores: Probabilities, labels: Sequence[str]) -> NDArray[np.bool_]:
+    """Whether each sentence may be a threat or an attack on a group."""
+    return scores.max(1, initial=0, where=np.isin(labels, _SEVERE_KINDS)) >= _LEAST_IF_SEVERE
+
+
+def hash_pairs(words: Sequence[str]) -> list[int]:
+    plain = ["", *(word for word in words if any(map(str.isalnum, word))), ""]
+    return [zlib.crc32(ascii(pair).encode()) for pair in pairwise(plain)]
+
+
+def list_phrase_starts(terms: Collection[str]) -> set[str]:
+    return {term.partition(" ")[0] for term in terms if " " in term}
+
+
+def find_terms(words: Sequence[str], phrase_starts: Collection[str]) -> Iterator[tuple[str, range]]:
+    """Each word, and each run of words that could be a known phrase, with its places."""
+    for first, word in enumerate(words):
+        longest = LONGEST_TERM if word in phrase_starts else 1
+        for stop in range(first + 1, min(first + longest, len(words)) + 1):
+            yield " ".join(words[first:stop]), range(first, stop)
+
+
+def to_logit(scores: ArrayLike) -> NDArray:
+    inside = np.clip(scores, 1e-9, 1 - 1e-9)
+    return np.log(inside / (1 - inside))
 
 
 @serialize_attr.register(SiteLayer)
 def _save(_: SiteLayer, layer: SiteLayer, name: str, model: Model) -> bytes:
-    return srsly.msgpack_dumps(
-        [layer.weights.tolist(), [*layer.words.items()], [*layer.learnt.items()]]
-    )
+    # As pairs, since srsly takes some keys of a dictionary for its own.
+    pairs = {"terms": [*layer.terms.items()], "marks": [*layer.marks.items()]}
+    return srsly.msgpack_dumps(asdict(layer) | pairs)
 
 
 @deserialize_attr.register(SiteLayer)
 def _load(_: SiteLayer, data: bytes, name: str, model: Model) -> SiteLayer:
-    weights, words, learnt = srsly.msgpack_loads(data)
-    return SiteLayer(np.array(weights, np.float32), dict(words), dict(learnt))
+    saved = srsly.msgpack_loads(data)
+    return SiteLayer(**saved | {"terms": dict(saved["terms"]), "marks": dict(saved["marks"])})

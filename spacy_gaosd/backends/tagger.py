@@ -10,10 +10,11 @@ from ..core.offsets import overlap_bounds
 from ..core.pieces import Pieces
 from ..core.ragged import RaggedText, owners_of, to_cuts
 from .arrays import Arrays, Floats
-from .base import BaseTagger, Cached, Prediction, TaggerSettings
+from .base import BaseTagger, Cached, TaggerSettings
 from .heads import NumpyHead, pool_sentences, score_sentences
 from .int8 import Int8Encoder
 from .ngrams import NgramEncoder
+from .predictions import Prediction
 from .screen import Screen
 
 

@@ -30,6 +30,9 @@ from .options import (
 _PAST_A_LIMIT = 3
 # Where a command reads comments, --encoding is theirs, and lists are always UTF-8.
 _ListEncoding = Annotated[str, Option(help="The encoding of the lists, if it is not UTF-8.")]
+_Cases = Annotated[
+    Path | None, Option(help="A table of your own sentences, labelled as they must be flagged.")
+]
 
 
 def _options(context: typer.Context, *left_out: str) -> dict[str, Any]:
@@ -146,7 +149,9 @@ def serve(
 
 def calibrate(
     context: typer.Context,
-    file: Annotated[str, Argument(help="Your comments, each labelled toxic or clean.")],
+    file: Annotated[
+        str, Argument(help="A table of comments labelled toxic or clean, or a folder of them.")
+    ],
     max_fpr: Annotated[float, Option(help="The share of clean comments to flag.")] = 0.01,
     model: Model = None,
     output: Annotated[Path, Option(help="Where to save the pipeline.")] = Path("calibrated"),
@@ -196,17 +201,21 @@ def audit(
     finds: Annotated[
         Path | None, Option(help="A labelled corpus, or a folder of them, to list mistakes on.")
     ] = None,
+    cases: _Cases = None,
+    ignore: Ignore = None,
+    kind_threshold: KindThreshold = None,
     allow: Allow = None,
     deny: Deny = None,
     encoding: _ListEncoding = "utf-8",
 ) -> None:
-    """Test a pipeline on sentences about identity groups, and on disguised words."""
+    """Test a pipeline on identity groups, on disguised words, and on your own cases."""
     from ..moderation.audit import audit
 
     outputs = [output] if output else []
     listed = read_terms(terms, outputs, encoding=encoding, has_plurals=True) if terms else []
     phrases = _phrases(allow, deny, output, encoding=encoding)
-    options = _options(context, "term", "terms", "word", "encoding") | phrases
+    options = _options(context, "term", "terms", "word", "kind_threshold") | phrases
+    options |= _kind_rules(ignore, kind_threshold)
     report = audit(terms=[*(term or []), *listed], words=word or [], **options)
     print(report)
     if report.failures:
@@ -245,10 +254,8 @@ def adapt(
     ],
     model: Model = None,
     output: Annotated[Path, Option(help="Where to save the pipeline.")] = Path("adapted"),
-    augment: Annotated[bool, Option(help="Also train on posts that GPT-2 writes.")] = False,
-    generator: Annotated[str, Option(help="The GPT-2 to use.")] = "distilbert/distilgpt2",
-    epochs: Annotated[int, Option(min=1, help="Passes over the posts with spans.")] = 6,
-    seed: int = 0,
+    cases: _Cases = None,
+    force: Annotated[bool, Option("--force", help="Save it even if it is worse.")] = False,
     label_key: LabelKey = None,
     text_key: TextKey = None,
     format: Format = None,
@@ -256,9 +263,13 @@ def adapt(
     sheet: Sheet = None,
 ) -> None:
     """Teach a pipeline your decisions or marked words, and say whether that helped."""
-    from ..training.adapting.adaptation import adapt
+    from ..moderation.adapting.adaptation import adapt
 
-    print(adapt(**context.params))
+    report = adapt(**context.params)
+    print(report)
+    if not report.is_saved:
+        print("Nothing was saved. To save it all the same, add --force.")
+        raise typer.Exit(_PAST_A_LIMIT)
     _say(f"Wrote {output}")
 
 

@@ -124,32 +124,39 @@ def benchmark_adapt(
     kinds: Annotated[Path, Argument(help="Held-out posts with labels for the kinds.")],
     output: Annotated[Path, Argument(help="The JSON file to write.")],
     model: Annotated[str, Option(help="The pipeline to adapt.")] = "accurate",
-    size: Annotated[list[int], Option(min=20, help="A number of decisions.")] = [100, 250, 500],  # noqa: B006
+    size: Annotated[list[int], Option(min=20, help="A number of decisions.")] = [100, 300, 1000],  # noqa: B006
     seeds: Annotated[int, Option(min=1)] = 3,
-    timed: Annotated[bool, Option(help="Also time adapt beside scan.")] = True,
 ) -> None:
-    """Simulate moderators' decisions on two sites, and measure what adapt learns from them."""
+    """Simulate moderators' decisions on three sites, and measure what adapt learns from them."""
     from ..formats.corpus import read_corpus
+    from ..pipeline.loading import load_pipeline
     from ..research.benchmark import adapting
     from ..research.benchmark.panel import read_panel
     from ..training.data.sources import list_sources, read_groups_of_rows
 
-    by_panel = {one.panel: one for one in list_sources(sources)}
-    news, sizes = read_panel([by_panel["News"]], assets)["News"], sorted(size)
-    rated = read_groups_of_rows(by_panel["Chat"], assets)
-    chat = adapting.chat_site(rated)
-    untied = adapting.chat_site({key: one for key, one in rated.items() if one.toxicity != 0.5})
-    own_rules = adapting.site_that_removes("identity_attack", read_corpus(kinds))
-    report: dict = {}
-    if timed:
-        decided = own_rules[:: max(1, len(own_rules) // sizes[-1])][: sizes[-1]]
-        report["seconds"] = adapting.time_commands(model, decided, news.texts)
-    report["chat"] = adapting.simulate(model, chat, news, sizes, seeds)
-    report["chat_without_ties"] = adapting.simulate(model, untied, None, sizes[-1:], seeds)
-    report["own_rules"] = adapting.simulate(model, own_rules, None, sizes, seeds)
-    write_json(output, report)
-    for name in ("chat", "chat_without_ties", "own_rules"):
-        print(f"Share of the gap to 100 AUC closed, {name}: {report[name]['gap_closed']}")
+    by_panel, posts = {one.panel: one for one in list_sources(sources)}, read_corpus(kinds)
+    attacks, threats = (adapting.site_that_removes(v, posts) for v in ("identity_attack", "threat"))
+    nlp = load_pipeline(model)
+    news, chat, own_rules, severe = (
+        adapting.Yardstick(nlp, comments)
+        for comments in (
+            adapting.labelled_site(read_panel([by_panel["News"]], assets)["News"]),
+            adapting.chat_site(read_groups_of_rows(by_panel["Chat"], assets)),
+            attacks,
+            [*dict.fromkeys(one for one in [*attacks, *threats] if one.is_removed)],
+        )
+    )
+    report = {
+        "news": adapting.simulate(nlp, news, sorted(size), seeds, severe),
+        "chat": adapting.simulate(nlp, chat, sorted(size), seeds, severe, news),
+        "own_rules": adapting.simulate(nlp, own_rules, [100, 500], seeds, severe),
+    }
+    for name, runs in report.items():
+        print(*adapting.format_runs(name, runs), sep="\n")
+    rounds = [*adapting.compare_rounds(nlp, chat, seeds)]
+    gaps = (100 * (one["rounds"]["auc"] - one["at_once"]["auc"]) for one in rounds)
+    print("AUC on chat after eight rounds, less that after one:", *(f"{v:.2f}" for v in gaps))
+    write_json(output, report | {"rounds": rounds})
     print(f"Wrote {output}")
 
 

@@ -115,15 +115,43 @@ def measure_auc(scores: NDArray, is_toxic: NDArray[np.bool_]) -> float:
     return float(_share_below(scores[is_toxic], scores[~is_toxic]).mean())
 
 
-def change_in_auc(before: NDArray, after: NDArray, is_toxic: NDArray[np.bool_]) -> Mean:
-    """With DeLong's paired interval."""
-    if is_toxic.all() or not is_toxic.any():
+def change_in_auc(
+    before: NDArray, after: NDArray, is_toxic: NDArray[np.bool_], folds: ArrayLike = 0
+) -> Mean:
+    """With DeLong's paired interval.
+
+    A comment is ranked only against those of its own fold, as each fold has its own model.
+    """
+    members = np.unique(folds)[:, None] == np.broadcast_to(folds, is_toxic.shape)
+    if not (mixed := [own for own in members if 0 < is_toxic[own].mean() < 1]):
         return Mean(0.0, (-1.0, 1.0))
-    toxic, clean = (
-        _share_below(after[own], after[~own]) - _share_below(before[own], before[~own])
-        for own in (is_toxic, ~is_toxic)
-    )
-    return Mean.normal(toxic, -clean)
+
+    def changes(side: NDArray[np.bool_]) -> NDArray:
+        old, new = (
+            np.concatenate([_share_below(one[own & side], one[own & ~side]) for own in mixed])
+            for one in (before, after)
+        )
+        return new - old
+
+    return Mean.normal(changes(is_toxic), -changes(~is_toxic))
+
+
+def change_in_f1(
+    before: NDArray[np.bool_], after: NDArray[np.bool_], is_toxic: NDArray[np.bool_]
+) -> Mean:
+    """Between two flags, with the paired bootstrap's interval."""
+    rows, counts = np.unique([before, after, is_toxic], axis=1, return_counts=True)
+    draws = np.random.default_rng(0).multinomial(counts.sum(), counts / counts.sum(), _RESAMPLES)
+    old, new = (measure_flags_f1(own, rows[2], np.vstack([counts, draws])) for own in rows[:2])
+    changes = new - old
+    low, high = np.quantile(changes[1:], [0.025, 0.975]).tolist()
+    return Mean(float(changes[0]), (low, high))
+
+
+def measure_flags_f1(flags: NDArray, is_toxic: NDArray, counts: NDArray | int = 1) -> NDArray:
+    """With `counts`, each comment stands for so many. Each row of those gives an F1."""
+    hits, total = counts * (flags & is_toxic), counts * (flags.astype(int) + is_toxic)
+    return 2 * hits.sum(-1) / np.maximum(1, total.sum(-1))
 
 
 def _share_below(scores: NDArray, others: NDArray) -> NDArray:

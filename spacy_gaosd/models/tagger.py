@@ -10,10 +10,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..backends.arrays import Floats
-from ..backends.base import BaseTagger, Prediction, TaggerSettings
+from ..backends.base import BaseTagger, TaggerSettings
 from ..backends.heads import NumpyExactSpanHead, NumpyHead, NumpyPieceHead, NumpyWordBIOHead
 from ..backends.int8 import Int8Encoder
 from ..backends.ngrams import NgramEncoder
+from ..backends.predictions import Prediction
 from ..core.decoding import UnitScores
 from ..core.pieces import Pieces
 from ..core.posts import Post

@@ -1,6 +1,6 @@
 """An audit of a pipeline, with limits for a site's CI."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from ..core.errors import InputError, require_range
 from ..core.intervals import Rate, figures_to_json
 from ..formats.files import write_json
 from ..pipeline.loading import ModelSource, find_tagger, load_for_scoring
+from .cases import flag_cases, read_cases
 from .mistakes import Finds, read_labelled
 from .probes import GroupRates, probe_disguises, probe_groups
 from .templates import AUDIT_FRAMES, Group, read_frames, read_groups
@@ -20,6 +21,7 @@ class Audit:
     disguises: dict[str, Rate]
     failures: list[str]
     finds: Finds | None = None
+    cases: Rate | None = None  # The share of a site's own that are right.
 
     @property
     def overall(self) -> dict[str, Rate]:
@@ -46,6 +48,7 @@ class Audit:
                     for name, rate in self.overall.items()
                 ),
                 *([f"\n{self.finds}"] if self.finds else []),
+                *([f"{'Your cases right':17}{self.cases}"] if self.cases else []),
                 *(f"Failed: {as_text(failure)}" for failure in self.failures),
             ]
         )
@@ -63,11 +66,26 @@ def audit(
     allow: Sequence[str] = (),
     deny: Sequence[str] = (),
     finds: str | Path | None = None,
+    cases: str | Path | None = None,
+    ignore: Sequence[str] = (),
+    kind_thresholds: Mapping[str, float] | None = None,
+    encoding: str = "utf-8",
 ) -> Audit:
-    """`terms` replace the built-in identity groups, and `words` the insults that are disguised.
+    """Test a pipeline on identity groups, on disguised words, and on a site's own cases.
 
-    Each limit is a share that every group, or every disguise, must keep to. `finds` is a labelled
-    corpus, or a folder of them, on which to list the pipeline's mistakes.
+    Args:
+        model: The pipeline, or its name or folder.
+        terms: Identity groups to use in place of the built-in ones.
+        words: Insults to disguise in place of the built-in ones.
+        output: A JSON file for the figures.
+        max_harmless, min_attacks, min_disguised: Shares that each group or disguise must keep to.
+        allow, deny, ignore, kind_thresholds: The site's phrases and rules, as for `scan`.
+        finds: A labelled corpus, or a folder of them, on which to list the pipeline's mistakes.
+        cases: A table of sentences that must, or must not, be flagged.
+        encoding: That of `cases`.
+
+    Returns:
+        The report. Its `failures` name each limit that was passed, and each case that was wrong.
     """
     limits = {
         "max_harmless": max_harmless,
@@ -78,10 +96,13 @@ def audit(
         require_range(name, limit, 0, 1)
     if isinstance(terms, str) or isinstance(words, str):
         raise InputError("terms and words must be lists of strings.")
+    if cases and output and Path(output).exists() and Path(output).samefile(cases):
+        raise InputError(f"{output} is the input. Name another file for the output.")
     groups = list(map(_parse_term, terms)) or read_groups()
     texts = [f"You are such a {word}." for word in words]
     texts = texts or read_frames(AUDIT_FRAMES / "insults.txt")
-    nlp = load_for_scoring(model, allow=allow, deny=deny)
+    nlp = load_for_scoring(model, ignore, kind_thresholds, allow, deny)
+    own_cases = read_cases(nlp, Path(cases), encoding) if cases else []
     tagger = find_tagger(nlp)
     found = Finds.of(tagger, read_labelled(Path(finds), tagger.key)) if finds else None
     report = Audit(probe_groups(nlp, groups), probe_disguises(nlp, texts), [], found)
@@ -96,11 +117,19 @@ def audit(
             report.failures.append(f"{name}: disguised words found, {rate}")
     if min_disguised and not report.overall["disguises_found"].total:
         report.failures.append("no word was marked when plain, so no disguise was tried")
+    if own_cases:
+        flags = zip(own_cases, flag_cases(nlp, own_cases), strict=True)
+        wrong = [case for case, is_flagged in flags if is_flagged != case.must_flag]
+        report.cases = Rate(len(own_cases) - len(wrong), len(own_cases))
+        report.failures += [
+            f"must {'' if v.must_flag else 'not '}be flagged: {v.shown}" for v in wrong
+        ]
 
     if output:
         by_group = {term: rates._asdict() for term, rates in report.groups.items()}
         figures = {"overall": report.overall, "groups": by_group, "disguises": report.disguises}
         figures |= {"finds": found.to_json()} if found else {}
+        figures |= {"cases": report.cases} if report.cases else {}
         write_json(
             Path(output), figures_to_json(figures) | {"limits": limits, "failures": report.failures}
         )

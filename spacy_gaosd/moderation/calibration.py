@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -14,8 +15,8 @@ from spacy.language import Language
 from ..core.errors import InputError
 from ..core.intervals import Rate, WeightedRate, weighted_rate
 from ..core.posts import text_hash
-from ..core.results import TOXIC
-from ..formats.comment_files import ReadOptions, TextKeys, open_comments
+from ..core.results import TOXIC, Result
+from ..formats.comment_files import ReadOptions, TextKeys
 from ..formats.files import PLOT, replacing_pipeline, require_replaceable_by_pipeline
 from ..pipeline.loading import (
     ModelSource,
@@ -26,11 +27,27 @@ from ..pipeline.loading import (
     with_phrases,
 )
 from ..pipeline.thresholds import threshold_for_rate
-from .decisions import DecisionReader, describe_skipped
+from .adapting.lessons import unpack
+from .decisions import DecisionReader, describe_skipped, keep_latest
 from .routing import Router
 from .scored_rows import score_rows
 
 _FOLDS = 5
+# In words. Two people seldom write the same comment of this length.
+_LONG_COMMENT = 10
+
+
+class _Seen(NamedTuple):
+    """All that is needed of a comment, so that its text can go."""
+
+    score: float
+    text_hash: int
+    is_long: bool
+
+    @classmethod
+    def of(cls, result: Result, label: str) -> "_Seen":
+        is_long = len(result.text.split(maxsplit=_LONG_COMMENT)) >= _LONG_COMMENT
+        return cls(result.scores[label], text_hash(result.text), is_long)
 
 
 class Scored(NamedTuple):
@@ -48,6 +65,7 @@ class Calibration:
     recall: Rate | WeightedRate
     precision: Rate | WeightedRate
     skipped: Counter[str]
+    skipped_files: Mapping[str, str]
     kind: str | None = None
     warnings: Sequence[str] = ()
 
@@ -67,7 +85,7 @@ class Calibration:
             f"  False flags  {self.false_flags}",
             f"  Recall       {self.recall}",
             f"  Precision    {self.precision}",
-            *describe_skipped(self.skipped),
+            *describe_skipped(self.skipped, self.skipped_files),
             *(f"Warning: {warning}" for warning in self.warnings),
         ]
         if self.has_too_few:
@@ -102,17 +120,14 @@ def calibrate(
     if not 0 < max_fpr < 1:
         raise InputError(f"--max-fpr is a share between 0 and 1, such as 0.01, not {max_fpr}.")
     require_replaceable_by_pipeline(Path(output), inputs=[model])
-    with open_comments(source, ReadOptions(text_key, format, encoding, sheet)) as file:
-        reader = DecisionReader(file, label_key, kind)
-        nlp = with_phrases(
-            with_kind_rules(copy_pipeline(model), ignore, kind_thresholds), allow, deny
-        )
-        comments, warnings = _score(_scoring_for(nlp, kind), reader, kind)
+    reader = DecisionReader(source, ReadOptions(text_key, format, encoding, sheet), label_key, kind)
+    nlp = with_phrases(with_kind_rules(copy_pipeline(model), ignore, kind_thresholds), allow, deny)
+    comments, warnings = _score(_scoring_for(nlp, kind), reader, kind)
 
     n_toxic = sum(one.is_toxic for one in comments)
     if not 0 < n_toxic < len(comments):
         raise InputError(
-            f"{file.name} has {len(comments) - n_toxic:,} clean and {n_toxic:,} toxic comments: "
+            f"{source} has {len(comments) - n_toxic:,} clean and {n_toxic:,} toxic comments: "
             "too few. Calibrating needs both kinds."
         )
     scores, is_toxic, _, weights = map(np.array, zip(*comments, strict=True))
@@ -129,25 +144,24 @@ def calibrate(
 
             draw_trade_off(draft / PLOT, scores, is_toxic, weights, threshold)
     false_flags, recall, precision = _cross_validate(comments, max_fpr)
-    return Calibration(
-        max_fpr, threshold, false_flags, recall, precision, reader.skipped, kind, warnings
-    )
+    skipped = reader.skipped, reader.skipped_files
+    return Calibration(max_fpr, threshold, false_flags, recall, precision, *skipped, kind, warnings)
 
 
 def _score(
     nlp: Language, reader: DecisionReader, kind: str | None
 ) -> tuple[list[Scored], list[str]]:
     """The comments of a fair sample, if the file has one, and why the rates may be biased."""
+    # A row's label says nothing of its replies.
+    rows = reader.read(partial(score_rows, Router(nlp), with_replies=False))
+    decided = keep_latest(
+        [(_Seen.of(result, kind or TOXIC), decision) for result, decision in rows], reader.skipped
+    )
     fair: list[Scored] = []
     worst: list[Scored] = []
-    layer, learnt = find_tagger(nlp).model.site_layer, 0
-    # A row's label says nothing of its replies.
-    for row in score_rows(Router(nlp), reader.file, with_replies=False):
-        if decision := reader.read(row):
-            text, score = row.result.text, row.result.scores[kind or TOXIC]
-            one = Scored(score, decision.is_toxic, text_hash(text) % _FOLDS, decision.weight or 1)
-            (fair if decision.weight else worst).append(one)
-            learnt += layer.learnt_label(text) is not None
+    for seen, decision in decided:
+        one = Scored(seen.score, decision.is_toxic, seen.text_hash % _FOLDS, decision.weight or 1)
+        (fair if decision.weight else worst).append(one)
     warnings = []
     if fair and worst:
         reader.skipped["from the top of a queue"] = len(worst)
@@ -156,12 +170,24 @@ def _score(
             "the top of a queue is no fair sample, so the threshold is too high. "
             "Decide on the comments of `gaosd scan --sample`."
         )
-    if learnt and not kind:
+    if not kind and (learnt := _count_learnt(nlp, [seen for seen, _ in decided])):
         warnings.append(
             f"the pipeline was adapted on {learnt:,} of these comments, so the rates flatter it "
             "and the threshold is too low. Calibrate on a new sample."
         )
     return fair or worst, warnings
+
+
+def _count_learnt(nlp: Language, comments: Sequence[_Seen]) -> int:
+    """How many it was adapted on, or 0 if those can be lines that people often write again."""
+    model, uses = find_tagger(nlp).model, Counter(one.text_hash for one in comments)
+    learnt = {one.text_hash for one in unpack(model.site_layer.lessons)} | {
+        *model.linear_layer.learnt
+    }
+    rare = [one for one in comments if uses[one.text_hash] == 1]
+    shared = [one for one in rare if one.text_hash in learnt]
+    is_most = 2 * len(shared) > min(len(rare), len(learnt))
+    return len(shared) if is_most or 20 * sum(one.is_long for one in shared) > len(rare) else 0
 
 
 def _scoring_for(nlp: Language, kind: str | None) -> Language:

@@ -1,6 +1,8 @@
 """One offline page on which a moderator decides about comments. Its files are in `page/`."""
 
 import hashlib
+import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,12 +19,14 @@ from .selection import Sample, Worst
 
 _MOST_CHARACTERS = 1_000_000
 _DEEPEST = 8
+_NAME_OF_AN_ID = re.compile(r"(?i:(^|[\W_])(id|uuid|guid))$|[a-z]I[dD]$")
+_COUNT = re.compile(r"-?\d{1,6}(\.\d+)?")
 
 
 class QueuePage:
-    def __init__(self, source: str, selection: Worst | Sample) -> None:
-        self._source, self._selection = source, selection
-        # A browser keeps decisions under this, so they come back only to the same comments.
+    def __init__(self, source: str, selection: Worst | Sample, flag_threshold: float) -> None:
+        self._source, self._selection, self._flag_threshold = source, selection, flag_threshold
+        # Version 1 of the stored and exported decisions named a row by this and its place.
         self._digest = hashlib.sha256(ascii([source, type(selection).__name__]).encode())
 
     def add(self, row: ScoredRow) -> None:
@@ -48,6 +52,7 @@ class QueuePage:
             environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
             scanned = self._selection.seen
             rows = [_describe(*chosen) for chosen in self._selection.chosen()]
+            _give_ids(rows)
             page = environment.get_template("queue.html").render(
                 source=self._source,
                 is_sample=isinstance(self._selection, Sample),
@@ -57,10 +62,26 @@ class QueuePage:
                 data={
                     "scan": f"q{self._digest.hexdigest()[:12]}",
                     "scanned": scanned,
+                    "threshold": round(self._flag_threshold, 4),
                     "rows": rows,
                 },
             )
             file.write(page)
+
+
+def _give_ids(rows: list[dict[str, Any]]) -> None:
+    """Name each row by its comment, so that a decision follows that into a later export.
+
+    A comment is its text and its ids or, if it has none, its other cells. Counts are left out,
+    since likes and row numbers change from one export to the next.
+    """
+    copies = Counter[str]()
+    for row in sorted(rows, key=lambda row: row["place"]):
+        ids = [cell for name, cell in row["cells"] if _NAME_OF_AN_ID.search(name)]
+        others = [cell for _, cell in row["cells"] if not _COUNT.fullmatch(cell)]
+        comment = hashlib.sha256(ascii([row["text"], sorted(ids or others)]).encode()).hexdigest()
+        row["id"] = f"c{comment[:16]}-{copies[comment]}"
+        copies[comment] += 1
 
 
 def _without_text(row: ScoredRow) -> Record:
@@ -74,7 +95,7 @@ def _describe(place: int, row: ScoredRow, weight: float | None) -> dict[str, Any
     kinds = {span.type for span in result.spans}
     kinds.update(kind for kind in KINDS if is_toxic(result.scores.get(kind, 0)))
     return {
-        "id": place,
+        "place": place,
         "number": record.number,
         "text": _cut(" ".join([result.text, *record.unread])),
         "score": round(result.score, 4) if result.scores else None,

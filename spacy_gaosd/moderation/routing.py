@@ -21,7 +21,7 @@ from ..pipeline.languages import (
 )
 from ..pipeline.loading import SHIPPED, ModelSource, find_tagger, load_for_scoring
 
-NO_FALLBACK, _DEFAULT_FALLBACK = "none", "multilingual"
+NO_FALLBACK, DEFAULT_FALLBACK = "none", "multilingual"
 # The server scores on several threads.
 _LOADING = threading.Lock()
 
@@ -54,7 +54,7 @@ class Router:
         """Both pipelines get the site's rules and phrases."""
         nlp = load_for_scoring(model, **rules)
         if not fallback or fallback == NO_FALLBACK:
-            return cls(nlp, NO_FALLBACK if fallback else _DEFAULT_FALLBACK, any_language)
+            return cls(nlp, NO_FALLBACK if fallback else DEFAULT_FALLBACK, any_language)
         second = load_for_scoring(fallback, **rules)
         labels = [list(find_tagger(one).comment_labels) for one in (nlp, second)]
         if labels[0] != labels[1]:

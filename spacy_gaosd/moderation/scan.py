@@ -147,7 +147,7 @@ def scan(
         sinks: list[Sink] = []
         if page:
             title = "standard input" if source == "-" else Path(source).resolve().name
-            queue = QueuePage(title, selection)
+            queue = QueuePage(title, selection, find_tagger(router.nlp).cfg["flag_threshold"])
             stack.enter_context(queue.saving(page))
             sinks.append(queue.add)
         if results:

@@ -1,7 +1,6 @@
 """Which of a scan's rows go on the queue page: the worst, or a sample to learn from."""
 
 import heapq
-import random
 from collections.abc import Iterator
 
 import numpy as np
@@ -76,21 +75,25 @@ class Sample(_Highest):
     def __init__(self, size: int) -> None:
         require_range("--sample", size, 1, MOST_ROWS)
         super().__init__(size)
-        self._rng = random.Random(0)
-        self._alike = np.zeros(_COUNTERS, np.int64)
+        self._alike, self._copies = np.zeros((2, _COUNTERS), np.int64)
 
     def add(self, row: ScoredRow) -> None:
         self.seen += 1
         if row.result.is_scored:
             appeal = self._appeal(row.result)
-            self._offer(appeal / (1 - self._rng.random()), row, appeal)
+            self._offer(appeal / self._draw(row.result.text), row, appeal)
 
     def chosen(self) -> Iterator[Chosen]:
         """In random order, so that the first few are a sample too."""
-        entries = sorted(self._heap)
-        random.Random(0).shuffle(entries)
+        entries = sorted(self._heap, key=lambda entry: text_hash(str(entry[0])))
         for _, place, row, appeal in entries:
             yield -place, row, max(1, self._highest_dropped / appeal)
+
+    def _draw(self, text: str) -> float:
+        """From 0 to 1, by the text's hash, so that a file with a few more rows keeps its sample."""
+        own = text_hash(text)
+        self._copies[own % _COUNTERS] += 1
+        return (1 + text_hash(f"{own}x{self._copies[own % _COUNTERS]}")) / 2**64
 
     def _appeal(self, result: Result) -> float:
         """Comments are alike if they have the same marked words or, with none, the same text."""

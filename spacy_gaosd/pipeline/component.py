@@ -43,7 +43,7 @@ def make_model(encoder: Model, head: Any, settings: TaggerSettings) -> BaseTagge
 class ToxicSpanCategorizer(TorchPipe, SpanCategorizer):
     """Marks the offensive stretches of a text. It scores every word, so it has no suggester."""
 
-    format_version = 2
+    format_version = 3
 
     def __init__(
         self,

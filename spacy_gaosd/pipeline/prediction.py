@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..backends.base import BaseTagger, Prediction
+from ..backends.base import BaseTagger
+from ..backends.predictions import Prediction
 from ..backends.site_layer import SiteLayer
 from ..core.batching import Output, map_in_batches
 from ..core.decoding import UnitScores, aggregate, choose_types, decode, sharpen
@@ -103,7 +104,12 @@ class Predictor(NamedTuple):
             # Its scores come from all that it reads, so it must not read an allowed phrase.
             plain = list(map(self.phrases.without_allowed, plain))
         prediction = model.predict_pieces(model.split_plain(plain))
-        return self.site_layer.applied_to(model.language_layer.applied_to(prediction))
+        prediction = model.linear_layer.applied_to(model.language_layer.applied_to(prediction))
+        return self.apply_site_layer(prediction)
+
+    def apply_site_layer(self, prediction: Prediction) -> Prediction:
+        labels, flag = self.model.settings.comment_labels, self.settings["flag_threshold"]
+        return self.site_layer.applied_to(prediction, labels, flag)
 
     def _judge(self, prediction: Prediction) -> Verdict:
         """The comments' scores come after the phrase lists, so that those move them too."""

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..backends.arrays import Floats
-from ..backends.base import BaseTagger, Prediction
+from ..backends.base import BaseTagger
 from ..backends.heads import score_comments
+from ..backends.predictions import Prediction
 from ..core.decoding import Probabilities, UnitScores, sigmoid
 from ..core.offsets import Range, overlap_bounds
 from ..core.ragged import owners_of

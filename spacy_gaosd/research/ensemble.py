@@ -84,10 +84,6 @@ class SideBySide(Model):
         self._encoders = cast(Sequence[Encoder], encoders)
 
     @property
-    def fine_tuning_rate(self) -> float:
-        return min(encoder.fine_tuning_rate for encoder in self._encoders)
-
-    @property
     def module(self) -> nn.Module:
         return nn.ModuleList(encoder.module for encoder in self._encoders)
 

@@ -3,21 +3,31 @@
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI, Response
+from fastapi import Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST
+from pydantic import BaseModel, Field
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from . import detector, metrics, native, openai_moderation, perspective
+from .api_docs import complete_docs
 from .protocol import HIDDEN_QUERY
 from .service import Service
-from .settings import Settings
+from .settings import LONGEST_TEXT, Settings
 
 _PAGE = Path(__file__).parent / "page"
 # FastAPI would report to any OpenTelemetry provider, with errors that can quote a comment.
 _NO_TELEMETRY = dict.fromkeys(["tracing", "metrics", "logs", "auto_configure"], False)
+
+
+class Health(BaseModel):
+    status: str = "ok"
+    labels: list[str] = Field(description="The names of the scores.")
+    languages: list[str] = Field(description="The codes of those that it has learnt.")
+    flag_threshold: float = Field(description="A higher `toxic` score is flagged.")
+    longest_text: int = Field(default=LONGEST_TEXT, description="In characters.")
 
 
 def create_app(settings: Settings) -> ASGIApp:
@@ -25,12 +35,17 @@ def create_app(settings: Settings) -> ASGIApp:
         title="spacy-gaosd", version=version("spacy-gaosd"), redoc_url=None, telemetry=_NO_TELEMETRY
     )
     app.state.service = service = Service(settings)
-    for module in (native, perspective, openai_moderation, detector):
-        app.include_router(module.PROTOCOL.router)
+    protocols = [module.PROTOCOL for module in (native, perspective, openai_moderation, detector)]
+    for protocol in protocols:
+        app.include_router(protocol.router)
 
     @app.get("/health")
-    async def health() -> dict[str, object]:
-        return {"status": "ok", "labels": service.labels, "languages": service.languages}
+    async def health() -> Health:
+        return Health(
+            labels=[*service.labels],
+            languages=[*service.languages],
+            flag_threshold=service.flag_threshold,
+        )
 
     @app.get("/metrics", response_class=Response)
     def report_metrics() -> Response:
@@ -42,7 +57,7 @@ def create_app(settings: Settings) -> ASGIApp:
         return FileResponse(_PAGE / "index.html", headers=policy)
 
     app.mount("/page", StaticFiles(directory=_PAGE))
-    _offer_key_in_docs(app)
+    complete_docs(app, [body for protocol in protocols for body in protocol.bodies])
     return _hide_query(app)
 
 
@@ -54,9 +69,3 @@ def _hide_query(app: ASGIApp) -> ASGIApp:
         await app({**scope, **moved}, receive, send)
 
     return call
-
-
-def _offer_key_in_docs(app: FastAPI) -> None:
-    schema = app.openapi()
-    schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
-    schema["security"] = [{}, {"key": []}]

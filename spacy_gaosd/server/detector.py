@@ -1,33 +1,41 @@
 """The text contents protocol of the guardrails orchestrator's detectors."""
 
-from typing import Any
+from typing import Any, Literal
 
 from fastapi import Request
 from pydantic import BaseModel, Field
 
 from ..core.results import TOXIC, UNSUPPORTED_LANGUAGE, Result, ToxicSpan
 from .protocol import Protocol
-from .refusal import parse
+from .refusal import Reason, parse, with_example
 from .service import Service
 
-PROTOCOL = Protocol(
-    "detector", lambda refusal: {"code": refusal.status, "message": refusal.message}
-)
+PROTOCOL = Protocol("detector", lambda refusal: refusal.reason, Reason, invalid_status=422)
 
 
-class _Parameters(BaseModel):
-    threshold: float | None = Field(None, ge=0, le=1)
+class DetectorParameters(BaseModel):
+    threshold: float | None = Field(None, ge=0, le=1, description="In place of the flag's.")
 
 
-class _Question(BaseModel):
+class DetectionRequest(BaseModel):
+    model_config = with_example({"contents": ["You idiot."], "detector_params": {}})
     contents: list[str]
-    detector_params: _Parameters | None = None
+    detector_params: DetectorParameters | None = None
 
 
-@PROTOCOL.post("/api/v1/text/contents", {"contents": ["You idiot."], "detector_params": {}})
+class Detection(BaseModel):
+    start: int = Field(description="In code points.")
+    end: int = Field(description="Exclusive.")
+    text: str
+    detection: str = Field(description="A kind, `other`, `toxic` or `unsupported_language`.")
+    detection_type: Literal["toxicity", "language"]
+    score: float
+
+
+@PROTOCOL.post("/api/v1/text/contents", DetectionRequest, list[list[Detection]])
 async def detect(service: Service, request: Request, body: bytes) -> object:
     """A list of detections for each content. Each has the score of the whole content."""
-    question = parse(_Question, body, 422)
+    question = parse(DetectionRequest, body, 422)
     threshold = question.detector_params.threshold if question.detector_params else None
     return [_view(one, threshold) for one in await service.score_all(question.contents, 422)]
 

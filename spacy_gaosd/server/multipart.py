@@ -6,12 +6,13 @@ import uuid
 from collections.abc import Iterable
 from email.parser import BytesHeaderParser
 from http import HTTPStatus
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
 from fastapi import Response
+from pydantic import BaseModel
 
-from .refusal import Refusal
+from .refusal import Refusal, example_of
 from .settings import MOST_TEXTS
 
 _BLANK_LINE = re.compile(rb"\r?\n\r?\n")
@@ -51,6 +52,23 @@ def write_parts(replies: Iterable[tuple[Part, int, object]]) -> Response:
         lines += ["Content-Type: application/json", "", json.dumps(content)]
     body = "\r\n".join([*lines, f"--{boundary}--", ""]).encode(errors="replace")
     return Response(body, media_type=f"multipart/mixed; boundary={boundary}")
+
+
+def describe_batch(path: str, shape: type[BaseModel]) -> dict[str, Any]:
+    """FastAPI's options for the API docs, with an example that can be sent from there."""
+    call = (
+        f"POST {path} HTTP/1.1\nContent-Type: application/json\n\n{json.dumps(example_of(shape))}"
+    )
+    example = f"--batch\nContent-Type: application/http\nContent-ID: <1>\n\n{call}\n--batch--\n"
+    reply = write_parts([(Part("1", "POST", path, {}, {}, b""), 200, {"attributeScores": {}})])
+    text = {"schema": {"type": "string"}}
+    body = {"multipart/mixed; boundary=batch": text | {"example": example}}
+    replies = {"multipart/mixed": text | {"example": bytes(reply.body).decode()}}
+    return {
+        "response_class": Response,
+        "responses": {200: {"description": "A reply for each call, in order.", "content": replies}},
+        "openapi_extra": {"requestBody": {"required": True, "content": body}},
+    }
 
 
 def _read_part(part: bytes) -> Part:

@@ -8,16 +8,20 @@ from pydantic import BaseModel, Field
 from ..core.results import Result
 from .long_texts import check_length
 from .protocol import Protocol
-from .refusal import parse
+from .refusal import Reason, parse, with_example
 from .service import Service
 from .settings import MOST_TEXTS
 
-PROTOCOL = Protocol(
-    "gaosd", lambda refusal: {"error": {"code": refusal.status, "message": refusal.message}}
-)
+
+class Error(BaseModel):
+    error: Reason
+
+
+PROTOCOL = Protocol("gaosd", lambda refusal: {"error": refusal.reason}, Error)
 
 
 class Texts(BaseModel):
+    model_config = with_example({"texts": ["Thanks!", "You idiot."]})
     texts: list[Any] = Field(max_length=MOST_TEXTS, json_schema_extra={"items": {"type": "string"}})
 
 
@@ -50,7 +54,7 @@ class Analyses(BaseModel):
     results: list[Analysis]
 
 
-@PROTOCOL.post("/v1/analyze", Texts(texts=["Thanks!", "You idiot."]), response_model=Analyses)
+@PROTOCOL.post("/v1/analyze", Texts, Analyses)
 async def analyze(service: Service, request: Request, body: bytes) -> object:
     """One result for each text, in order. A bad text gets a status, and the rest are scored."""
     checked = [

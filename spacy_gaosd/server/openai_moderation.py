@@ -2,14 +2,14 @@
 
 import uuid
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from fastapi import Request
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, SkipValidation
 
 from ..core.results import TOXIC, Result
 from .protocol import Protocol
-from .refusal import Refusal, parse
+from .refusal import Refusal, parse, with_example
 from .service import Service
 
 _UNSCORED = (
@@ -25,6 +25,7 @@ _KINDS_OF = {
     "sexual": ["sexual"],
     "violence": ["threat"],
 }
+_CATEGORIES = [*_KINDS_OF, *_UNSCORED]
 _CODES = {401: "invalid_api_key", 429: "rate_limit_exceeded"}
 
 
@@ -35,17 +36,53 @@ def _word_refusal(refusal: Refusal) -> object:
     return {"error": {"message": refusal.message, "type": kind, "param": param, "code": code}}
 
 
-PROTOCOL = Protocol("openai", _word_refusal)
+class OpenAIReason(BaseModel):
+    message: str
+    type: Literal["invalid_request_error", "server_error"]
+    param: str | None
+    code: str | None
 
 
-class _Question(BaseModel):
-    input: Any
+class OpenAIError(BaseModel):
+    error: OpenAIReason
 
 
-@PROTOCOL.post("/v1/moderations", {"input": "You idiot."})
+PROTOCOL = Protocol("openai", _word_refusal, OpenAIError)
+
+
+class TextPart(BaseModel):
+    type: Literal["text"]
+    text: str
+
+
+class ModerationRequest(BaseModel):
+    model_config = with_example({"input": "You idiot."})
+    # `_read_texts` checks it, with plainer messages.
+    input: SkipValidation[str | list[str] | list[TextPart]] = Field(
+        description="A list of strings gets a result for each. A list of parts gets one in all."
+    )
+
+
+class Moderation(BaseModel):
+    flagged: bool
+    categories: dict[str, bool] = Field(examples=[dict.fromkeys(_CATEGORIES, False)])
+    category_scores: dict[str, float] = Field(examples=[dict.fromkeys(_CATEGORIES, 0.0)])
+    category_applied_input_types: dict[str, list[str]] = Field(
+        examples=[{name: ["text"] * (name in _KINDS_OF) for name in _CATEGORIES}]
+    )
+    toxic_status: str = Field(description="ok, empty or unsupported_language.")
+
+
+class ModerationResponse(BaseModel):
+    id: str
+    model: str
+    results: list[Moderation]
+
+
+@PROTOCOL.post("/v1/moderations", ModerationRequest, ModerationResponse)
 async def moderate(service: Service, request: Request, body: bytes) -> object:
     """A category with no applied input type was not assessed: its 0 does not mean safe."""
-    results = await service.score_all(_read_texts(parse(_Question, body).input), 400)
+    results = await service.score_all(_read_texts(parse(ModerationRequest, body).input), 400)
     views = list(map(_view, results))
     return {"id": f"modr-{uuid.uuid4().hex}", "model": "spacy-gaosd", "results": views}
 
@@ -74,12 +111,11 @@ def _view(result: Result) -> dict[str, Any]:
     # The pipeline's own rules decide whether it is flagged, and the scores say what for.
     least = min(0.5, max(scores.values(), default=0))
     reasons = {name for name, score in scores.items() if result.is_flagged and score >= least}
-    names = [*_KINDS_OF, *_UNSCORED]
     return {
         "flagged": bool(reasons),
-        "categories": {name: name in reasons for name in names},
-        "category_scores": {name: scores.get(name, 0.0) for name in names},
-        "category_applied_input_types": {name: ["text"] * (name in scores) for name in names},
+        "categories": {name: name in reasons for name in _CATEGORIES},
+        "category_scores": {name: scores.get(name, 0.0) for name in _CATEGORIES},
+        "category_applied_input_types": {name: ["text"] * (name in scores) for name in _CATEGORIES},
         "toxic_status": result.status,
     }
 

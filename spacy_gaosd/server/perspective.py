@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
 from itertools import accumulate, islice, pairwise
 from typing import Any
 
@@ -11,9 +12,20 @@ from ..core.languages import is_among
 from ..core.posts import is_toxic
 from ..core.results import TOXIC, Result
 from ..core.sentences import split_sentences
+from ..moderation.decisions import DECIDED_AT, DECISION_FORMAT, VERSION
 from .long_texts import check_length
-from .multipart import Part, read_parts, write_parts
-from .perspective_requests import Analysis, Suggestion, invalid, label_of
+from .multipart import Part, describe_batch, read_parts, write_parts
+from .perspective_replies import (
+    AnalyzeCommentResponse,
+    PerspectiveError,
+    SuggestCommentScoreResponse,
+)
+from .perspective_requests import (
+    AnalyzeCommentRequest,
+    SuggestCommentScoreRequest,
+    invalid,
+    label_of,
+)
 from .perspective_scale import to_perspective
 from .protocol import Protocol, list_keys, read_keys
 from .refusal import Refusal, log_failure, parse
@@ -48,14 +60,14 @@ def _word_refusal(refusal: Refusal) -> object:
     return {"error": error}
 
 
-PROTOCOL = Protocol("perspective", _word_refusal)
+PROTOCOL = Protocol("perspective", _word_refusal, PerspectiveError)
 
 
 class _Question:
     """A checked request to analyze. Its `texts` are the comment, and then any sentences."""
 
     def __init__(self, service: Service, body: bytes) -> None:
-        self._asked, self._languages = parse(Analysis, body), service.languages
+        self._asked, self._languages = parse(AnalyzeCommentRequest, body), service.languages
         text = self._asked.checked_text()
         self._attributes = self._asked.checked_attributes(service.labels)
         sentences = split_sentences(text) if self._asked.span_annotations else []
@@ -108,31 +120,28 @@ def _probability(value: float) -> dict[str, Any]:
     return {"value": value, "type": "PROBABILITY"}
 
 
-@PROTOCOL.post(
-    _ANALYZE, {"comment": {"text": "You idiot."}, "requestedAttributes": {"TOXICITY": {}}}
-)
+@PROTOCOL.post(_ANALYZE, AnalyzeCommentRequest, AnalyzeCommentResponse)
 async def analyze(service: Service, request: Request, body: bytes) -> object:
     """Scores on Perspective's scale, with offsets in UTF-16 units."""
     question = _Question(service, body)
     return question.reply(await service.batcher.score(question.texts))
 
 
-@PROTOCOL.post(
-    _SUGGEST,
-    {"comment": {"text": "Hi"}, "attributeScores": {"TOXICITY": {"summaryScore": {"value": 0}}}},
-)
+@PROTOCOL.post(_SUGGEST, SuggestCommentScoreRequest, SuggestCommentScoreResponse)
 async def suggest_score(service: Service, request: Request, body: bytes) -> object:
     """It is stored only if the server was started with --feedback."""
     return await asyncio.to_thread(_take_suggestion, service, body)
 
 
 def _take_suggestion(service: Service, body: bytes) -> object:
-    asked = parse(Suggestion, body)
+    asked = parse(SuggestCommentScoreRequest, body)
     text, scores = asked.checked_text(), asked.attribute_scores
     values = {name: one.summary_score.value for name, one in scores.items() if one.summary_score}
     if service.feedback:
         try:
-            service.feedback.add({"text": text, **_as_labels(values)})
+            now = datetime.now(UTC).isoformat(timespec="milliseconds")
+            stamp = {DECIDED_AT: now, VERSION: DECISION_FORMAT}
+            service.feedback.add({"text": text, **_as_labels(values), **stamp})
         except OSError as error:
             log_failure(error)
             raise Refusal(503, "The feedback file cannot be written.") from None
@@ -147,7 +156,7 @@ def _as_labels(values: Mapping[str, float]) -> dict[str, float | None]:
     return {"label": kinds.pop(TOXIC, implied), **kinds}
 
 
-@PROTOCOL.post("/batch", checks_key=False)
+@PROTOCOL.post("/batch", checks_key=False, **describe_batch(_ANALYZE, AnalyzeCommentRequest))
 async def batch(service: Service, request: Request, body: bytes) -> object:
     """Many of the calls above, as multipart/mixed. A key can be in each of them."""
     parts = await asyncio.to_thread(read_parts, request.headers.get("content-type", ""), body)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, StringConstraints
 from pydantic.alias_generators import to_camel
 
 from .perspective_scale import LABEL_OF
-from .refusal import Refusal
+from .refusal import Refusal, with_example
 from .settings import LONGEST_COMMENT
 
 _ALIASES = {"TOXICITY_FAST": "TOXICITY", "OBSCENE": "PROFANITY"}
@@ -22,19 +22,19 @@ Name = Annotated[str, StringConstraints(max_length=64)]
 Names = Annotated[list[Name], Field(max_length=_MOST_NAMES)]
 
 
-class _Message(BaseModel, alias_generator=to_camel, populate_by_name=True, allow_inf_nan=False):
+class Message(BaseModel, alias_generator=to_camel, populate_by_name=True, allow_inf_nan=False):
     pass
 
 
-class _Comment(_Message):
-    text: str | None = None
-    type: Name | None = None
+class TextEntry(Message):
+    text: str | None = Field(None, description=f"Needed. At most {LONGEST_COMMENT:,} bytes.")
+    type: Name | None = Field(None, examples=["PLAIN_TEXT"])
 
 
-class AboutComment(_Message):
-    comment: _Comment | None = None
-    languages: Names | None = None
-    client_token: str | None = None
+class AboutComment(Message):
+    comment: TextEntry | None = None
+    languages: Names | None = Field(None, description="Codes such as `en`. By default, detected.")
+    client_token: str | None = Field(None, description="It comes back in the reply.")
 
     def checked_text(self) -> str:
         if not self.comment or not self.comment.text:
@@ -53,25 +53,34 @@ class AboutComment(_Message):
         return {"clientToken": self.client_token} if self.client_token else {}
 
 
-class _Wish(_Message):
+class AttributeParameters(Message):
     score_type: Name | None = None
     score_threshold: float | None = None
 
 
-class Analysis(AboutComment):
-    requested_attributes: dict[Name, _Wish | None] | None = Field(None, max_length=_MOST_NAMES)
-    span_annotations: bool | None = None
+class AnalyzeCommentRequest(AboutComment):
+    model_config = with_example(
+        {"comment": {"text": "You idiot."}, "requestedAttributes": {"TOXICITY": {}}}
+    )
+    requested_attributes: dict[Name, AttributeParameters | None] | None = Field(
+        None, max_length=_MOST_NAMES, description=f"One or more of {', '.join(LABEL_OF)}."
+    )
+    span_annotations: bool | None = Field(None, description="Whether to score each sentence too.")
     drop_unsupported_attributes: bool | None = None
 
     def checked_attributes(self, labels: Collection[str]) -> dict[str, tuple[str, float]]:
         """For each name as sent that has one of the labels, that label and its threshold."""
         if not self.requested_attributes:
             raise invalid("Missing requested_attributes", "NO_REQUESTED_ATTRIBUTES")
-        found = {}
+        found, names = {}, ", ".join(name for name, label in LABEL_OF.items() if label in labels)
         for name, given in self.requested_attributes.items():
-            wish, label, bare = given or _Wish(), label_of(name), name.partition("@")[0]
+            wish, label, bare = (
+                given or AttributeParameters(),
+                label_of(name),
+                name.partition("@")[0],
+            )
             if not (label or bare in _UNSCORED or bare.endswith("_EXPERIMENTAL")):
-                raise invalid(f"Unknown requested attribute: {name}")
+                raise invalid(f"Unknown requested attribute: {name}. This server scores {names}.")
             if wish.score_type not in (None, "PROBABILITY", "SCORE_TYPE_UNSPECIFIED"):
                 raise invalid(
                     f"Requested score type {wish.score_type} is not supported by attribute {name}"
@@ -79,22 +88,24 @@ class Analysis(AboutComment):
             if label in labels:
                 found[name] = (label, wish.score_threshold or 0)
         if not found:
-            names = ", ".join(name for name, label in LABEL_OF.items() if label in labels)
             first = next(iter(self.requested_attributes))
             raise invalid(f"Unknown requested attribute: {first}. This server scores {names}.")
         return found
 
 
-class _Score(_Message):
+class SuggestedScore(Message):
     value: float = Field(0, ge=0, le=1)
 
 
-class _Scores(_Message):
-    summary_score: _Score | None = None
+class SuggestedScores(Message):
+    summary_score: SuggestedScore | None = None
 
 
-class Suggestion(AboutComment):
-    attribute_scores: dict[Name, _Scores] = Field(min_length=1, max_length=_MOST_NAMES)
+class SuggestCommentScoreRequest(AboutComment):
+    model_config = with_example(
+        {"comment": {"text": "Hi"}, "attributeScores": {"TOXICITY": {"summaryScore": {"value": 0}}}}
+    )
+    attribute_scores: dict[Name, SuggestedScores] = Field(min_length=1, max_length=_MOST_NAMES)
 
 
 def label_of(name: str) -> str:

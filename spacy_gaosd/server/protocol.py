@@ -13,6 +13,7 @@ from starlette.datastructures import QueryParams
 from starlette.requests import ClientDisconnect
 
 from . import metrics
+from .api_docs import describe_body, describe_refusals
 from .refusal import Refusal, log_failure
 from .service import Service
 from .settings import MOST_BODY_BYTES, MOST_HELD_BYTES, SECONDS_TO_SEND
@@ -26,14 +27,31 @@ _BYTES_OF_A_REQUEST = 16_384
 
 
 class Protocol:
-    def __init__(self, name: str, word_refusal: Callable[[Refusal], object]) -> None:
-        self.name, self.router = name, APIRouter(tags=[name])
+    def __init__(
+        self,
+        name: str,
+        word_refusal: Callable[[Refusal], object],
+        refusal_shape: type[BaseModel],
+        invalid_status: int = 400,
+    ) -> None:
+        refusals = describe_refusals(refusal_shape, invalid_status)
+        self.name, self.router = name, APIRouter(tags=[name], responses=refusals)
+        self.bodies: list[type[BaseModel]] = []
         self._word_refusal = word_refusal
 
     def post(
-        self, path: str, example: object = None, *, checks_key: bool = True, **docs: Any
+        self,
+        path: str,
+        body: type[BaseModel] | None = None,
+        reply: Any = None,
+        *,
+        checks_key: bool = True,
+        **docs: Any,
     ) -> Callable[[Handler], Handler]:
-        """`docs` go to FastAPI, which describes the endpoint and leaves the body to the handler."""
+        """The shapes of the body and the reply are for the API docs, as are FastAPI's `docs`."""
+        if body:
+            self.bodies.append(body)
+            docs |= {"response_model": reply, "openapi_extra": {"requestBody": describe_body(body)}}
 
         def register(handler: Handler) -> Handler:
             async def endpoint(request: Request) -> Response:
@@ -44,7 +62,7 @@ class Protocol:
                 return response
 
             described = {"name": handler.__name__, "description": handler.__doc__, **docs}
-            self.router.post(path, openapi_extra=_describe(example), **described)(endpoint)
+            self.router.post(path, **described)(endpoint)
             return handler
 
         return register
@@ -118,11 +136,3 @@ def _holding(service: Service, size: int, most: int) -> Iterator[None]:
         yield
     finally:
         service.held_bytes -= size
-
-
-def _describe(example: object) -> dict[str, Any]:
-    content = {"schema": {"type": "object"}, "example": example}
-    if isinstance(example, BaseModel):
-        content = {"schema": example.model_json_schema(), "example": example.model_dump()}
-    body = {"required": True, "content": {"application/json": content}}
-    return {"requestBody": body} if example else {}

@@ -3,17 +3,27 @@
 import json
 import logging
 import traceback
+from functools import cache
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 Body = TypeVar("Body", bound=BaseModel)
+
+
+class Reason(BaseModel):
+    code: int
+    message: str
 
 
 class Refusal(Exception):
     def __init__(self, status: int, message: str, **details: Any) -> None:
         super().__init__(message)
         self.status, self.message, self.details = status, message, details
+
+    @property
+    def reason(self) -> dict[str, Any]:
+        return Reason(code=self.status, message=self.message).model_dump()
 
 
 def log_failure(error: Exception) -> None:
@@ -36,4 +46,17 @@ def parse(shape: type[Body], body: bytes, status: int = 400) -> Body:
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         field = ".".join(map(str, first["loc"]))[:200]
-        raise Refusal(status, f"{field}: {first['msg']}.") from None
+        # Pydantic's own words would name our class.
+        fault = "Input should be a JSON object" if first["type"] == "model_type" else first["msg"]
+        example = json.dumps(example_of(shape))
+        raise Refusal(status, f"{field}: {fault}. A valid body is {example}") from None
+
+
+@cache
+def example_of(shape: type[BaseModel]) -> object:
+    return shape.model_json_schema()["examples"][0]
+
+
+def with_example(example: dict[str, Any]) -> ConfigDict:
+    """For a body's shape. The API docs show the example, and so does a refusal."""
+    return ConfigDict(json_schema_extra={"examples": [example]})

@@ -19,6 +19,7 @@ class Service:
         self.feedback = FeedbackFile(settings.feedback) if settings.feedback else None
         router = Router.load(**settings.model_dump(exclude={"keys", "feedback"}))
         self.labels, self.languages = find_tagger(router.nlp).comment_labels, router.languages
+        self.flag_threshold: float = find_tagger(router.nlp).cfg["flag_threshold"]
         self.batcher = Batcher(router.score)
         self.held_bytes = 0
         self._keys = list(map(_digest, settings.keys))

@@ -1,1 +1,1 @@
-"""Training, adapting, distilling and measuring a pipeline."""
+"""Training, distilling and measuring a pipeline."""

@@ -65,7 +65,8 @@ def to_int8(model: ModelSource, pieces: int = 0, texts: Sequence[str] = ()) -> L
     nlp = with_other_layers(original, {"encoder": {"@architectures": "spacy-gaosd.Int8Encoder.v1"}})
     source, target = find_tagger(original).model, find_tagger(nlp).model
     target.shims[0].from_bytes(source.shims[0].to_bytes())
-    target.site_layer, target.language_layer = source.site_layer, source.language_layer
+    for layer in ("decisions", "language_layer", "site_layer"):
+        target.attrs[layer] = source.attrs[layer]
     transformer = source.encoder.transformer
     weights = target.encoder.weights.by_name = quantize(transformer)
     reader, config = source.encoder.reader, copy.deepcopy(transformer.config)

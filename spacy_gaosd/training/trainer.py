@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from spacy.language import Language
 from spacy.util import load_model_from_config, minibatch
 from thinc.api import set_dropout_rate
 from torch.optim.swa_utils import AveragedModel
@@ -26,17 +25,16 @@ _CONTROL_TOKENS = 2
 
 
 class TaggerTrainer:
-    def __init__(self, settings: RunSettings, nlp: Language | None = None) -> None:
-        """Without `nlp`, start a new pipeline from the settings."""
+    def __init__(self, settings: RunSettings) -> None:
         self._settings = settings
         seed_stage(settings.training.seed, "tagger")
         self._optimizer = settings.make_optimizer()
-        self.nlp = nlp or load_model_from_config(settings.pipeline, auto_fill=True)
+        self.nlp = load_model_from_config(settings.pipeline, auto_fill=True)
         self.tagger = find_tagger(self.nlp)
         self.tagger.trainable_model()
         # Where a long epoch is saved as it goes.
         self.saves_folder: Path | None = None
-        if not nlp and len(self.nlp.pipeline) > 1:
+        if len(self.nlp.pipeline) > 1:
             raise InputError(
                 "The dual loop trains toxic_spancat alone. Add other components later."
             )

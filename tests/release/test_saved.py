@@ -2,16 +2,19 @@
 
 import json
 import math
+import tarfile
 from pathlib import Path
 
 import pytest
 import spacy
 from spacy.training import Corpus
 
+import spacy_gaosd
 from spacy_gaosd.pipeline.loading import find_tagger
 
+from ..assets import write_csv
 from ..helpers import gaosd
-from .saved import PRODUCT, changed_outputs, differences, outputs, read_fixture
+from .saved import FIXTURES, PRODUCT, changed_outputs, differences, outputs, read_fixture
 
 EXPECTED = read_fixture("expected")
 
@@ -42,8 +45,28 @@ def test_an_int8_pipeline_runs_under_a_torch_head_and_says_why_it_cannot_learn(i
     model = find_tagger(spacy.load("pipelines/int8")).trainable_model()
     model.torch_module.to("meta")
     assert all(one.is_meta for one in model.encoder.encode(model.split(["you idiot"])))
-    options = ["--model", "pipelines/int8", "--output", "adapted"]
-    assert "cannot be trained" in gaosd("adapt", "corpus/rated.spacy", *options)
+    nlp = spacy.load("pipelines/int8")
+    with pytest.raises(ValueError, match="cannot be trained"):
+        nlp.update(list(Corpus("corpus/rated.spacy", limit=2)(nlp)), sgd=nlp.resume_training())
+
+
+def test_an_adapted_pipeline_answers_as_it_did_and_can_be_adapted_again(tmp_path):
+    with tarfile.open(FIXTURES.with_name("v2") / "adapted.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    expected = json.loads((FIXTURES.with_name("v2") / "adapted.json").read_bytes())
+    spacy.load(tmp_path / "adapted").to_disk(tmp_path / "again")
+    for name in ("adapted", "again"):
+        found = outputs(spacy.load(tmp_path / name), expected["texts"])
+        assert differences(found, expected["outputs"]) == []
+
+    rows = [(f"Bus {n} is a {v}.", v == "leek") for n in range(30) for v in ("leek", "bus")]
+    write_csv(tmp_path / "more.csv", [("text", "label"), *rows])
+    options = {"model": tmp_path / "adapted", "output": tmp_path / "new", "force": True}
+    spacy_gaosd.adapt(tmp_path / "more.csv", **options)
+    found = outputs(
+        spacy.load(tmp_path / "new"), [f"It is a {v}." for v in ("turnip", "leek", "bus")]
+    )
+    assert [one["flagged"] for one in found] == [True, True, False]
 
 
 def test_scan_writes_the_same_rows(in_released):

@@ -18,12 +18,19 @@ CALLS = {
     "calibrate": {"source": "labelled.jsonl", "output": "calibrated", "model": MODEL},
     "audit": {"terms": ["Welsh"], "words": ["idiot"], "model": MODEL},
     "convert": {"source": "corpus/dev.csv", "output": "converted.spacy"},
-    "adapt": {"corpus": "corpus/rated.spacy", "output": "adapted", "model": MODEL, "epochs": 1},
+    "adapt": {"corpus": "corpus/rated.spacy", "output": "adapted", "model": MODEL, "force": True},
 }
 # What was changed on purpose, and the words of its upgrade step in the changelog.
 UPGRADES = {
+    "results/adapt/has_gain": 'In place of `has_gain`, use `verdict == "better"`',
     "commands/distil/--disguised": "`--disguised` and `--renamed` are gone",
     "commands/distil/--renamed": "`--disguised` and `--renamed` are gone",
+    **{
+        place: "`--augment`, `--generator`, `--epochs` and `--seed` are gone"
+        for name in ("augment", "generator", "epochs", "seed")
+        for place in (f"commands/adapt/--{name}", f"functions/adapt/{name}")
+    },
+    "commands/adapt/--no-augment": "`--augment`, `--generator`, `--epochs` and `--seed` are gone",
     "project_workflows/ready-made/steps": "to distil your own, run `gaosd distil",
 }
 
@@ -46,7 +53,9 @@ def test_the_functions_are_still_exported():
 @pytest.mark.parametrize("name", SURFACE["results"])
 def test_a_result_has_its_documented_attributes(name, in_released):
     result = getattr(spacy_gaosd, name)(**CALLS[name])
-    attrgetter(*SURFACE["results"][name])(result)
+    attrgetter(*(v for v in SURFACE["results"][name] if f"results/{name}/{v}" not in UPGRADES))(
+        result
+    )
 
 
 @pytest.mark.parametrize("run", SURFACE["train_keys"])

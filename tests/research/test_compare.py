@@ -67,17 +67,17 @@ def test_the_scale_passes_as_many_texts_at_each_level_as_perspective():
     assert len(levels) == 9
 
 
-def test_the_simulation_measures_on_conversations_that_were_not_decided(monkeypatch):
+def test_the_simulation_measures_on_conversations_that_were_not_decided(fast, monkeypatch):
     words, decided, adapt = ["turnip", "coach"], [], adapting._adapt
     site = [Comment(f"Bus {n} is a {words[n % 2]}.", n % 2 == 0, n // 4) for n in range(160)]
     monkeypatch.setattr(adapting, "_adapt", lambda nlp, own: decided.extend(own) or adapt(nlp, own))
-    news = panel.Labelled(["You idiot.", "Thanks."], np.array([True, False]))
-    report = adapting.simulate("fast", site, news, [80], 1)
+    others = [Comment("You idiot.", True, 0), Comment("Thanks.", False, 1)]
+    ours, news = (adapting.Yardstick(fast, one) for one in (site, others))
+    [run] = adapting.simulate(fast, ours, [80], 1, news, news)
     assert len({one.conversation for one in decided}) == 20
-    assert report["gap_closed"] == {"random": {80: 1}, "chosen": {80: 1}}
-    for run in report["runs"]:
-        assert run["before"]["caught"] == run["news_auc_lost"] == 0
-        assert run["after"]["caught"] > 0.5
+    assert run["before"]["caught"] == run["news_auc_lost"] == run["severe_flags_lost"] == 0
+    assert run["after"]["f1"] == run["after"]["auc"] == 1
+    assert "f1 0.0 to 100.0" in next(adapting.format_runs("buses", [run]))
 
 
 def test_the_checks_of_the_server(sources, tmp_path):

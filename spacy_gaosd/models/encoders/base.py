@@ -17,10 +17,6 @@ class Encoded(NamedTuple):
 
 class Encoder(Protocol):
     @property
-    def fine_tuning_rate(self) -> float:
-        """A rate at which a trained pipeline can go on learning."""
-
-    @property
     def module(self) -> nn.Module:
         """The weights that training changes."""
 

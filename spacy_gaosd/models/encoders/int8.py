@@ -54,12 +54,6 @@ class TorchInt8Encoder(Int8Encoder, WindowedTransformer):
         self._stand_in.register_buffer("place", torch.zeros(0), persistent=False)
 
     @property
-    def fine_tuning_rate(self) -> float:
-        if not self.attrs["config"]:
-            _refuse_training()
-        return 0.00004
-
-    @property
     def transformer(self) -> Any:
         if not self.attrs["config"]:
             _refuse_training()

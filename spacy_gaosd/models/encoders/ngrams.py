@@ -15,8 +15,6 @@ from .base import Encoded, pool_texts
 
 
 class TorchNgramEncoder(Model):
-    fine_tuning_rate = 0.001
-
     def __init__(self, rows: int, width: int, dropout: float) -> None:
         self.module = _Network(rows, width, dropout)
         super().__init__("ngram_encoder", not_called, shims=[make_shim(self.module, torch.float16)])

@@ -23,8 +23,6 @@ from .windowed import WindowedTransformer
 class TransformerEncoder(TransformerModel, WindowedTransformer):
     """spacy-transformers loads and saves the model. Its forward pass truncates, so we have ours."""
 
-    fine_tuning_rate = 0.00004
-
     def __init__(
         self,
         name: str,

@@ -7,22 +7,29 @@ const byId = id => document.getElementById(id);
 const queue = JSON.parse(byId("data").textContent);
 const columns = [...new Set(queue.rows.flatMap(row => row.cells.map(([name]) => name)))];
 const [list, scroller] = [byId("rows"), document.querySelector("main")];
-const decisions = new Decisions(queue.scan, showDecisions);
+const decisions = new Decisions(queue, showDecisions);
 const number = count => count.toLocaleString("en");
-let shown = [], current = 0, view = {};
+const say = message => { byId("message").textContent = message; };
+const isWaiting = ({ id }) => !decisions.get(id).label || isConflict(decisions.get(id));
+// When the list is done, no key decides until the moderator picks a row.
+let shown = [], current = 0, isDone = false, least = 0, view = {};
 
 function filter() {
   const [kind, decision] = [byId("kind").value, byId("decision").value];
-  const [least, isFlaggedOnly] = [byId("threshold").valueAsNumber, byId("flagged").checked];
-  view = { terms: parseSearch(byId("search").value, columns), blurs: byId("blur").checked };
+  const isFlaggedOnly = byId("flagged").checked;
+  const isWanted = own => decision === "conflict" ? isConflict(own) : (own.label ?? "none") === decision;
+  view = { terms: parseSearch(byId("search").value, queue.rows, columns), blurs: byId("blur").checked };
   shown = queue.rows.filter(row =>
     (row.score ?? 1) >= least &&
     (!isFlaggedOnly || row.flagged) &&
     (!kind || row.kinds.includes(kind)) &&
-    (!decision || (decisions.get(row.id).label ?? "none") === decision) &&
+    (!decision || isWanted(decisions.get(row.id))) &&
     matchesAll(row, view.terms));
   byId("value").textContent = least.toFixed(2);
   byId("shown").textContent = `${number(shown.length)} of ${number(queue.rows.length)} shown`;
+  // With no row, a hint about a column's value would speak of rows that are not there.
+  byId("hint").textContent = view.terms.find(term => term.hint && (shown.length || !term.column))?.hint ?? "";
+  setDone(false);
   list.replaceChildren();
   drawUpTo(ROWS_AT_ONCE);
   scroller.scrollTop = current = 0;
@@ -40,12 +47,26 @@ function redraw(index, item = list.children[index]) {
   drawRow(item, shown[index], decisions.get(shown[index].id), view);
 }
 
+function setDone(value) {
+  if (value) {
+    const above = shown.filter(isWaiting).length;
+    say(above ? `The list is done to its end. Undecided above: ${number(above)}.` : "The list is done.");
+  } else if (isDone) say("");
+  isDone = value;
+  list.children[current]?.classList.toggle("current", !isDone);
+}
+
+function select(index) {
+  list.children[current].classList.remove("current");
+  current = index;
+  setDone(false);
+}
+
 function moveTo(index, { scrolls = true } = {}) {
   if (!shown[index]) return;
   drawUpTo(index + 1);
-  list.children[current].classList.remove("current");
-  const item = list.children[current = index];
-  item.classList.add("current");
+  select(index);
+  const item = list.children[index];
   item.focus({ preventScroll: true });
   if (scrolls) item.scrollIntoView({ block: item.offsetHeight > scroller.clientHeight ? "start" : "nearest" });
 }
@@ -54,12 +75,16 @@ function showDecisions() {
   const left = queue.rows.filter(row => !decisions.get(row.id).label).length;
   const skipped = queue.rows.filter(row => decisions.get(row.id).label === "skip").length;
   byId("left").textContent = `${number(left)} left${skipped ? `, ${number(skipped)} skipped` : ""}`;
+  const conflicts = queue.rows.filter(row => isConflict(decisions.get(row.id))).length;
+  Object.assign(byId("conflicts"), { hidden: !conflicts, textContent: `Conflicts: ${number(conflicts)}` });
   byId("undo").disabled = !decisions.canUndo;
   byId("unsaved").hidden = decisions.isStored;
-  byId("free").hidden = decisions.isStored || !decisions.otherScansKeys.length;
+  byId("free").hidden = decisions.isStored || !decisions.otherQueuesKeys.length;
   for (const item of list.children) {
-    const decision = decisions.get(shown[item.value].id);
-    if (item.dataset.decision !== (decision.label ?? "")) redraw(item.value, item);
+    const row = shown[item.value], decision = decisions.get(row.id);
+    // Drawing the words again would take the focus from the one that was just pressed.
+    if (row.isMarking) drawDecision(item, decision);
+    else if (JSON.stringify(item.decision) !== JSON.stringify(decision)) redraw(item.value, item);
   }
 }
 
@@ -69,10 +94,10 @@ function act(action, options) {
   if (!row) return;
   if (LABELS.includes(action)) {
     row.isMarking = false;
-    decisions.change([[row.id, { ...decisions.get(row.id), label: action }]]);
-    redraw(current);
-    const next = shown.findIndex((other, index) => index > current && !decisions.get(other.id).label);
+    decisions.decide(row.id, { label: action });
+    const next = shown.findIndex((other, index) => index > current && isWaiting(other));
     moveTo(next < 0 ? current : next, options);
+    setDone(next < 0);
     return;
   }
   if (action === "open") row.isOpen = !row.isOpen;
@@ -82,13 +107,14 @@ function act(action, options) {
 }
 
 function undo() {
+  if (!decisions.canUndo) return;
   const id = decisions.undo();
-  if (id === undefined) return;
+  if (id === undefined) return say("Not undone: another tab has changed that decision since.");
   if (!shown.some(row => row.id === id)) filter();
   const index = shown.findIndex(row => row.id === id);
   moveTo(index);
   if (index >= 0) redraw(index);
-  else byId("message").textContent = "Undone, in a row that the filters hide.";
+  else say("Undone, in a row that the filters hide.");
 }
 
 list.addEventListener("click", ({ target }) => {
@@ -97,23 +123,40 @@ list.addEventListener("click", ({ target }) => {
   moveTo(item.value, { scrolls: false });
   if (target.matches(".word")) {
     target.ariaPressed = String(target.ariaPressed !== "true");
-    const { id } = shown[current];
-    decisions.change([[id, { ...decisions.get(id), spans: readWords(target.parentNode) }]]);
+    decisions.decide(shown[current].id, { spans: readWords(target.parentNode) });
     target.focus();
   } else if (target.dataset.do) act(target.dataset.do, { scrolls: false });
   else if (target.closest(".blurred :is(.text, .cells)")) act("open");
 });
 
+// The keys act on the row that has the focus, also when Tab has moved it.
+list.addEventListener("focusin", ({ target }) => {
+  if (target !== list.children[current]) select(target.closest("li").value);
+});
+
+// On a keyboard for another alphabet, a key means the Latin letter that is in its place.
+function letterOf({ key, code }) {
+  const isOtherAlphabet = /^[\p{L}\p{M}]+$/u.test(key) && !/\p{sc=Latin}/u.test(key) || key === "Process";
+  return (isOtherAlphabet ? code.replace("Key", "") : key).toLowerCase();
+}
+
+function pressKey(action) {
+  if (isDone && LABELS.includes(action)) setDone(true);
+  else if (isInSight()) act(action);
+  else moveToFirstInSight();
+}
+
 addEventListener("keydown", event => {
-  const { key, target } = event, letter = key.toLowerCase();
+  const { key, target } = event, letter = letterOf(event);
   if (target.id === "search" && ["Enter", "ArrowDown"].includes(key)) moveTo(current);
   else if (target.matches("#search, select") || event.altKey) return;
   else if (event.ctrlKey || event.metaKey ? letter === "z" && !event.shiftKey : letter === "u") undo();
   else if (event.ctrlKey || event.metaKey || target.id === "threshold" && key.startsWith("Arrow")) return;
-  else if (key === "ArrowDown" || key === "ArrowUp") moveTo(current + (key === "ArrowDown" ? 1 : -1));
-  else if (key === "/") byId("search").focus();
+  else if (key === "ArrowDown") moveTo(current + 1);
+  else if (key === "ArrowUp") moveTo(isDone ? current : current - 1);
+  else if (key === "/" || event.code === "Slash") byId("search").focus();
   // A key that is held down must not decide on comments that nobody has read.
-  else if (KEYS[letter] && !event.repeat) isInSight() ? act(KEYS[letter]) : moveToFirstInSight();
+  else if (KEYS[letter] && !event.repeat) pressKey(KEYS[letter]);
   else return;
   event.preventDefault();
 });
@@ -127,9 +170,23 @@ function moveToFirstInSight() {
   moveTo(Array.from(list.children).findIndex(item => isInSight(item)));
 }
 
-for (const id of ["search", "threshold", "kind", "decision", "flagged"]) {
+for (const id of ["search", "kind", "decision", "flagged"]) {
   byId(id).addEventListener(byId(id).matches("select") ? "change" : "input", filter);
 }
+function showFrom(score) {
+  // The slider moves in hundredths, and the saved threshold may lie between two.
+  byId("threshold").value = least = score;
+  filter();
+}
+byId("threshold").oninput = ({ target }) => showFrom(target.valueAsNumber);
+byId("reset").onclick = () => showFrom(queue.threshold);
+byId("conflicts").onclick = () => {
+  byId("decision").value = "conflict";
+  byId("search").value = byId("kind").value = "";
+  byId("flagged").checked = false;
+  showFrom(0);
+  moveTo(0);
+};
 byId("blur").onchange = ({ target }) => {
   decisions.remember("blur", view.blurs = target.checked);
   for (const item of list.children) redraw(item.value, item);
@@ -145,24 +202,31 @@ byId("export").onclick = () => {
 byId("import").onclick = () => byId("file").click();
 byId("file").onchange = async ({ target }) => {
   if (!target.files.length) return;
-  byId("message").textContent = importCsv(await target.files[0].text(), queue, decisions);
+  const message = importCsv(await target.files[0].text(), queue, decisions);
   target.value = "";
   filter();
+  moveToFirstWaiting();
+  say(message);
 };
 addEventListener("beforeunload", event => decisions.hasUnsaved && event.preventDefault());
 new IntersectionObserver(() => drawUpTo(list.childElementCount + ROWS_AT_ONCE), { root: scroller, rootMargin: "1000px" })
   .observe(byId("end"));
 
-// After a browser has put back, or cleared, what the controls held.
-addEventListener("pageshow", () => {
-  byId("blur").checked = decisions.setting("blur");
-  filter();
-  showDecisions();
+function moveToFirstWaiting() {
   // Far down the list, finding the place would mean drawing all that is above it.
-  const next = shown.findIndex(row => !decisions.get(row.id).label);
-  if (next > 10 * ROWS_AT_ONCE) {
+  if (shown.findIndex(isWaiting) > 10 * ROWS_AT_ONCE && shown.some(row => !decisions.get(row.id).label)) {
     byId("decision").value = "none";
     filter();
   }
-  moveTo(next > 10 * ROWS_AT_ONCE ? 0 : Math.max(0, next));
+  const next = shown.findIndex(isWaiting);
+  moveTo(Math.max(0, next));
+  setDone(next < 0 && shown.length > 0);
+}
+
+// After a browser has put back, or cleared, what the controls held.
+addEventListener("pageshow", () => {
+  byId("blur").checked = decisions.setting("blur");
+  showFrom(byId("threshold").valueAsNumber);
+  showDecisions();
+  moveToFirstWaiting();
 });

@@ -1,6 +1,7 @@
 // Drawing one row. Users' text only ever goes into text nodes.
 
-const FOLD_CHARACTERS = 700, FOLD_LINES = 8, FOLD_STRETCHES = 15, CONTEXT = 110;
+const FOLD_CHARACTERS = 700, FOLD_LINES = 8, FOLD_MARKS = 6, FOLD_MATCHES = 3, CONTEXT = 50;
+const FOLD_CELLS = 6, FOLD_CELL = 100;
 const MOST_TO_MARK = 20000;
 const DECIDED = { keep: "kept", remove: "removed", skip: "skipped" };
 
@@ -10,7 +11,6 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-const shorten = text => text.length <= 3 * CONTEXT ? text : `${text.slice(0, CONTEXT)} […] ${text.slice(-CONTEXT)}`;
 const isLong = text => text.length > FOLD_CHARACTERS || text.split(/[\n\r]+?/, FOLD_LINES + 1).length > FOLD_LINES;
 
 // Saved offsets count code points, as Python does. A browser's strings count UTF-16 units.
@@ -21,32 +21,62 @@ function inUnits(text, spans) {
   return spans.map(([start, end, type = "other", score]) => ({ start: places[start], end: places[end], type, score }));
 }
 
-// Folded, a text shows its first marks and matches, and what is around them.
+// The worst span of each kind comes first, so that many insults cannot hide one threat.
+function worstFirst(spans) {
+  const sorted = spans.toSorted((a, b) => (b.score ?? 1) - (a.score ?? 1));
+  return [...new Set([...Array.from(Map.groupBy(sorted, span => span.type).values(), own => own[0]), ...sorted])];
+}
+
+// The ranges that a folded text shows: its start, and what is around its worst marks and first matches.
+function chooseExcerpts(text, spans, matches) {
+  const picked = [...matches.slice(0, FOLD_MATCHES), ...worstFirst(spans).slice(0, FOLD_MARKS)];
+  const around = picked.map(({ start, end }) => [start - CONTEXT, Math.min(end, start + 4 * CONTEXT) + CONTEXT]);
+  // An emoji takes two units, and must not be cut between them.
+  const inText = place => Math.max(0, Math.min(text.length, place + (text.codePointAt(place - 1) > 0xffff)));
+  return [[0, FOLD_CELL], ...around].map(bounds => bounds.map(inText));
+}
+
+function drawMark({ type, score }) {
+  const mark = element("mark", { className: type });
+  mark.dataset.type = score ? type.replace("_", " ") : "your mark";
+  if (score) mark.title = `Score ${score.toFixed(2)}`;
+  mark.style.setProperty("--score", score ?? 1);
+  return mark;
+}
+
 function drawText(text, spans, matches, isFolded) {
+  const excerpts = isFolded ? chooseExcerpts(text, spans, matches) : [[0, text.length]];
   const isMatch = new Uint8Array(text.length), spanAt = new Map(spans.map(span => [span.start, span]));
   for (const { start, end } of matches) isMatch.fill(1, start, end);
-  const edges = [...new Set([0, text.length, ...[...spans, ...matches].flatMap(({ start, end }) => [start, end])])]
-    .sort((a, b) => a - b);
+  const bounds = [...spans, ...matches].flatMap(({ start, end }) => [start, end]);
+  const edges = [...new Set([text.length, ...excerpts.flat(), ...bounds])].sort((a, b) => a - b);
   const whole = document.createDocumentFragment();
-  let holder = whole, holderEnd = 0;
+  let span, mark, wasShown = true;
   for (let index = 0; index + 1 < edges.length; index++) {
-    const start = edges[index], span = spanAt.get(start);
-    if (start >= holderEnd) holder = whole;
-    if (isFolded && index >= FOLD_STRETCHES) {
-      whole.append(" […]");
-      break;
+    const start = edges[index], stretch = text.slice(start, edges[index + 1]);
+    if (!span || start >= span.end) [span, mark] = [spanAt.get(start), null];
+    const isShown = excerpts.some(([first, stop]) => first <= start && start < stop);
+    if (isShown) {
+      const holder = span ? mark ??= whole.appendChild(drawMark(span)) : whole;
+      holder.append(isMatch[start] ? element("span", { className: "found" }, stretch) : stretch);
+    } else if (wasShown) {
+      whole.append(" […] ");
+      mark = null;
     }
-    if (span) {
-      holder = whole.appendChild(element("mark", { className: span.type }));
-      holderEnd = span.end;
-      holder.dataset.type = span.score ? span.type.replace("_", " ") : "your mark";
-      if (span.score) holder.title = `Score ${span.score.toFixed(2)}`;
-      holder.style.setProperty("--score", span.score ?? 1);
-    }
-    const stretch = text.slice(start, edges[index + 1]), shown = isFolded ? shorten(stretch) : stretch;
-    holder.append(isMatch[start] ? element("span", { className: "found" }, shown) : shown);
+    wasShown = isShown;
   }
   return whole;
+}
+
+// Folded, a row shows its first cells and those that the search found.
+function drawCells({ number, cells }, terms, isFolded) {
+  const drawn = cells.flatMap(([name, cell], index) => {
+    const matches = findMatches(cell, terms, name);
+    if (isFolded && index >= FOLD_CELLS && !matches.length) return [];
+    return element("span", {}, element("bdi", {}, name), ": ", element("bdi", {}, drawText(cell, [], matches, isFolded)));
+  });
+  if (drawn.length < cells.length) drawn.push(element("span", {}, `and ${cells.length - drawn.length} more`));
+  return [element("span", {}, `row ${number}`), ...drawn.flatMap(one => [" ", one])];
 }
 
 // Each word is a button that marks it or clears it.
@@ -73,8 +103,10 @@ function readWords(paragraph) {
   return spans;
 }
 
-function drawDecision(item, { label }) {
+function drawDecision(item, decision) {
+  const { label, theirs } = item.decision = decision;
   item.dataset.decision = label ?? "";
+  item.querySelector(".conflict").textContent = isConflict(decision) ? `${DECIDED[theirs.label]} in an import` : "";
   item.querySelector(".decided").textContent = DECIDED[label] ?? "";
   for (const name of LABELS) item.querySelector(`[data-do=${name}]`).ariaPressed = String(name === label);
 }
@@ -82,10 +114,10 @@ function drawDecision(item, { label }) {
 function drawRow(item, row, decision, { terms, blurs }) {
   const part = selector => item.querySelector(selector);
   const spans = inUnits(row.text, decision.spans ?? row.spans);
-  const canFold = isLong(row.text) || row.cells.some(([, cell]) => shorten(cell) !== cell);
+  const canFold = isLong(row.text) || row.cells.length > FOLD_CELLS || row.cells.some(([, cell]) => cell.length > FOLD_CELL);
   const canBlur = blurs && (row.flagged || row.spans.length > 0);
   const isClosed = !row.isOpen && !row.isMarking, isFolded = isClosed && canFold;
-  item.classList.toggle("folded", isFolded);
+  item.classList.toggle("folded", isFolded && isLong(row.text));
   item.classList.toggle("blurred", isClosed && canBlur);
 
   part(".score b").textContent = row.score?.toFixed(2) ?? "";
@@ -93,11 +125,7 @@ function drawRow(item, row, decision, { terms, blurs }) {
   part(".text").replaceChildren(row.isMarking
     ? drawWords(row.text, spans)
     : drawText(row.text, spans, findMatches(row.text, terms), isFolded && isLong(row.text)));
-  part(".cells").replaceChildren(element("span", {}, `row ${row.number}`));
-  for (const [name, cell] of row.cells) {
-    const value = element("bdi", {}, drawText(cell, [], findMatches(cell, terms, name), isFolded));
-    part(".cells").append(" ", element("span", {}, element("bdi", {}, name), ": ", value));
-  }
+  part(".cells").replaceChildren(...drawCells(row, terms, isFolded));
   Object.assign(part("[data-do=open]"), { hidden: !canFold && !canBlur, textContent: row.isOpen ? "Close" : "Open" });
   Object.assign(part("[data-do=mark]"), { hidden: row.text.length > MOST_TO_MARK, ariaPressed: String(!!row.isMarking) });
   drawDecision(item, decision);

@@ -1,33 +1,29 @@
-"""The moderator's loop on two simulated sites, whose labels stand in for decisions."""
+"""The moderator's loop on simulated sites, whose labels stand in for decisions."""
 
 import csv
 import random
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Hashable, Sequence
-from itertools import cycle, islice
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.language import Language
 
-from ...core.intervals import measure_auc
+from ...backends.site_layer import SiteLayer
+from ...core.errors import InputError
+from ...core.intervals import measure_auc, measure_flags_f1
 from ...core.posts import Post, is_toxic
-from ...formats.records import Record
-from ...moderation.routing import Router
-from ...moderation.scored_rows import ScoredRow
-from ...moderation.selection import Sample
-from ...moderation.statuses import check_text
+from ...moderation.adapting.adaptation import adapt
+from ...moderation.adapting.encoding import EncodedTexts
 from ...pipeline.loading import find_tagger, load_pipeline
-from ...pipeline.prediction import Predictor
-from ...training.adapting.adaptation import adapt
-from ...training.adapting.encoding import EncodedTexts
 from .panel import Labelled
 
-_TIMED_COMMENTS = 10_000
+_ROUNDS, _IN_A_ROUND = 8, 100
+Run = dict[str, Any]
 
 
 class Comment(NamedTuple):
@@ -42,122 +38,118 @@ def chat_site(posts: dict[Any, Post]) -> list[Comment]:
     return [Comment(one.text, is_toxic(one.toxicity or 0), key[0]) for key, one in posts.items()]
 
 
+def labelled_site(labelled: Labelled) -> list[Comment]:
+    return [Comment(text, bool(label), text) for text, label in zip(*labelled, strict=True)]
+
+
 def site_that_removes(kind: str, posts: Sequence[Post]) -> list[Comment]:
     return [
         Comment(one.text, is_toxic(one.cats[kind]), one.text) for one in posts if kind in one.cats
     ]
 
 
-def simulate(
-    model: str, site: Sequence[Comment], news: Labelled | None, sizes: Sequence[int], seeds: int
-) -> dict[str, Any]:
-    """Decide on some of half the conversations, and measure on the other half."""
-    nlp, texts = load_pipeline(model), [one.text for one in site]
-    labels = np.array([one.is_removed for one in site])
-    results = Router(nlp).score([check_text(text, nlp.max_length) for text in texts])
-    runs: list[tuple[dict[str, Any], np.ndarray]] = []
-    predictors = [find_tagger(nlp).predictor]
-    for seed in range(seeds):
-        rng = random.Random(seed)
-        conversations = list(dict.fromkeys(one.conversation for one in site))
-        unseen = set(rng.sample(conversations, len(conversations) // 2))
-        is_test = np.array([one.conversation in unseen for one in site])
-        pool = rng.sample(np.flatnonzero(~is_test).tolist(), int((~is_test).sum()))
-        for size in sizes:
-            sample = Sample(size)
-            for index in pool:
-                sample.add(ScoredRow(Record(index, [], []), [], results[index]))
-            chosen = [row.record.number for _, row, _ in sample.chosen()]
-            for way, own in {"random": pool[:size], "chosen": chosen}.items():
-                predictor, verdict = _adapt(nlp, [site[index] for index in own])
-                runs.append(({"way": way, "size": size, "seed": seed, "verdict": verdict}, is_test))
-                predictors.append(predictor)
+class Yardstick:
+    """Labelled texts that are encoded once, and then scored under any site layer."""
 
-    before, *afters = _score(predictors, texts)
-    for (run, is_test), after in zip(runs, afters, strict=True):
-        run["before"], run["after"] = (
-            _figures(own[:, is_test], labels[is_test]) for own in (before, after)
-        )
-        run["gap_closed"] = 1 - (1 - run["after"]["auc"]) / max(1 - run["before"]["auc"], 1e-9)
-    if news:
-        old, *new = (measure_auc(own[0], news.is_toxic) for own in _score(predictors, news.texts))
-        for (run, _), auc in zip(runs, new, strict=True):
-            run["news_auc_lost"] = old - auc
-    return _summarise([run for run, _ in runs], sizes) | {
-        "comments": len(site),
-        "removed": int(labels.sum()),
-    }
+    def __init__(self, nlp: Language, comments: Sequence[Comment]) -> None:
+        self.comments, self._labels = comments, np.array([one.is_removed for one in comments])
+        texts = [one.text for one in comments]
+        self._encoded = EncodedTexts(find_tagger(nlp).predictor, texts, "Scoring")
+        self._before = self._score(SiteLayer())
+
+    def compare(self, layer: SiteLayer, rows: NDArray | slice = slice(None)) -> Run:
+        """The figures on these rows without the layer and with it."""
+        labels, after = self._labels[rows], self._score(layer)
+        figures = [_measure(own[0][rows], own[1][rows], labels) for own in (self._before, after)]
+        return {"before": figures[0], "after": figures[1]}
+
+    def share_of_flags_lost(self, layer: SiteLayer) -> float:
+        return float(1 - self._score(layer)[1][self._before[1]].mean())
+
+    def _score(self, layer: SiteLayer) -> tuple[NDArray, NDArray]:
+        results = self._encoded.results(layer)
+        return np.array([v.score for v in results]), np.array([v.is_flagged for v in results])
 
 
-def _adapt(nlp: Language, decided: Sequence[Comment]) -> tuple[Predictor, str]:
-    """With decisions of one label alone, `adapt` refuses and the site keeps what it has."""
-    tagger = find_tagger(nlp)
-    if len({one.is_removed for one in decided}) < 2:
-        return tagger.predictor, "refused"
-    with tempfile.TemporaryDirectory() as name:
-        report = adapt(_write(Path(name, "in.csv"), decided), model=nlp, output=Path(name, "new"))
-        new = find_tagger(load_pipeline(Path(name, "new"))).predictor
-    return new._replace(model=tagger.model), report.verdict
-
-
-def _write(path: Path, comments: Sequence[Comment]) -> Path:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("text", "label"), *(one[:2] for one in comments)])
-    return path
-
-
-def _score(predictors: Sequence[Predictor], texts: Sequence[str]) -> np.ndarray:
-    """Of shape (predictors, score and flag, texts). They share one pass of the encoder."""
-    encoded = EncodedTexts(predictors[0], texts, "Scoring")
-    by_predictor = map(encoded.results, predictors)
-    return np.array(
-        [[(one.score, one.is_flagged) for one in own] for own in by_predictor]
-    ).swapaxes(1, 2)
-
-
-def _figures(scored: np.ndarray, labels: np.ndarray) -> dict[str, float]:
-    scores, flags = scored
-    caught, wrongly_flagged = (float(flags[own].mean()) for own in (labels, ~labels))
+def _measure(scores: NDArray, flags: NDArray, labels: NDArray) -> dict[str, float]:
     return {
         "auc": measure_auc(scores, labels),
-        "caught": caught,
-        "wrongly_flagged": wrongly_flagged,
+        "f1": float(measure_flags_f1(flags, labels)),
+        "caught": float(flags[labels].mean()),
+        "wrongly_flagged": float(flags[~labels].mean()),
     }
 
 
-def _summarise(runs: list[dict[str, Any]], sizes: Sequence[int]) -> dict[str, Any]:
-    means = {
-        way: {
-            size: float(
-                np.mean([r["gap_closed"] for r in runs if (r["way"], r["size"]) == (way, size)])
-            )
-            for size in sizes
+def simulate(
+    nlp: Language,
+    site: Yardstick,
+    sizes: Sequence[int],
+    seeds: int,
+    severe: Yardstick,
+    news: Yardstick | None = None,
+) -> list[Run]:
+    """Decide on random comments of half the conversations, and measure on the other half."""
+    runs = []
+    for size in sizes:
+        for seed in range(seeds):
+            pool, is_test = _split(site.comments, seed)
+            adapted, verdict = _adapt(nlp, pool[:size])
+            layer = find_tagger(adapted).model.site_layer
+            run = {"size": size, "seed": seed, "verdict": verdict, **site.compare(layer, is_test)}
+            run["severe_flags_lost"] = severe.share_of_flags_lost(layer)
+            if news:
+                figures = news.compare(layer)
+                run["news_auc_lost"] = figures["before"]["auc"] - figures["after"]["auc"]
+            runs.append(run)
+    return runs
+
+
+def compare_rounds(nlp: Language, site: Yardstick, seeds: int) -> Iterator[Run]:
+    """The AUC after rounds that each start from the last pipeline, and after one round on all."""
+    for seed in range(seeds):
+        pool, is_test = _split(site.comments, seed)
+        decided, stepwise = pool[: _ROUNDS * _IN_A_ROUND], nlp
+        for first in range(0, len(decided), _IN_A_ROUND):
+            stepwise, _ = _adapt(stepwise, decided[first : first + _IN_A_ROUND])
+        yield {
+            name: site.compare(find_tagger(own).model.site_layer, is_test)["after"]
+            for name, own in {"rounds": stepwise, "at_once": _adapt(nlp, decided)[0]}.items()
         }
-        for way in ("random", "chosen")
-    }
-    # By straight lines between the sizes. None if random ones gain nothing, or no sample as much.
-    curve, wanted = (
-        np.maximum.accumulate([0, *means["chosen"].values()]),
-        means["random"][sizes[-1]],
-    )
-    needed = float(np.interp(wanted, curve, [0, *sizes])) if 0 < wanted <= curve[-1] else None
-    return {"gap_closed": means, "chosen_to_match_most_random": needed, "runs": runs}
 
 
-def time_commands(model: str, decided: Sequence[Comment], news: Sequence[str]) -> dict[str, float]:
-    """Each as a process of its own, from start to end."""
+def _split(site: Sequence[Comment], seed: int) -> tuple[list[Comment], NDArray[np.bool_]]:
+    """The comments that can be decided on, in random order, and which others are to measure on."""
+    rng, conversations = random.Random(seed), list(dict.fromkeys(v.conversation for v in site))
+    unseen = set(rng.sample(conversations, len(conversations) // 2))
+    pool = [one for one in site if one.conversation not in unseen]
+    return rng.sample(pool, len(pool)), np.array([one.conversation in unseen for one in site])
+
+
+def _adapt(nlp: Language, decided: Sequence[Comment]) -> tuple[Language, str]:
+    """If `adapt` refuses the decisions, or saves nothing, the site keeps what it has."""
     with tempfile.TemporaryDirectory() as name:
-        work = Path(name)
-        comments = [Comment(text, False, 0) for text in islice(cycle(news), _TIMED_COMMENTS)]
-        commands = {
-            "scan": [_write(work / "news.csv", comments), "--output", work / "scored.csv"],
-            "adapt": [_write(work / "decisions.csv", decided), "--output", work / "adapted"],
-        }
-        seconds = {}
-        for command, arguments in commands.items():
-            start, line = time.perf_counter(), [sys.executable, "-m", "spacy_gaosd", command]
-            subprocess.run(
-                [*line, *map(str, arguments), "--model", model], check=True, capture_output=True
+        source, output = Path(name, "decisions.csv"), Path(name, "adapted")
+        with source.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([("text", "label"), *(one[:2] for one in decided)])
+        try:
+            report = adapt(source, model=nlp, output=output)
+        except InputError:
+            return nlp, "refused"
+        return load_pipeline(output) if report.is_saved else nlp, report.verdict
+
+
+def format_runs(name: str, runs: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    for size, group in groupby(runs, lambda run: run["size"]):
+        own = [*group]
+        figures = [
+            f"{key} "
+            + " to ".join(
+                f"{100 * fmean(v[when][key] for v in own):.1f}" for when in ("before", "after")
             )
-            seconds[command] = time.perf_counter() - start
-    return seconds
+            for key in own[0]["before"]
+        ]
+        least = min(run["after"]["f1"] - run["before"]["f1"] for run in own)
+        losses = [key for key in ("severe_flags_lost", "news_auc_lost") if key in own[0]]
+        figures += [f"least gain in f1 {100 * least:.1f}"]
+        figures += [f"most {key} {100 * max(run[key] for run in own):.1f}" for key in losses]
+        yield f"{name}, {size:,}: {', '.join(figures)}; {', '.join(v['verdict'] for v in own)}"

@@ -87,8 +87,6 @@ def _as_keys(hashes: list[int]) -> Tensor:
 
 
 class WordVectors(Model):
-    fine_tuning_rate = 0.001
-
     def __init__(self, network: nn.Module) -> None:
         super().__init__("word_vectors", not_called, shims=[make_shim(network)])
         self.module = network

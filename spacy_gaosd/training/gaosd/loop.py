@@ -45,14 +45,13 @@ class DualRun:
         output: Path,
         generated: Path,
         *,
-        trainer: TaggerTrainer | None = None,
         splits: Splits | None = None,
         generators: Path | None = None,
         tunes_threshold: bool = False,
     ) -> None:
         """Epochs are compared at the tagger's threshold, unless the caller will tune it on dev."""
         require_replaceable_by_pipeline(output / "model-trained")
-        trainer = trainer or TaggerTrainer(settings)
+        trainer = TaggerTrainer(settings)
         self.spans_key = trainer.tagger.key
         splits = splits or read_splits(settings, self.spans_key)
         # Release 0.1.0 gave a run this name. One that it began goes on as it began.

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ...backends.arrays import Floats
-from ...backends.base import Prediction
+from ...backends.predictions import Prediction
 from ...core.errors import InputError, require_choice, require_range
 from ...core.metrics import score_posts
 from ...core.offsets import overlapping_range

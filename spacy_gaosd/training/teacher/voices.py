@@ -20,8 +20,8 @@ from spacy.util import minibatch
 from transformers import AutoTokenizer, BertForSequenceClassification
 
 from ...backends.arrays import mean_of_rows
-from ...backends.base import Prediction
 from ...backends.int8 import Int8Encoder, Int8Weights
+from ...backends.predictions import Prediction
 from ...backends.windows import WindowReader
 from ...core.batching import map_in_batches
 from ...core.decoding import softmax

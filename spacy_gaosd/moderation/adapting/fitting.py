@@ -1,0 +1,156 @@
+"""Fitting a site layer: logistic regression, in which a comment scores as its worst sentence.
+
+The logits are measured from the flag threshold. So the fit sets the ranking and the flag together,
+and a comment that is far on the right side of the flag teaches nothing.
+"""
+
+import string
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.lang.en.stop_words import STOP_WORDS
+from thinc.api import Adam
+
+from ...backends.site_layer import SiteLayer, likeness, suspicion, to_logit
+from ...core.decoding import Probabilities, sigmoid
+from ...core.ragged import Cuts, owners_of, to_cuts
+from ...pipeline.kinds import without_kinds
+from ...pipeline.prediction import Predictor
+from .lessons import Lesson, pack
+
+# The spread of each prior, in logits. They were chosen on sites made from corpus/sites/dev.
+_RAISING, _LIKENESS, _WORDS, _ADDED_TERMS = 1.5, 1.0, 0.12, 1.5
+# Student's t for terms: most mean nothing, and a site's own slang means a great deal.
+_DEGREES_OF_FREEDOM = 2
+_FEWEST_USES = 2
+_MOST_CENTRES = 200
+# F1 is highest if a comment is flagged when about one in three like it is removed.
+_WEIGHT_IF_TOXIC = 2
+_SOFTNESS_OF_THE_MAXIMUM = 0.2
+_STEPS, _RATE = 200, 0.2
+# A term of this weight has a probability of a half, so that a site's own slang is marked.
+_WEIGHT_OF_A_RUDE_TERM = 3.5
+_LEAST_FLOOR = 0.08
+
+
+def fit_layer(lessons: Sequence[Lesson], predictor: Predictor) -> SiteLayer:
+    """The layer for these lessons, whatever their order, and whatever layer the predictor has."""
+    lessons = sorted(lessons, key=lambda one: one.text_hash)
+    uses = Counter(term for one in lessons for term in set(chain(*one.terms)))
+    added = {term for one in lessons for term in one.added}
+    # A word of one comment alone is not kept, unless a moderator marked it.
+    known = added | {v for v, count in uses.items() if count >= _FEWEST_USES and _has_meaning(v)}
+    known |= {term for one in lessons for term in one.cleared}
+
+    labelled = [one for one in lessons if one.is_toxic is not None or one.added]
+    # Without both labels, nothing shows where the line is. Only the marked terms can be learnt.
+    has_both = {True, False} <= {one.is_toxic for one in lessons}
+    spreads = {
+        v: _ADDED_TERMS if v in added else _WORDS for v in sorted(known if has_both else added)
+    }
+    layer = SiteLayer()
+    if labelled and predictor.model.settings.reads_sentences:
+        layer = _fit_shifts(labelled, spreads, predictor, moves_line=has_both)
+    return SiteLayer(
+        layer.raised_by,
+        layer.centres,
+        layer.shifts,
+        layer.terms,
+        marks=_fit_marks(lessons, uses, layer.terms),
+        kept_pairs=sorted({pair for one in lessons for pair in one.kept_pairs}),
+        lessons=pack(lessons, known),
+    )
+
+
+def _has_meaning(term: str) -> bool:
+    """A weight for "a" or for a full stop would move comments that no decision is about."""
+    return term not in STOP_WORDS and bool(term.strip(string.punctuation + "’…"))
+
+
+def _fit_shifts(
+    lessons: Sequence[Lesson], spreads: Mapping[str, float], predictor: Predictor, moves_line: bool
+) -> SiteLayer:
+    cuts = to_cuts([len(one.logits) for one in lessons])
+    scores = sigmoid(np.concatenate([one.logits for one in lessons]))
+    settings, labels = predictor.settings, predictor.model.settings.comment_labels
+    judged = without_kinds(scores, labels, [*settings["ignore"], *settings["kind_thresholds"]])
+    before = to_logit(judged) - to_logit(settings["flag_threshold"])
+    is_toxic = np.array([one.is_toxic is not False for one in lessons])
+    errors_of = _make_errors(cuts, is_toxic)
+
+    centres = _choose_centres(scores, before, cuts, is_toxic)
+    # In these coordinates, independent priors make a Gaussian process over the scores.
+    sizes, directions = np.linalg.eigh(likeness(centres, centres))
+    basis = _LIKENESS * directions[:, sizes > 1e-3] / np.sqrt(sizes[sizes > 1e-3])
+    inputs = np.column_stack([np.full(len(before), _RAISING), likeness(scores, centres) @ basis])
+    inputs *= moves_line * suspicion(scores)[:, None]
+    rows, columns = _find_terms(lessons, [*spreads])
+    variances = _DEGREES_OF_FREEDOM * np.square([*spreads.values()])
+
+    values = np.zeros(inputs.shape[1] + len(spreads), np.float32)
+    optimizer = Adam(_RATE, L2=0, grad_clip=0, use_averages=False)
+    for step in range(_STEPS):
+        dense, terms = np.split(values, [inputs.shape[1]])
+        errors = errors_of(before + inputs @ dense + np.bincount(rows, terms[columns], len(before)))
+        pull = (_DEGREES_OF_FREEDOM + 1) * terms / (variances + terms**2)
+        gradient = [errors @ inputs + dense, np.bincount(columns, errors[rows], len(terms)) + pull]
+        optimizer.learn_rate = _RATE * (1 - step / _STEPS)
+        values, _ = optimizer((0, "site"), values, np.concatenate(gradient, dtype=np.float32))
+        values[0] = max(values[0], 0)
+
+    dense, terms = np.split(values.astype(float), [inputs.shape[1]])
+    weights = dict(zip(spreads, terms.tolist(), strict=True))
+    return SiteLayer(
+        _RAISING * float(dense[0]), centres.tolist(), (basis @ dense[1:]).tolist(), weights
+    )
+
+
+def _make_errors(cuts: Cuts, is_toxic: NDArray[np.bool_]) -> Callable[[NDArray], NDArray]:
+    """The loss's gradient for each sentence. A comment's worst sentences share its error."""
+    owners, weights = owners_of(cuts), np.where(is_toxic, _WEIGHT_IF_TOXIC, 1)
+
+    def errors_of(logits: NDArray) -> NDArray:
+        highest = np.maximum.reduceat(logits, cuts[:-1])
+        blame = np.exp((logits - highest[owners]) / _SOFTNESS_OF_THE_MAXIMUM)
+        errors = weights * (sigmoid(highest) - is_toxic) / np.add.reduceat(blame, cuts[:-1])
+        return errors[owners] * blame
+
+    return errors_of
+
+
+def _choose_centres(
+    scores: Probabilities, logits: NDArray, cuts: Cuts, is_toxic: NDArray[np.bool_]
+) -> Probabilities:
+    """The scores of the worst sentences of the comments that the flag gets most wrong."""
+    worst = np.array([first + logits[first:stop].argmax() for first, stop in pairwise(cuts)])
+    margins = np.where(is_toxic, logits[worst], -logits[worst])
+    return scores[worst[np.argsort(margins, kind="stable")[:_MOST_CENTRES]]]
+
+
+def _find_terms(lessons: Sequence[Lesson], terms: Sequence[str]) -> NDArray[np.int64]:
+    """The rows and the columns of a table of sentences by terms."""
+    columns = {term: column for column, term in enumerate(terms)}
+    sentences = enumerate(own for one in lessons for own in one.terms)
+    cells = [(row, columns[term]) for row, own in sentences for term in own if term in columns]
+    return np.array(cells, np.int64).reshape(-1, 2).T
+
+
+def _fit_marks(
+    lessons: Sequence[Lesson], uses: Counter[str], weights: Mapping[str, float]
+) -> dict[str, tuple[float, float]]:
+    """A term is marked about as often as moderators marked it. The pipeline has one vote too."""
+    marked = Counter(term for one in lessons for term in one.marked)
+    cleared = Counter(term for one in lessons for term in one.cleared)
+    floors = {
+        v: float(sigmoid(np.array(own - _WEIGHT_OF_A_RUDE_TERM))) for v, own in weights.items()
+    }
+    for term in {term for one in lessons for term in one.added}:
+        floors[term] = marked[term] / (max(uses[term], marked[term]) + 1)
+    return {
+        term: ((marked[term] + 1) / (marked[term] + cleared[term] + 1), floors.get(term, 0.0))
+        for term in sorted({*floors, *cleared})
+        if cleared[term] or floors[term] >= _LEAST_FLOOR
+    }

@@ -1,0 +1,50 @@
+"""What adapting needs to know of a decision. A pipeline stores these, and not the comments."""
+
+from collections.abc import Container, Iterable, Sequence
+from typing import NamedTuple
+
+import srsly
+
+from ...core.offsets import Range
+
+
+class Example(NamedTuple):
+    """A comment, and what a moderator said of it."""
+
+    text: str
+    # None in a corpus that has only spans.
+    is_toxic: bool | None
+    # None if nobody has gone through its words.
+    ranges: list[Range] | None
+    # In seconds since 1970.
+    time: float
+
+
+class Lesson(NamedTuple):
+    text_hash: int
+    is_toxic: bool | None
+    time: float
+    # These two have an entry for each sentence that the decision can be about.
+    logits: Sequence[Sequence[float]]
+    terms: Sequence[Sequence[str]]
+    # The terms that were a span: by the moderator's word, or else by the pipeline's.
+    marked: Sequence[str]
+    # The spans that the moderator added, and the words from which they took the mark away.
+    added: Sequence[str]
+    cleared: Sequence[str]
+    # If it was kept, the hashed word pairs of each of its severe sentences.
+    kept_pairs: Sequence[int]
+
+
+def pack(lessons: Iterable[Lesson], known: Container[str]) -> bytes:
+    """A term that is not `known` is left out, since a rare word can tell whose comment it was."""
+
+    def without_rare(lesson: Lesson) -> Lesson:
+        terms = [[term for term in own if term in known] for own in lesson.terms]
+        return lesson._replace(terms=terms, marked=[v for v in lesson.marked if v in known])
+
+    return srsly.msgpack_dumps([[*without_rare(lesson)] for lesson in lessons])
+
+
+def unpack(packed: bytes) -> list[Lesson]:
+    return [Lesson(*fields) for fields in srsly.msgpack_loads(packed)] if packed else []
