@@ -107,6 +107,14 @@ def test_corrections_alone_teach_words_and_phrases_and_take_marks_away(adapt, fa
     assert flags(after, [*UNRELATED, "You cabbage head."]) == [True, True, False, False, True]
 
 
+def test_the_same_labels_in_a_later_round_leave_the_corrected_words(adapt):
+    rows = [corrected(f"Driver {n} is an idiot and a «cabbage head».") for n in range(20)]
+    first, _ = adapt(rows, WITH_SPANS)
+    second, report = adapt([row[:2] for row in rows] + ORDINARY, model=first, output="second")
+    assert report.skipped == {"learnt before": 20}
+    assert marked_words(second("Her cabbage head of a son.")) == ["cabbage head"]
+
+
 def test_a_corpus_of_spans_teaches_any_pipeline(saved_pipeline, tmp_path):
     harmless = "the council should mend the road"
     posts = [post(text) for text, _ in saying("«turnip»", "") + saying(f"«idiot, {harmless}»", "")]

@@ -7,14 +7,17 @@ import pytest
 import spacy
 
 import spacy_gaosd
+from spacy_gaosd.backends.tagger import NumpyTagger
 from spacy_gaosd.core.errors import InputError
 from spacy_gaosd.core.posts import KINDS
+from spacy_gaosd.models.optimizer import FusedAdamW
 from spacy_gaosd.pipeline.kinds import margins_over_flag, without_kinds
 from spacy_gaosd.pipeline.loading import find_tagger
+from spacy_gaosd.training.compression import to_int8
 
 from .assets import write_csv
-from .helpers import gaosd, marked_words
-from .kinds import ABUSE, SWEARING
+from .helpers import gaosd, make_examples, marked_words, post
+from .kinds import ABUSE, SWEARING, train_on_kinds
 
 LABELS = ["toxic", "insult", "profanity", "threat"]
 # Swearing, abuse that swears, and a veiled threat.
@@ -117,3 +120,16 @@ def test_calibrate_chooses_a_kinds_own_threshold(kinds_pipeline, tmp_path):
     assert flags(nlp, [SWEARING, ABUSE]) == [False, True]
     with pytest.raises(InputError, match="profanity is ignored"):
         spacy_gaosd.calibrate(tmp_path / "in.csv", kind="profanity", label_key="insult", **options)
+
+
+def test_an_int8_pipeline_goes_on_learning_and_stays_in_int8(models, tmp_path):
+    nlp = to_int8(train_on_kinds({"name": str(models / "bert"), "freeze_embeddings": False}, 0.003))
+    assert marked_words(nlp("You are a real friend.")) == []
+    examples = make_examples(nlp, [post("You are a real «friend»."), post("Bus 7 was big.")])
+    optimizer = FusedAdamW(0.003)
+    for _ in range(60):
+        nlp.update(examples, sgd=optimizer)
+    nlp.to_disk(tmp_path)
+    again = spacy.load(tmp_path)
+    assert isinstance(find_tagger(again).model, NumpyTagger)
+    assert marked_words(again("You are a real friend.")) == ["friend"]

@@ -68,7 +68,7 @@ def test_a_colleagues_change_arrives_and_their_older_file_does_not_undo_it(page)
     become_someone(page)
     page.take(first)
     assert page.take(second) == "New decisions imported: 0; 1 changed since your last import."
-    page.take(first)
+    assert "1 older than those here, which stand" in page.take(first)
     assert page.decided() == {"a": "removed"}
     assert not page.one("#conflicts").is_displayed()
 

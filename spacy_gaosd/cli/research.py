@@ -137,19 +137,22 @@ def benchmark_adapt(
     by_panel, posts = {one.panel: one for one in list_sources(sources)}, read_corpus(kinds)
     attacks, threats = (adapting.site_that_removes(v, posts) for v in ("identity_attack", "threat"))
     nlp = load_pipeline(model)
-    news, chat, own_rules, severe = (
+    panel = read_panel([by_panel["News"], by_panel["Wikipedia"]], assets)
+    news, chat, own_rules, severe, wikipedia = (
         adapting.Yardstick(nlp, comments)
         for comments in (
-            adapting.labelled_site(read_panel([by_panel["News"]], assets)["News"]),
+            adapting.labelled_site(panel["News"]),
             adapting.chat_site(read_groups_of_rows(by_panel["Chat"], assets)),
             attacks,
             [*dict.fromkeys(one for one in [*attacks, *threats] if one.is_removed)],
+            [one for one in adapting.labelled_site(panel["Wikipedia"]) if one.is_removed],
         )
     )
+    abuse = {"severe": severe, "wikipedia": wikipedia}
     report = {
-        "news": adapting.simulate(nlp, news, sorted(size), seeds, severe),
-        "chat": adapting.simulate(nlp, chat, sorted(size), seeds, severe, news),
-        "own_rules": adapting.simulate(nlp, own_rules, [100, 500], seeds, severe),
+        "news": adapting.simulate(nlp, news, sorted(size), seeds, abuse),
+        "chat": adapting.simulate(nlp, chat, sorted(size), seeds, abuse, news),
+        "own_rules": adapting.simulate(nlp, own_rules, [100, 500], seeds, abuse),
     }
     for name, runs in report.items():
         print(*adapting.format_runs(name, runs), sep="\n")

@@ -1,6 +1,7 @@
 """Moderators' decisions: the queue page's export, the server's feedback, or any labelled table."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
@@ -110,7 +111,8 @@ class _Table:
     def read(self, row: ScoredRow) -> Decision | None:
         record, text, place = row.record, row.result.text, f"{self._name}, row {row.record.number}"
         cells = {name: record.get(column) for name, column in self._columns.items()}
-        version = int(str(cells[VERSION])) if str(cells[VERSION]).isdecimal() else 1
+        digits = re.search("[0-9]{1,9}", str(cells[VERSION]))
+        version = int(digits[0]) if digits else 1
         require_known_format(self._name, version, DECISION_FORMAT)
         label = read_label(record.get(self._label), place) if row.result.is_scored else None
         if label is None:
@@ -123,7 +125,7 @@ class _Table:
             _read_time(cells[DECIDED_AT], place) or self._saved,
             self._path,
             # In version 1, an id held only for its own scan.
-            str(cells[_QUEUE_ID]) if version > 1 and cells[_QUEUE_ID] else text_hash(text),
+            str(cells[_QUEUE_ID]).strip() if version > 1 and cells[_QUEUE_ID] else text_hash(text),
         )
 
 

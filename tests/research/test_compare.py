@@ -73,7 +73,7 @@ def test_the_simulation_measures_on_conversations_that_were_not_decided(fast, mo
     monkeypatch.setattr(adapting, "_adapt", lambda nlp, own: decided.extend(own) or adapt(nlp, own))
     others = [Comment("You idiot.", True, 0), Comment("Thanks.", False, 1)]
     ours, news = (adapting.Yardstick(fast, one) for one in (site, others))
-    [run] = adapting.simulate(fast, ours, [80], 1, news, news)
+    [run] = adapting.simulate(fast, ours, [80], 1, {"severe": news}, news)
     assert len({one.conversation for one in decided}) == 20
     assert run["before"]["caught"] == run["news_auc_lost"] == run["severe_flags_lost"] == 0
     assert run["after"]["f1"] == run["after"]["auc"] == 1

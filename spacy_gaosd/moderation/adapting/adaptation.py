@@ -1,7 +1,7 @@
 """Learning a site's decisions, judging the result, and saving it unless it is worse."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from spacy.language import Language
@@ -24,6 +24,7 @@ from .report import WORSE, Adaptation, FlagChange, SpanChange
 
 _FEWEST_DECISIONS = 20
 _FOLDS = 4
+_LEARNT = "learnt before"
 
 
 def adapt(
@@ -76,13 +77,13 @@ def learn(
     tagger = find_tagger(nlp)
     predictor, layer = tagger.predictor, tagger.model.site_layer
     earlier = {one.text_hash: one for one in unpack(layer.lessons)}
-    examples = [one for one in examples if not _is_overruled(one, earlier, skipped)]
+    examples = [*_reconcile(examples, earlier, skipped)]
     _require_enough(examples, earlier, predictor, name, skipped)
 
     encoded = EncodedTexts(predictor, [one.text for one in examples], "Decisions")
     lessons = encoded.lessons(examples, [*layer.terms, *layer.marks])
     new = [i for i, one in enumerate(lessons) if _is_new(one, earlier.get(one.text_hash))]
-    skipped["learnt before"] = len(lessons) - len(new)
+    skipped[_LEARNT] += len(lessons) - len(new)
     if not new:
         raise InputError(f"The pipeline has already learnt every decision in {name}.")
     every = earlier | {one.text_hash: one for one in lessons}
@@ -109,12 +110,22 @@ def learn(
     return report
 
 
-def _is_overruled(example: Example, earlier: dict[int, Lesson], skipped: Counter[str]) -> bool:
+def _reconcile(
+    examples: Sequence[Example], earlier: dict[int, Lesson], skipped: Counter[str]
+) -> Iterator[Example]:
     """Of two decisions on a text the later wins, whichever round brought it."""
-    if (other := earlier.get(text_hash(example.text))) is None:
-        return False
-    skipped[CHANGED] += other.is_toxic != example.is_toxic
-    return other.time > example.time and other.is_toxic != example.is_toxic
+    for example in examples:
+        if (other := earlier.get(text_hash(example.text))) is None:
+            yield example
+        elif other.is_toxic != example.is_toxic:
+            skipped[CHANGED] += 1
+            if example.time >= other.time:
+                yield example
+        elif example.ranges is None and (other.added or other.cleared):
+            # The same label again does not take back the words that were corrected.
+            skipped[_LEARNT] += 1
+        else:
+            yield example._replace(time=max(example.time, other.time))
 
 
 def _is_new(lesson: Lesson, earlier: Lesson | None) -> bool:

@@ -93,8 +93,11 @@ function importCsv(content, queue, decisions) {
     return "Nothing was imported: a newer spacy-gaosd wrote the file. Upgrade, and scan again.";
   }
   const findRow = makeRowFinder(queue), changes = new Map(), conflicts = [];
-  const counts = { "changed since your last import": 0, "with newly marked words": 0, "not from this queue": 0, "with no known label": 0 };
-  const [changed, marked, foreign, unknown] = Object.keys(counts);
+  const counts = {
+    "changed since your last import": 0, "with newly marked words": 0, "older than those here, which stand": 0,
+    "not from this queue": 0, "with no known label": 0,
+  };
+  const [changed, marked, older, foreign, unknown] = Object.keys(counts);
   let added = 0;
   for (const record of records) {
     const row = findRow(record), label = record.label.trim().toLowerCase();
@@ -105,7 +108,10 @@ function importCsv(content, queue, decisions) {
     const at = Date.parse(record.decided_at) || undefined, by = record.decided_by ?? "";
     const mine = changes.get(row.id) ?? decisions.get(row.id);
     const merged = merge(mine, { label, spans: parseSpans(record.spans, row), at, by }, decisions.me);
-    if (merged === mine) continue;
+    if (merged === mine) {
+      counts[older] += mine.by === by && mine.label !== label && (mine.at ?? 0) > (at ?? 0);
+      continue;
+    }
     changes.set(row.id, merged);
     if (merged.theirs !== mine.theirs && isConflict(merged)) conflicts.push(row.number);
     else if (merged.label === mine.label) counts[marked] += String(merged.spans) !== String(mine.spans);

@@ -85,10 +85,13 @@ def simulate(
     site: Yardstick,
     sizes: Sequence[int],
     seeds: int,
-    severe: Yardstick,
+    abuse: Mapping[str, Yardstick],
     news: Yardstick | None = None,
 ) -> list[Run]:
-    """Decide on random comments of half the conversations, and measure on the other half."""
+    """Decide on random comments of half the conversations, and measure on the other half.
+
+    Also measure the share of its flags that each set of `abuse` loses, and the AUC that `news` does.
+    """
     runs = []
     for size in sizes:
         for seed in range(seeds):
@@ -96,7 +99,9 @@ def simulate(
             adapted, verdict = _adapt(nlp, pool[:size])
             layer = find_tagger(adapted).model.site_layer
             run = {"size": size, "seed": seed, "verdict": verdict, **site.compare(layer, is_test)}
-            run["severe_flags_lost"] = severe.share_of_flags_lost(layer)
+            run |= {
+                f"{key}_flags_lost": one.share_of_flags_lost(layer) for key, one in abuse.items()
+            }
             if news:
                 figures = news.compare(layer)
                 run["news_auc_lost"] = figures["before"]["auc"] - figures["after"]["auc"]
@@ -149,7 +154,7 @@ def format_runs(name: str, runs: Sequence[Mapping[str, Any]]) -> Iterator[str]:
             for key in own[0]["before"]
         ]
         least = min(run["after"]["f1"] - run["before"]["f1"] for run in own)
-        losses = [key for key in ("severe_flags_lost", "news_auc_lost") if key in own[0]]
+        losses = [key for key in own[0] if key.endswith("_lost")]
         figures += [f"least gain in f1 {100 * least:.1f}"]
         figures += [f"most {key} {100 * max(run[key] for run in own):.1f}" for key in losses]
         yield f"{name}, {size:,}: {', '.join(figures)}; {', '.join(v['verdict'] for v in own)}"
