@@ -90,7 +90,7 @@ def simulate(
 ) -> list[Run]:
     """Decide on random comments of half the conversations, and measure on the other half.
 
-    Also measure the share of its flags that each set of `abuse` loses, and the AUC that `news` does.
+    Also measure the flags that each set of `abuse` loses, and the AUC that `news` loses.
     """
     runs = []
     for size in sizes:
