@@ -48,8 +48,9 @@ def parse(shape: type[Body], body: bytes, status: int = 400) -> Body:
         field = ".".join(map(str, first["loc"]))[:200]
         # Pydantic's own words would name our class.
         fault = "Input should be a JSON object" if first["type"] == "model_type" else first["msg"]
-        example = json.dumps(example_of(shape))
-        raise Refusal(status, f"{field}: {fault}. A valid body is {example}") from None
+        is_misshapen = first["type"] in ("model_type", "missing")
+        advice = f" A valid body is {json.dumps(example_of(shape))}" if is_misshapen else ""
+        raise Refusal(status, f"{field}: {fault}.{advice}") from None
 
 
 @cache
