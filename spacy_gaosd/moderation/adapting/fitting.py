@@ -16,6 +16,7 @@ from thinc.api import Adam
 
 from ...backends.site_layer import SiteLayer, likeness, suspicion, to_logit
 from ...core.decoding import Probabilities, sigmoid
+from ...core.disguises.lexicon import Lexicon
 from ...core.ragged import Cuts, owners_of, to_cuts
 from ...pipeline.kinds import without_kinds
 from ...pipeline.prediction import Predictor
@@ -33,7 +34,9 @@ _SOFTNESS_OF_THE_MAXIMUM = 0.2
 _STEPS, _RATE = 200, 0.2
 # A term of this weight has a probability of a half, so that a site's own slang is marked.
 _WEIGHT_OF_A_RUDE_TERM = 3.5
-_LEAST_FLOOR = 0.08
+_LEAST_FLOOR, _LEAST_TO_BE_TAUGHT = 0.08, 0.35
+# Those of the pipeline, against the moderators who took its mark away.
+_VOTES_FOR_A_MARK = 3
 
 
 def fit_layer(lessons: Sequence[Lesson], predictor: Predictor) -> SiteLayer:
@@ -45,11 +48,12 @@ def fit_layer(lessons: Sequence[Lesson], predictor: Predictor) -> SiteLayer:
     known = added | {v for v, count in uses.items() if count >= _FEWEST_USES and _has_meaning(v)}
     known |= {term for one in lessons for term in one.cleared}
 
-    labelled = [one for one in lessons if one.is_toxic is not None or one.added]
+    taught = _find_taught(lessons, uses, predictor.model.attrs["lexicon"])
+    labelled = [one for one in lessons if one.is_toxic is not None or taught.keys() & one.added]
     # Without both labels, nothing shows where the line is. Only the marked terms can be learnt.
     has_both = {True, False} <= {one.is_toxic for one in lessons}
     spreads = {
-        v: _ADDED_TERMS if v in added else _WORDS for v in sorted(known if has_both else added)
+        v: _ADDED_TERMS if v in taught else _WORDS for v in sorted(known if has_both else taught)
     }
     layer = SiteLayer()
     if labelled and predictor.model.settings.reads_sentences:
@@ -59,7 +63,7 @@ def fit_layer(lessons: Sequence[Lesson], predictor: Predictor) -> SiteLayer:
         layer.centres,
         layer.shifts,
         layer.terms,
-        marks=_fit_marks(lessons, uses, layer.terms),
+        marks=_fit_marks(lessons, taught, layer.terms),
         kept_pairs=sorted({pair for one in lessons for pair in one.kept_pairs}),
         lessons=pack(lessons, known),
     )
@@ -138,19 +142,36 @@ def _find_terms(lessons: Sequence[Lesson], terms: Sequence[str]) -> NDArray[np.i
     return np.array(cells, np.int64).reshape(-1, 2).T
 
 
+def _find_taught(
+    lessons: Sequence[Lesson], uses: Counter[str], lexicon: Lexicon
+) -> dict[str, float]:
+    """The terms that moderators added often enough, each with its share of votes for a mark.
+
+    The pipeline votes against, and the more often it has seen a word, the more votes it has. So one
+    mark can teach new slang, but a few marks on a group's name do not get it marked everywhere.
+    """
+    marked, shares = Counter(term for one in lessons for term in one.marked), {}
+    for term in {term for one in lessons for term in one.added}:
+        rarest = min(map(lexicon.count, filter(str.isalnum, term.split())), default=0)
+        votes = 1 + rarest**0.5 / 2
+        shares[term] = marked[term] / (max(uses[term], marked[term]) + votes)
+    return {term: share for term, share in shares.items() if share >= _LEAST_TO_BE_TAUGHT}
+
+
 def _fit_marks(
-    lessons: Sequence[Lesson], uses: Counter[str], weights: Mapping[str, float]
+    lessons: Sequence[Lesson], taught: Mapping[str, float], weights: Mapping[str, float]
 ) -> dict[str, tuple[float, float]]:
-    """A term is marked about as often as moderators marked it. The pipeline has one vote too."""
     marked = Counter(term for one in lessons for term in one.marked)
     cleared = Counter(term for one in lessons for term in one.cleared)
     floors = {
         v: float(sigmoid(np.array(own - _WEIGHT_OF_A_RUDE_TERM))) for v, own in weights.items()
     }
-    for term in {term for one in lessons for term in one.added}:
-        floors[term] = marked[term] / (max(uses[term], marked[term]) + 1)
+    floors |= taught
     return {
-        term: ((marked[term] + 1) / (marked[term] + cleared[term] + 1), floors.get(term, 0.0))
+        term: (
+            1 - cleared[term] / (marked[term] + cleared[term] + _VOTES_FOR_A_MARK),
+            floors.get(term, 0.0),
+        )
         for term in sorted({*floors, *cleared})
         if cleared[term] or floors[term] >= _LEAST_FLOOR
     }
