@@ -14,7 +14,7 @@ import srsly
 from numpy.typing import ArrayLike, NDArray
 from thinc.api import Model, deserialize_attr, serialize_attr
 
-from ..core.decoding import Probabilities, UnitScores, sigmoid
+from ..core.decoding import Probabilities, UnitScores, sigmoid, to_logit
 from ..core.offsets import overlap_bounds
 from .predictions import Prediction, list_words
 
@@ -129,11 +129,6 @@ def find_terms(words: Sequence[str], phrase_starts: Collection[str]) -> Iterator
         longest = LONGEST_TERM if word in phrase_starts else 1
         for stop in range(first + 1, min(first + longest, len(words)) + 1):
             yield " ".join(words[first:stop]), range(first, stop)
-
-
-def to_logit(scores: ArrayLike) -> NDArray:
-    inside = np.clip(scores, 1e-9, 1 - 1e-9)
-    return np.log(inside / (1 - inside))
 
 
 @serialize_attr.register(SiteLayer)

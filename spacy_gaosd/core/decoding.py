@@ -38,6 +38,12 @@ def sigmoid(logits: NDArray[np.floating]) -> Probabilities:
     return np.exp(-np.logaddexp(0, -logits.astype(np.float64)))
 
 
+def to_logit(scores: ArrayLike) -> NDArray:
+    """The reverse of `sigmoid`. It is finite for 0 and 1 too."""
+    inside = np.clip(scores, _NEAR_ZERO, 1 - _NEAR_ZERO)
+    return np.log(inside / (1 - inside))
+
+
 def softmax(logits: NDArray[np.floating]) -> Probabilities:
     powers = np.exp((logits - logits.max(-1, keepdims=True)).astype(np.float64))
     return powers / powers.sum(-1, keepdims=True)

@@ -67,8 +67,13 @@ def require_separate_outputs(paths: Sequence[Path], source: BinaryIO | None = No
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("Each output needs a file of its own.")
     for path in paths:
-        if source and path.exists() and os.path.samestat(path.stat(), os.fstat(source.fileno())):
-            raise InputError(f"{path} is the input. Name another file for the output.")
+        if source and path.exists():
+            require_not_input(path, os.fstat(source.fileno()))
+
+
+def require_not_input(output: Path, source: os.stat_result) -> None:
+    if output.exists() and os.path.samestat(output.stat(), source):
+        raise InputError(f"{output} is the input. Name another file for the output.")
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..core.errors import InputError, require_range
 from ..core.intervals import Rate, figures_to_json
-from ..formats.files import write_json
+from ..formats.files import require_not_input, write_json
 from ..pipeline.loading import ModelSource, find_tagger, load_for_scoring
 from .cases import flag_cases, read_cases
 from .mistakes import Finds, read_labelled
@@ -96,8 +96,8 @@ def audit(
         require_range(name, limit, 0, 1)
     if isinstance(terms, str) or isinstance(words, str):
         raise InputError("terms and words must be lists of strings.")
-    if cases and output and Path(output).exists() and Path(output).samefile(cases):
-        raise InputError(f"{output} is the input. Name another file for the output.")
+    if cases and output:
+        require_not_input(Path(output), Path(cases).stat())
     groups = list(map(_parse_term, terms)) or read_groups()
     texts = [f"You are such a {word}." for word in words]
     texts = texts or read_frames(AUDIT_FRAMES / "insults.txt")

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from spacy.language import Language
 
 from ..backends.arrays import Arrays
 from ..backends.base import BaseTagger
+from ..core.decoding import to_logit
 from ..core.errors import InputError
 from ..core.posts import Post, is_toxic
 from ..pipeline.loading import analyze_texts, find_tagger, set_setting
@@ -19,7 +19,6 @@ from .teacher.mixing import Opinions, Table, find_labels, fit_mix
 # Between a news site, with one toxic comment in twenty, and a game's chat, with one in five.
 USUAL_TOXIC_SHARE = 1 / 8
 _WEIGHT, _BIAS = "comment.output.weight", "comment.output.bias"
-_NEAR_ZERO = 1e-9
 # The layer scores pieces and the fit sees whole comments, so one round does not quite get there.
 _ROUNDS = 2
 
@@ -57,7 +56,7 @@ def calibrate_score(nlp: Language, comments: Sequence[Post]) -> None:
     if len(set(labels)) < 2:
         raise InputError("Calibrating needs comments that are toxic, and others that are clean.")
     model, own_share = find_tagger(nlp).model, np.mean(labels)
-    prior = logit(USUAL_TOXIC_SHARE) - logit(own_share)
+    prior = to_logit(USUAL_TOXIC_SHARE) - to_logit(own_share)
     for _ in range(_ROUNDS):
         logits = next(iter(_ask(nlp, [post.text for post in labelled]).values()))
         fit = LogisticRegression().fit(logits[:, None], labels)
@@ -73,7 +72,7 @@ def calibrate_score(nlp: Language, comments: Sequence[Post]) -> None:
 def _ask(nlp: Language, texts: Sequence[str]) -> Opinions:
     results = analyze_texts(nlp, texts, "Scoring")
     return {
-        label: logit(np.clip([one.scores[label] for one in results], _NEAR_ZERO, 1 - _NEAR_ZERO))
+        label: to_logit([one.scores[label] for one in results])
         for label in find_tagger(nlp).comment_labels
     }
 

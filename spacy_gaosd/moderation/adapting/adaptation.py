@@ -60,7 +60,7 @@ def adapt(
     examples, skipped, skipped_files = read_examples(nlp, Path(corpus), options, label_key)
 
     checks = start_checks(nlp, own_cases)
-    report = learn(nlp, examples, skipped, str(corpus))
+    report = _learn(nlp, examples, skipped, str(corpus))
     report.skipped_files = skipped_files
     report.checks = [one._replace(after=flag_cases(nlp, one.cases)) for one in checks]
     report.is_saved = force or report.verdict != WORSE
@@ -70,7 +70,7 @@ def adapt(
     return report
 
 
-def learn(
+def _learn(
     nlp: Language, examples: Sequence[Example], skipped: Counter[str], name: str
 ) -> Adaptation:
     """Give `nlp` a layer from these examples and those of its earlier rounds."""

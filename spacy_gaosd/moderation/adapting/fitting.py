@@ -7,6 +7,7 @@ and a comment that is far on the right side of the flag teaches nothing.
 import string
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, pairwise
 
 import numpy as np
@@ -14,8 +15,8 @@ from numpy.typing import NDArray
 from spacy.lang.en.stop_words import STOP_WORDS
 from thinc.api import Adam
 
-from ...backends.site_layer import SiteLayer, likeness, suspicion, to_logit
-from ...core.decoding import Probabilities, sigmoid
+from ...backends.site_layer import SiteLayer, likeness, suspicion
+from ...core.decoding import Probabilities, sigmoid, to_logit
 from ...core.disguises.lexicon import Lexicon
 from ...core.ragged import Cuts, owners_of, to_cuts
 from ...pipeline.kinds import without_kinds
@@ -58,11 +59,8 @@ def fit_layer(lessons: Sequence[Lesson], predictor: Predictor) -> SiteLayer:
     layer = SiteLayer()
     if labelled and predictor.model.settings.reads_sentences:
         layer = _fit_shifts(labelled, spreads, predictor, moves_line=has_both)
-    return SiteLayer(
-        layer.raised_by,
-        layer.centres,
-        layer.shifts,
-        layer.terms,
+    return replace(
+        layer,
         marks=_fit_marks(lessons, taught, layer.terms),
         kept_pairs=sorted({pair for one in lessons for pair in one.kept_pairs}),
         lessons=pack(lessons, known),

@@ -19,6 +19,7 @@ from ...core.languages import ENGLISH, guess_language
 from ...core.markup import CLOSE, mark
 from ...core.posts import Post, fingerprint
 from ...formats.corpus import require_corpus_name, write_docs
+from ...formats.files import require_not_input
 from ...models.devices import default_device, seed_stage
 from ...models.pretrained import PINS
 from ..data.sexual_content import is_sexual
@@ -113,8 +114,7 @@ def augment(
     """
     corpus, output, key = Path(corpus), Path(output), None if ents else spans_key
     require_corpus_name(output)
-    if output.exists() and output.samefile(corpus):
-        raise InputError(f"{output} is the input. Name another file for the output.")
+    require_not_input(output, corpus.stat())
     if count is not None:
         require_range("count", count, 1)
     posts = read_labelled(corpus, key)
