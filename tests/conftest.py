@@ -1,20 +1,27 @@
+import hashlib
 import shutil
 
 import hypothesis
 import pytest
 import spacy
+import srsly
+import transformers
+from huggingface_hub import constants
 
 import spacy_gaosd
 from spacy_gaosd.formats.corpus import write_corpus
 from spacy_gaosd.formats.semeval import read_semeval
+from spacy_gaosd.models.pretrained import PINS
 from spacy_gaosd.pipeline.loading import SHIPPED, load_pipeline
 from spacy_gaosd.training.trainer import TaggerTrainer
 
-from .browsers import start_browser
-from .helpers import gaosd, train_on_three_insults, voter
-from .kinds import NGRAMS, train_on_kinds
-from .queue_pages import Page
-from .tiny_models import DEMO, ROOT, save_tiny_models
+from .support.assets import write_assets
+from .support.browsers import start_browser
+from .support.helpers import gaosd, train_on_three_insults, voter
+from .support.kinds import NGRAMS, train_on_kinds
+from .support.projects import shrink
+from .support.queue_pages import Page
+from .support.tiny_models import BERT, DEMO, DETOXIFY, GPT2, ROOT, save_tiny_models
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150
@@ -33,9 +40,7 @@ def pytest_collection_modifyitems(items):
 
 def pytest_generate_tests(metafunc):
     real = [*SHIPPED, *(["given"] if metafunc.config.getoption("pipeline") else [])]
-    every = ["bert-bio", "roberta-piece", "exact-span", "int8", *real]
-    if metafunc.module.__package__.endswith("research"):
-        every = ["vote"]
+    every = ["bert-bio", "roberta-piece", "exact-span", "int8", "vote", *real]
     for fixture, names in [("real_pipeline", real), ("any_pipeline", every)]:
         if fixture in metafunc.fixturenames:
             metafunc.parametrize(fixture, names, indirect=True, scope="session")
@@ -105,7 +110,7 @@ def corpora(tmp_path_factory):
 def configs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project") / "configs"
     shutil.copytree(ROOT / "configs", folder)
-    shutil.copy(ROOT / "tests" / "tiny.cfg", folder / "profiles")
+    shutil.copy(ROOT / "tests" / "support" / "tiny.cfg", folder / "profiles")
     return folder
 
 
@@ -156,3 +161,45 @@ def trained_on(monkeypatch):
 
     monkeypatch.setattr(TaggerTrainer, "train_epoch", record)
     return epochs
+
+
+@pytest.fixture
+def hub(models, tmp_path, monkeypatch):
+    """An offline cache of tiny models, which has each pinned commit and no main branch."""
+    cache = tmp_path / "hub"
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(cache))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    for name, tiny in {BERT: "bert", GPT2: "gpt2", DETOXIFY: "bert"}.items():
+        snapshot = cache / f"models--{name.replace('/', '--')}" / "snapshots" / PINS[name].commit
+        shutil.copytree(models / tiny, snapshot)
+        if name == DETOXIFY:
+            config = transformers.AutoConfig.from_pretrained(snapshot, id2label={0: "toxic"})
+            config.save_pretrained(snapshot)
+    return cache
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, configs, models):
+    folder = tmp_path_factory.mktemp("workflow") / "Ann's project"
+    shutil.copytree(configs, folder / "configs")
+    shutil.copy(
+        ROOT / "tests" / "support" / "tiny.cfg", folder / "configs" / "profiles" / "demo.cfg"
+    )
+    shrink(folder / "configs" / "data" / "sites.cfg")
+    shutil.copytree(ROOT / "spacy_gaosd", folder / "spacy_gaosd")
+    shutil.copytree(DEMO, folder / "corpus" / "demo", ignore=shutil.ignore_patterns("*.spacy"))
+    for name in ["setup.cfg", "pyproject.toml", "README.md", "LICENSE"]:
+        shutil.copy(ROOT / name, folder)
+
+    data = folder.parent / "data"
+    write_assets(data)
+    definition = srsly.read_yaml(ROOT / "project.yml")
+    for asset in [one for one in definition["assets"] if not one.get("extra")]:
+        content = (data / asset["dest"].removeprefix("assets/")).read_bytes()
+        asset["checksum"] = hashlib.md5(content).hexdigest()
+    own = shutil.copytree(models, folder / "models")
+    definition["vars"].update(
+        profile="tiny", encoder=str(own / "bert"), generator=str(own / "gpt2")
+    )
+    srsly.write_yaml(folder / "project.yml", definition)
+    return folder

@@ -9,8 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import spacy
-from release.saved import changed_outputs, unpack
-from serving import serving
+from saved.fixtures import changed_outputs, unpack
+from support.serving import serving
 
 import spacy_gaosd
 

@@ -15,7 +15,8 @@ from catalogue import RegistryError
 from confection import ConfigValidationError
 from typer.core import TyperGroup
 
-from ..core.errors import InputError, escape_controls, require_full_install
+from ..core.errors import InputError, require_full_install
+from ..core.messages import escape_controls
 from . import corpora, moderation, research, training
 
 

@@ -7,7 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..core.errors import InputError, counted
+from ..core.errors import InputError
+from ..core.messages import counted
 
 
 def assets(

@@ -8,8 +8,9 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..core.errors import InputError, escape_controls
-from ..formats.files import PLOT
+from ..core.errors import InputError
+from ..core.messages import escape_controls
+from ..formats.outputs import PLOT
 from ..formats.term_lists import read_terms
 from .options import (
     Allow,

@@ -10,7 +10,8 @@ import typer
 from typer import Argument, Option
 
 from ..core.errors import InputError
-from ..formats.files import reading_text, replacing_file, write_json
+from ..formats.inputs import reading_text
+from ..formats.outputs import replacing_file, write_json
 from .options import Config, Encoder, Generator, Model, Profile
 
 PlanFile = Annotated[Path, Argument(help="A list of runs, with tagger.cfg beside it.")]
@@ -55,7 +56,7 @@ def compare(
     plot: Annotated[Path | None, Option(help="A PNG file for the reliability plot.")] = None,
 ) -> None:
     """Score and time the shipped pipelines beside Detoxify's model and alt-profanity-check."""
-    from ..core.intervals import figures_to_json
+    from ..core.stats import figures_to_json
     from ..formats.corpus import read_corpus
     from ..pipeline.loading import SHIPPED
     from ..research.benchmark import flags, scorers, side_by_side
@@ -81,7 +82,7 @@ def measure_languages(
     only: Annotated[str, Option(help="Corpora, with commas between. [default: all]")] = "",
 ) -> None:
     """Score a pipeline on each other language's test rows, beside word lists, and time it."""
-    from ..core.intervals import figures_to_json
+    from ..core.stats import figures_to_json
     from ..pipeline.loading import load_pipeline
     from ..research.benchmark import multilingual
     from ..training.data.sources import list_sources
@@ -174,7 +175,7 @@ def check_server(
     ] = None,
 ) -> None:
     """Measure routing, masks and evasion, and how often the scores agree with Perspective's."""
-    from ..core.intervals import figures_to_json
+    from ..core.stats import figures_to_json
     from ..moderation.routing import Router
     from ..pipeline.loading import load_pipeline
     from ..research.benchmark import perspective
@@ -211,7 +212,7 @@ def benchmark_corpus(
     """Measure the rule for long documents, and a scan's speed and memory on large files."""
     import sys
 
-    from ..core.intervals import figures_to_json
+    from ..core.stats import figures_to_json
     from ..moderation.routing import Router
     from ..research.benchmark import corpora
     from ..research.benchmark.panel import read_panel
@@ -270,7 +271,7 @@ def try_loop(
     from ..research.experiments.records import read_record, record_once
     from ..research.experiments.trial import Trial, format_trial
     from ..training.distillation.course import Texts, read_posts
-    from ..training.settings import load_settings, model_overrides
+    from ..training.profiles import load_settings, model_overrides
     from ..training.teacher.mixing import read_dev
     from ..training.teacher.teaching import MixedTeacher
 
@@ -378,7 +379,7 @@ def prepare_detector(
     """Fine-tune a profile's generator, and mix its posts half and half with each split's."""
     from ..formats.corpus import read_corpus
     from ..research.detector.corpora import write_detector_corpora
-    from ..training.settings import load_settings, model_overrides
+    from ..training.profiles import load_settings, model_overrides
 
     paths = {name: corpus / f"{name}.spacy" for name in _SPLITS}
     if output.resolve() == corpus.resolve():

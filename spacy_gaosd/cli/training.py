@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..core.errors import InputError, escape_controls
-from ..formats.files import (
+from ..core.errors import InputError
+from ..core.messages import escape_controls
+from ..formats.outputs import (
     replacing_pipeline,
     require_replaceable_by_pipeline,
     save_pipeline,
@@ -42,8 +43,8 @@ def train(
     from ..models.devices import default_device, has_bfloat16
     from ..training.data.sources import list_sources
     from ..training.gaosd.loop import DualRun
+    from ..training.profiles import choose_profile, load_settings, model_overrides
     from ..training.provenance import record_origin
-    from ..training.settings import choose_profile, load_settings, model_overrides
 
     for argument in context.args:
         if argument.startswith("--") and "." not in argument.partition("=")[0]:
@@ -165,7 +166,7 @@ def measure(
     output: Annotated[Path, Argument(help="The JSON file to write.")],
 ) -> None:
     """Measure a pipeline on clean comments, identity terms, disguised words and span types."""
-    from ..core.intervals import figures_to_json
+    from ..core.stats import figures_to_json
     from ..pipeline.loading import find_tagger, load_pipeline
     from ..training.evaluation import measure
 
@@ -205,6 +206,7 @@ def distil(
     cache: Annotated[Path, Option(help="For labels and checkpoints.")] = Path("training/labels"),
 ) -> None:
     """Train a small pipeline to copy a teacher's scores, or resume doing so."""
+    from ..core.stats import evenly_spaced
     from ..formats.corpus import read_corpus
     from ..pipeline.loading import find_tagger
     from ..training.data.sources import list_sources
@@ -215,7 +217,6 @@ def distil(
         make_student,
         train_student,
     )
-    from ..training.languages.folders import evenly_spaced
     from ..training.provenance import describe_origin
     from ..training.teacher.teaching import load_teacher
 

@@ -1,13 +1,9 @@
-"""The error for a bad file or setting, shared checks, and the wording of messages."""
+"""The error for a bad file or setting, and the checks that raise it."""
 
-import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
-
-# A terminal would act on these: escape sequences, carriage returns, changes of direction.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class InputError(ValueError):
@@ -60,13 +56,3 @@ def loading(what: str) -> Iterator[None]:
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise InputError(f"Cannot load the {what}: {cause}") from error
-
-
-def escape_controls(text: object) -> str:
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text))
-
-
-def counted(count: int, things: str) -> str:
-    """`things` starts with a regular plural, which loses its "s" for a count of one."""
-    noun, space, rest = things.partition(" ")
-    return f"{count:,} {noun.removesuffix('s') if count == 1 else noun}{space}{rest}"

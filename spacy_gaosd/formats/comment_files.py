@@ -10,8 +10,8 @@ from typing import Any, BinaryIO, NamedTuple
 from ..core.errors import InputError
 from .comment_systems import LONG_LISTS, find_system
 from .compression import ZSTANDARD, split_suffixes, unpacking
-from .files import reading_text
 from .headers import blank_title_lines, skip_title_rows, under_header
+from .inputs import reading_text
 from .json_rows import as_record, list_paths, read_json_lines, rows_inside
 from .json_values import read_json_values
 from .limits import LONGEST_ROW, require_row_size

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from ..core.errors import InputError, counted
+from ..core.errors import InputError
+from ..core.messages import counted
 from ..core.posts import Post
 from .corpus import count_repairs, write_corpus
 from .exports.offsets import ADVICE

@@ -14,7 +14,7 @@ from ..core.errors import InputError
 from ..core.posts import Post, is_toxic
 from ..core.results import TOXIC
 from ..core.words import find_words, snap_to_words
-from .files import replacing_file
+from .outputs import replacing_file
 from .span_groups import CORPUS_FORMAT, SPANS_KEY, make_group, read_gold, require_gold
 
 

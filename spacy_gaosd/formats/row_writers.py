@@ -13,7 +13,7 @@ from typing import Any, TextIO
 from ..core.errors import InputError
 from .comment_files import FORMAT_BY_SUFFIX
 from .compression import packing, split_suffixes
-from .files import replacing_file
+from .outputs import replacing_file
 from .parquet import require_pyarrow
 from .records import Record, cell_as_text, encode_json, numbered
 

@@ -99,7 +99,7 @@ def read_gold(doc: Doc, key: str) -> Post:
         post = Post(doc.text, read_ranges(doc, key), _read_ratings(doc, key), toxicity, is_marked)
     else:
         post = Post(doc.text, []) if toxicity is None else labelled_comment(doc.text, toxicity)
-    return post._replace(cats={name: doc.cats[name] for name in doc.cats.keys() - {TOXIC}})
+    return post._replace(cats={name: own for name, own in doc.cats.items() if name != TOXIC})
 
 
 def require_gold(docs: Iterable[Doc], key: str) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
-from .files import reading_text
+from .inputs import reading_text
 from .limits import LONGEST_ROW, require_row_size
 
 DELIMITERS = ",;\t"

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..core.errors import InputError
-from .files import WrongEncoding, reading_text, require_separate_outputs
+from .inputs import WrongEncoding, reading_text
+from .outputs import require_separate_outputs
 from .tables import DELIMITERS
 
 _CELL = re.compile(f'(?:"[^"]*"|[^{DELIMITERS}])+')

@@ -1,14 +1,11 @@
-"""Taking steps: AdamW in torch's fused kernel behind thinc's interface, and the batches' order."""
+"""AdamW in torch's fused kernel, behind thinc's interface."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from thinc.api import Optimizer
 from torch.nn import Parameter
 
-from ..core.batching import batch_by_length
 from ..core.errors import require_range
 
 
@@ -77,22 +74,3 @@ class FusedAdamW(Optimizer):
         torch.nn.utils.clip_grad_norm_([*weights.pretrained, *weights.new], self.grad_clip)
         optimizer.step()
         optimizer.zero_grad()
-
-
-def shuffled_batches(lengths: Sequence[int], budget: int) -> list[list[int]]:
-    """Like `batch_by_length`, with ties and the order of batches drawn from torch's seed."""
-    order = torch.randperm(len(lengths)).tolist()
-    batches = batch_by_length([lengths[index] for index in order], budget)
-    return [[order[i] for i in batches[place]] for place in torch.randperm(len(batches)).tolist()]
-
-
-def counted_batches(lengths: Sequence[int], count: int) -> list[list[int]]:
-    """Exactly so many, if there are items enough, with about as many pieces in each."""
-    order = sorted(torch.randperm(len(lengths)).tolist(), key=lengths.__getitem__)
-    ends, count = np.cumsum([lengths[index] for index in order]), min(count, len(order))
-    places = np.arange(1, count)
-    cuts = np.searchsorted(ends, ends[-1] * places / count, side="right")
-    # An item that is longer than a batch's share must not leave another batch empty.
-    cuts = np.minimum(np.maximum.accumulate(cuts - places).clip(0), len(order) - count) + places
-    batches = np.split(np.array(order), cuts)
-    return [batches[place].tolist() for place in torch.randperm(count).tolist()]

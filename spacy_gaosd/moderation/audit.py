@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import InputError, require_range
-from ..core.intervals import Rate, figures_to_json
-from ..formats.files import require_not_input, write_json
+from ..core.stats import Rate, figures_to_json
+from ..formats.outputs import require_not_input, write_json
 from ..pipeline.loading import ModelSource, find_tagger, load_for_scoring
 from .cases import flag_cases, read_cases
 from .mistakes import Finds, read_labelled

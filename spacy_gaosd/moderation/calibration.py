@@ -13,11 +13,11 @@ import numpy as np
 from spacy.language import Language
 
 from ..core.errors import InputError
-from ..core.intervals import Rate, WeightedRate, weighted_rate
 from ..core.posts import text_hash
 from ..core.results import TOXIC, Result
+from ..core.stats import Rate, WeightedRate, weighted_rate
 from ..formats.comment_files import ReadOptions, TextKeys
-from ..formats.files import PLOT, replacing_pipeline, require_replaceable_by_pipeline
+from ..formats.outputs import PLOT, replacing_pipeline, require_replaceable_by_pipeline
 from ..pipeline.loading import (
     ModelSource,
     copy_pipeline,

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from spacy.language import Language
 
-from ..core.errors import InputError, counted, escape_controls, require_known_format
+from ..core.errors import InputError, require_known_format
+from ..core.messages import counted, escape_controls
 from ..core.offsets import Range, merge_ranges
 from ..core.posts import text_hash
 from ..core.results import Result

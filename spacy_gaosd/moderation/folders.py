@@ -11,7 +11,7 @@ from spacy.language import Language
 from ..core.errors import InputError, require_extra
 from ..core.progress import progress_bar
 from ..formats.comment_files import FORMAT_BY_SUFFIX, ReadOptions, format_of, open_comments
-from ..formats.files import list_visible_files
+from ..formats.inputs import list_visible_files
 from ..formats.parquet import join_schemas
 from ..formats.records import MissingColumn, shifted_key
 from .local_ray import start_local_ray

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..core.errors import InputError
-from ..core.intervals import Rate
 from ..core.offsets import as_range_array, overlapping_range
 from ..core.posts import HARMLESS, Post, kind_of
 from ..core.results import Result
+from ..core.stats import Rate
 from ..formats.corpus import read_corpus
 from ..pipeline.component import ToxicSpanCategorizer
 from .terminal import as_text

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from spacy.language import Language
 
 from ..core.disguises.obfuscation import DISGUISES
-from ..core.intervals import Rate
 from ..core.offsets import Range, merge_ranges
+from ..core.stats import Rate
 from ..pipeline.loading import analyze_texts
 from .templates import AUDIT_FRAMES, Group, fill, read_frames
 

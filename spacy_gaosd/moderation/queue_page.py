@@ -11,7 +11,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader
 
 from ..core.posts import KINDS, is_toxic
-from ..formats.files import replacing_file
+from ..formats.outputs import replacing_file
 from ..formats.records import Record, cell_as_text, unique_keys
 from ..formats.threads import without_replies
 from .scored_rows import ScoredRow

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from ..core.errors import InputError, counted, require_range
+from ..core.errors import InputError, require_range
+from ..core.messages import counted
 from ..core.results import Result
 from ..formats.comment_files import ReadOptions, TextKeys, open_comments
 from ..formats.corpus import require_length
-from ..formats.files import require_separate_outputs
+from ..formats.outputs import require_separate_outputs
 from ..formats.row_writers import TABLES, kind_to_write, writing_rows
 from ..pipeline.loading import ModelSource, find_tagger
 from .folders import find_schema, list_files, read_folder, score_on_ray

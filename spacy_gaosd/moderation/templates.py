@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.markup import CLOSE, OPEN, Marker, unmark
+from ..core.markers import CLOSE, OPEN, Marker, unmark
 from ..core.posts import Post
 from ..formats.tables import read_columns
 

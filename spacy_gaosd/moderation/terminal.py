@@ -2,7 +2,7 @@
 
 import typer
 
-from ..core.errors import escape_controls
+from ..core.messages import escape_controls
 from ..core.results import Result
 
 _MARGIN = 14

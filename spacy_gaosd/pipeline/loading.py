@@ -14,12 +14,8 @@ from ..core.results import Result
 from .component import ToxicSpanCategorizer
 from .kinds import require_kinds
 
-_PACKAGE = Path(__file__).parent.parent
-SHIPPED = {
-    "accurate": _PACKAGE / "accurate",
-    "fast": _PACKAGE / "ready_made",
-    "multilingual": _PACKAGE / "multilingual",
-}
+_WEIGHTS = Path(__file__).parent.parent / "weights"
+SHIPPED = {name: _WEIGHTS / name for name in ("accurate", "fast", "multilingual")}
 _BEST = "accurate"
 # A pipeline, its folder, its package's name or a shipped one's. None is the best of those.
 ModelSource = Language | str | Path | None

@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from ..formats.comment_files import Record
-from ..formats.files import replacing_file
+from ..formats.outputs import replacing_file
 from ..formats.row_writers import writing_rows
 
 

@@ -11,7 +11,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, Field
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from . import detector, metrics, native, openai_moderation, perspective
+from . import guardrails, metrics, native, openai_moderation, perspective
 from .api_docs import complete_docs
 from .protocol import HIDDEN_QUERY
 from .service import Service
@@ -35,7 +35,7 @@ def create_app(settings: Settings) -> ASGIApp:
         title="spacy-gaosd", version=version("spacy-gaosd"), redoc_url=None, telemetry=_NO_TELEMETRY
     )
     app.state.service = service = Service(settings)
-    protocols = [module.PROTOCOL for module in (native, perspective, openai_moderation, detector)]
+    protocols = [module.PROTOCOL for module in (native, perspective, openai_moderation, guardrails)]
     for protocol in protocols:
         app.include_router(protocol.router)
 

@@ -15,8 +15,8 @@ from spacy.language import Language
 
 from ..core.errors import InputError, require_known_format
 from ..core.posts import Post
-from ..formats.files import (
-    list_visible_files,
+from ..formats.inputs import list_visible_files
+from ..formats.outputs import (
     make_git_ignored_folder,
     remove_drafts,
     replacing_file,

@@ -9,11 +9,11 @@ from sklearn.metrics import roc_auc_score
 from spacy.language import Language
 
 from ..core.errors import InputError
-from ..core.intervals import Mean, Rate
 from ..core.metrics import score_post
 from ..core.offsets import Range
 from ..core.posts import SPAN_TYPES, Post
 from ..core.results import Result
+from ..core.stats import Mean, Rate
 from ..formats.corpus import read_corpus
 from ..moderation.probes import probe_disguises, probe_groups
 from ..moderation.templates import read_groups

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import srsly
 
-from ..formats.files import write_json
+from ..formats.outputs import write_json
 from ..models.pretrained import PINS
 from ..pipeline.loading import SHIPPED
 from .data.sources import ENGLISH, Source

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 import torch
 
-from ..formats.files import make_git_ignored_folder, replacing_file
+from ..formats.outputs import make_git_ignored_folder, replacing_file
 
 _SECONDS_BETWEEN_SAVES = 300
 

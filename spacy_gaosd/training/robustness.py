@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from spacy.language import Language
 
-from ..core.intervals import Rate
+from ..core.stats import Rate
 from ..pipeline.loading import analyze_texts
 
 _MOST_TEXTS = 500

@@ -14,9 +14,9 @@ from ..core.errors import InputError
 from ..core.posts import Post
 from ..core.progress import progress_bar
 from ..models.devices import seed_stage
-from ..models.optimizer import counted_batches, shuffled_batches
 from ..pipeline.loading import analyze_texts, find_tagger
 from ..pipeline.thresholds import THRESHOLDS, score_thresholds
+from .batches import counted_batches, shuffled_batches
 from .resuming import Stateful, StepSaves
 from .settings import RunSettings, find_blocks
 from .splits import Splits

@@ -9,7 +9,7 @@ from spacy_gaosd.formats.corpus import read_corpus, write_corpus
 from spacy_gaosd.research.analysis.error_analysis import Compared
 from spacy_gaosd.research.analysis.vocabulary import count_toxic_words
 
-from ..helpers import gaosd, make_examples, make_pipeline, post
+from ..support.helpers import gaosd, make_examples, make_pipeline, post
 
 
 def read_rows(path):

@@ -10,7 +10,7 @@ from spacy_gaosd.research.benchmark.compute import time_training
 from spacy_gaosd.research.benchmark.setup import set_up_systems
 from spacy_gaosd.research.benchmark.trials import load_system
 
-from ..helpers import gaosd
+from ..support.helpers import gaosd
 
 
 def test_the_rivals_run_and_the_work_is_counted(saved_pipeline, tmp_path):
@@ -33,11 +33,11 @@ def test_the_command_reports_every_system(saved_pipeline, corpora, tmp_path, mon
         "Hugging Face pipeline",
         "transformer",
         "int8",
-        "ready-made",
+        "fast",
     ]
     speeds = [own["posts_per_second"] for own in systems.values()]
-    assert systems["ready-made"]["times_stock"] == pytest.approx(speeds[-1] / speeds[0])
-    assert list(systems["ready-made"]["scan"]) == ["5", "50", "500"]
+    assert systems["fast"]["times_stock"] == pytest.approx(speeds[-1] / speeds[0])
+    assert list(systems["fast"]["scan"]) == ["5", "50", "500"]
 
 
 def test_each_training_stage_is_timed(configs, models, corpora, tmp_path):

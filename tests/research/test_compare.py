@@ -16,11 +16,10 @@ from spacy_gaosd.research.benchmark.adapting import Comment
 from spacy_gaosd.research.benchmark.perspective import fit_scale
 from spacy_gaosd.server.perspective_scale import LABEL_OF
 
-from ..assets import write_csv
-from ..helpers import gaosd
-from ..kinds import ABUSE
-from ..serving import FINNISH
-from ..test_sources import ABOUT
+from ..support.assets import ABOUT, write_csv
+from ..support.helpers import gaosd
+from ..support.kinds import ABUSE
+from ..support.serving import FINNISH
 
 JIGSAW = ["toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate"]
 ROWS = [(f"{ABUSE} {n}" if n % 2 else f"Bus 7 was big. {n}", n % 2) for n in range(40)]

@@ -18,8 +18,8 @@ from spacy_gaosd.research.detector.corpora import pair_by_length
 from spacy_gaosd.research.detector.surprisal import SurprisalEncoder
 from spacy_gaosd.training.gaosd.filtering import Sample
 
-from ..helpers import gaosd, post, run_spacy
-from ..tiny_models import ROOT, demo_texts
+from ..support.helpers import gaosd, post, run_spacy
+from ..support.tiny_models import ROOT, demo_texts
 
 
 def labelled(text, label):

@@ -11,15 +11,15 @@ from filelock import FileLock
 from spacy.training import Corpus
 
 from spacy_gaosd.core.errors import InputError
-from spacy_gaosd.core.intervals import Mean
+from spacy_gaosd.core.stats import Mean
 from spacy_gaosd.research.experiments.plan import Folders, list_runs, read_plan
 from spacy_gaosd.research.experiments.records import pack_f1s, read_record, unpack_f1s
 from spacy_gaosd.research.reports.groups import paired_gain, paired_panel_gain
 from spacy_gaosd.research.reports.pages import fill_tables
 from spacy_gaosd.training.gaosd import augmenter
 
-from ..helpers import gaosd, on_cpu, read_tree
-from ..tiny_models import ROOT
+from ..support.helpers import gaosd, on_cpu, read_tree
+from ..support.tiny_models import ROOT
 
 PLAN = """
 parts:

@@ -6,7 +6,7 @@ import pytest
 from spacy_gaosd.core.results import OK, Result, Sentence, ToxicSpan
 from spacy_gaosd.research.benchmark import flags
 
-from ..helpers import post
+from ..support.helpers import post
 
 
 def result(marked):

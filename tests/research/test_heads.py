@@ -25,7 +25,7 @@ from spacy_gaosd.research.encoders.word_vectors import StaticVectors, words_as_p
 from spacy_gaosd.research.heads.crf import CRFHead
 from spacy_gaosd.research.heads.pointer import PointerHead, score_words
 
-from ..helpers import post
+from ..support.helpers import post
 
 batches = strategies.lists(strategies.integers(0, 4), min_size=1, max_size=4)
 

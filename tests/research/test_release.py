@@ -1,11 +1,11 @@
-"""The research code's part of the release. The rest is in tests/release."""
+"""The research code's part of the release. The rest is in tests/saved."""
 
 import pytest
 import spacy
 
-from ..helpers import gaosd
-from ..release.saved import RESEARCH, changed_outputs, read_fixture, unpack
-from ..release.surface import broken_promises, list_offered
+from ..saved.fixtures import RESEARCH, changed_outputs, read_fixture, unpack
+from ..saved.surface import broken_promises, list_offered
+from ..support.helpers import gaosd
 
 
 @pytest.fixture(scope="module")

@@ -19,8 +19,8 @@ from spacy_gaosd.research.experiments.records import read_record
 from spacy_gaosd.research.reports.pages import draw_plots, fill_tables
 from spacy_gaosd.training.trainer import TaggerTrainer
 
-from ..helpers import INSULTS, gaosd, make_examples, marked_words, post, run_spacy
-from ..tiny_models import ROOT
+from ..support.helpers import INSULTS, gaosd, make_examples, marked_words, post, run_spacy
+from ..support.tiny_models import ROOT
 
 HARMLESS = ["the", "bus", "was", "late", "you", "what", "an", "and", "is", "this", "a", "."]
 PLAN = ROOT / "configs" / "reproduce.yml"

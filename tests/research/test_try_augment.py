@@ -3,8 +3,8 @@ import json
 from spacy_gaosd.formats.corpus import read_docs, write_corpus
 from spacy_gaosd.training.augmenting import augmentation
 
-from ..assets import demo_posts
-from ..helpers import gaosd
+from ..support.assets import demo_posts
+from ..support.helpers import gaosd
 
 
 def test_each_system_trains_on_its_own_corpora_and_a_rerun_skips(

@@ -5,7 +5,7 @@ import torch
 from spacy_gaosd.models.heads.piece import PieceHead
 from spacy_gaosd.research.ensemble import VoteHead
 
-from ..helpers import gaosd, make_pipeline, read_tree, voter
+from ..support.helpers import gaosd, make_pipeline, read_tree, voter
 
 
 @pytest.mark.parametrize(

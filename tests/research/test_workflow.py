@@ -3,11 +3,11 @@
 import json
 import shutil
 
-from ..test_workflow import project, run_project  # noqa: F401
-from ..tiny_models import ROOT
+from ..support.projects import run_project
+from ..support.tiny_models import ROOT
 
 
-def test_reproduce_trains_tabulates_and_analyses(project, saved_pipeline):  # noqa: F811
+def test_reproduce_trains_tabulates_and_analyses(project, saved_pipeline):
     shutil.copytree(ROOT / "docs", project / "docs")
     options = ["--vars.systems", "word-logreg", "--vars.results", "Ann's results"]
     run_project(project, "reproduce", *options, "--vars.analysed", saved_pipeline)

@@ -12,7 +12,7 @@ from ...core.errors import InputError, require_choice
 from ...core.offsets import merge_ranges
 from ...core.posts import Mark, Post, is_toxic, labelled_comment, majority_ranges
 from ..corpus import require_length
-from ..files import reading_text
+from ..inputs import reading_text
 from ..json_values import read_json_values
 from ..tables import list_names
 from . import doccano, label_studio, prodigy

@@ -10,7 +10,7 @@ from ...core.errors import InputError
 from ...core.posts import text_hash
 from ...core.results import Result
 from ...formats.comment_files import ReadOptions, TextKeys
-from ...formats.files import require_replaceable_by_pipeline, save_pipeline
+from ...formats.outputs import require_replaceable_by_pipeline, save_pipeline
 from ...pipeline.loading import ModelSource, copy_pipeline, find_tagger
 from ...pipeline.prediction import Predictor
 from ..cases import flag_cases, read_cases

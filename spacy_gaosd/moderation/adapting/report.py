@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...core.errors import counted
-from ...core.intervals import Mean, Rate, change_in_auc, change_in_f1, measure_auc, measure_flags_f1
+from ...core.messages import counted
 from ...core.metrics import score_post
 from ...core.offsets import Range
 from ...core.results import Result
+from ...core.stats import Mean, Rate, change_in_auc, change_in_f1, measure_auc, measure_flags_f1
 from ..decisions import describe_skipped
 from .checks import CheckChange
 

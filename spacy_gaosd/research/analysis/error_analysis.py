@@ -14,7 +14,7 @@ from ...core.metrics import score_post
 from ...core.offsets import Range, as_range_array, overlapping_range
 from ...core.posts import Post
 from ...core.progress import progress_bar
-from ...formats.files import replacing_file
+from ...formats.outputs import replacing_file
 from ...formats.span_groups import SPANS_KEY, read_predicted
 from ..figures import write_csv
 from .vocabulary import list_marked_words

@@ -15,8 +15,8 @@ from spacy.language import Language
 
 from ...backends.site_layer import SiteLayer
 from ...core.errors import InputError
-from ...core.intervals import measure_auc, measure_flags_f1
 from ...core.posts import Post, is_toxic
+from ...core.stats import measure_auc, measure_flags_f1
 from ...moderation.adapting.adaptation import adapt
 from ...moderation.adapting.encoding import EncodedTexts
 from ...pipeline.loading import find_tagger, load_pipeline

@@ -13,7 +13,7 @@ import torch
 from ...formats.span_groups import SPANS_KEY
 from ...models.devices import default_device, has_bfloat16
 from ...training.gaosd.loop import DualRun
-from ...training.settings import load_settings
+from ...training.profiles import load_settings
 from ...training.splits import Splits, read_splits
 
 _POSTS = 500

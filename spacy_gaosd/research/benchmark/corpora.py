@@ -18,8 +18,8 @@ import pyarrow
 from numpy.typing import NDArray
 from pyarrow import csv, parquet
 
-from ...core.intervals import Rate
 from ...core.results import Result
+from ...core.stats import Rate
 from ...moderation.routing import Router
 from .panel import Labelled
 from .scorers import PROFANITY_CHECK, load_scorer

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from ...core.intervals import Rate
 from ...core.languages import ENGLISH
 from ...core.posts import is_toxic
 from ...core.results import Result
+from ...core.stats import Rate, evenly_spaced
 from ...moderation.routing import Router
 from ...pipeline.loading import find_tagger, load
 from ...training.data.sources import Source, read_source
-from ...training.languages.folders import evenly_spaced, read_split
+from ...training.languages.folders import read_split
 from .panel import Labelled
 
 Rates = dict[str, Rate]

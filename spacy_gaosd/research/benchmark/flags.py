@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from ...core.intervals import Rate
 from ...core.results import Result
 from ...core.sentences import split_sentences
+from ...core.stats import Rate
 from ..figures import draw_lines
 
 Analyze = Callable[[Sequence[str]], Sequence[Result]]

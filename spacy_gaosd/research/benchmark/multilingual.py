@@ -10,17 +10,17 @@ from numpy.typing import NDArray
 from spacy.language import Language
 
 from ...core.decoding import UnitScores, decode
-from ...core.intervals import Mean, Rate
 from ...core.metrics import score_post
 from ...core.offsets import Range
 from ...core.phrases import PhraseLists
 from ...core.posts import Post, is_toxic
 from ...core.results import Result
+from ...core.stats import Mean, Rate, evenly_spaced
 from ...core.words import comparable, split_words
 from ...moderation.routing import Router
 from ...pipeline.loading import analyze_texts, load
 from ...training.data.sources import Source, read_source
-from ...training.languages.folders import evenly_spaced, read_split
+from ...training.languages.folders import read_split
 from ...training.languages.voting import learn_word_list
 from .panel import read_panel, resample, summarise
 from .scorers import pipeline_scorer

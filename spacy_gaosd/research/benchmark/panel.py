@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.errors import InputError
-from ...core.intervals import Mean, measure_auc
 from ...core.posts import is_toxic
+from ...core.stats import Mean, evenly_spaced, measure_auc
 from ...pipeline.thresholds import threshold_for_rate
 from ...training.data.sources import Source, read_source
-from ...training.languages.folders import evenly_spaced
 
 FIGURES = ("auc", "caught_at_1", "caught_at_5")
 _RESAMPLES = 1000

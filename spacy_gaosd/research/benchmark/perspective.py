@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.language import Language
 
-from ...core.intervals import Rate
 from ...core.posts import text_hash
 from ...core.results import TOXIC
+from ...core.stats import Rate
 from ...pipeline.loading import analyze_texts
 from ...server.perspective_scale import LABEL_OF, Scale, to_perspective
 from ...training.data.sources import Source, read_source

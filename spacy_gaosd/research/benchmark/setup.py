@@ -11,7 +11,7 @@ from spacy.util import load_model_from_config
 from torch import nn
 
 from ...formats.corpus import read_corpus
-from ...formats.files import save_pipeline
+from ...formats.outputs import save_pipeline
 from ...models.devices import default_device, has_bfloat16
 from ...models.tagger import TorchTagger
 from ...pipeline.loading import SHIPPED, find_tagger, load
@@ -45,7 +45,7 @@ def set_up_systems(model: Path, texts: Sequence[str], folder: Path) -> list[Syst
     save_pipeline(to_int8(nlp), folder / "int8")
     systems.append(System("int8", "ours", str(folder / "int8"), "int8", work))
     work = _count_operations(find_tagger(load("fast")).trainable_model(), texts, 0)
-    return [*systems, System("ready-made", "ours", str(SHIPPED["fast"]), "float32", work)]
+    return [*systems, System("fast", "ours", str(SHIPPED["fast"]), "float32", work)]
 
 
 def _save_stock_spancat(encoder: str, path: str) -> None:

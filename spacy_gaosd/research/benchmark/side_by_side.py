@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.intervals import Mean, Rate
 from ...core.posts import KINDS, Post, is_toxic
 from ...core.results import TOXIC
+from ...core.stats import Mean, Rate
 from ...moderation.probes import write_probes
 from ...moderation.templates import read_groups
 from ...pipeline.thresholds import threshold_for_rate

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from ...core.errors import InputError
 from ...core.posts import Post
 from ...formats.corpus import blank_pipeline, write_docs
-from ...formats.files import make_git_ignored_folder
+from ...formats.outputs import make_git_ignored_folder
 from ...models.devices import default_device, seed_stage
 from ...training.gaosd.codec import PostCodec
 from ...training.gaosd.filtering import Sample, SampleFilter

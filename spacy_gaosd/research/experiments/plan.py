@@ -13,7 +13,8 @@ from thinc.api import Config
 from ...core.errors import InputError, require_choice
 from ...training.checkpoint import hash_local_models
 from ...training.gaosd.reinforce import make_reward
-from ...training.settings import MODEL_SETTINGS, RunSettings, Strict, load_settings
+from ...training.profiles import MODEL_SETTINGS, load_settings
+from ...training.settings import RunSettings, Strict
 from .records import check_file
 
 

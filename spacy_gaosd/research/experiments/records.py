@@ -17,7 +17,7 @@ from ...core.errors import InputError, require_known_format
 from ...core.metrics import score_post
 from ...core.posts import Post
 from ...formats.corpus import to_doc
-from ...formats.files import make_git_ignored_folder, write_json
+from ...formats.outputs import make_git_ignored_folder, write_json
 from ...formats.span_groups import SPANS_KEY, read_predicted
 from ...pipeline.loading import analyze_texts
 from ...pipeline.scorer import score_toxic_spans

@@ -15,7 +15,7 @@ from thinc.api import Config
 from ...backends.heads import NumpyPieceHead
 from ...core.posts import Post
 from ...formats.corpus import read_corpus
-from ...formats.files import save_pipeline
+from ...formats.outputs import save_pipeline
 from ...models.devices import default_device
 from ...models.heads.piece import PieceHead
 from ...models.pretrained import pinning_spacy_transformers

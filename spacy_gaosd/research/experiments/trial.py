@@ -10,8 +10,8 @@ import numpy as np
 from spacy.language import Language
 
 from ...core.errors import InputError
-from ...core.intervals import measure_auc
 from ...core.posts import Post
+from ...core.stats import measure_auc
 from ...models.devices import seed_stage
 from ...pipeline.loading import analyze_texts, find_tagger
 from ...pipeline.thresholds import score_thresholds

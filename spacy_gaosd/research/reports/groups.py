@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from ...core.errors import InputError
-from ...core.intervals import Mean
+from ...core.stats import Mean
 from ..experiments.records import Record, check_file, read_record, unpack_f1s
 
 Rows = list[list[str]]

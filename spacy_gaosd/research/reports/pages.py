@@ -9,7 +9,7 @@ from statistics import fmean
 from matplotlib.figure import Figure
 
 from ...core.errors import require_choice
-from ...formats.files import replacing_file
+from ...formats.outputs import replacing_file
 from ..figures import draw_lines
 from . import judged, tables
 from .groups import Group, Rows

@@ -10,7 +10,7 @@ import srsly
 from pydantic import BaseModel, Field
 
 from ...core.decoding import AGGREGATIONS
-from ...core.intervals import Rate
+from ...core.stats import Rate
 from ..experiments.records import Record, check_file, read_json, read_record
 from ..experiments.reward_check import FOLDER, RANDOM
 from .groups import (

@@ -14,12 +14,13 @@ from pathlib import Path
 import numpy as np
 import spacy
 
-from ...core.errors import InputError, counted, escape_controls, require_range
+from ...core.errors import InputError, require_range
 from ...core.languages import ENGLISH, guess_language
-from ...core.markup import CLOSE, mark
+from ...core.markers import CLOSE, mark
+from ...core.messages import counted, escape_controls
 from ...core.posts import Post, fingerprint
 from ...formats.corpus import require_corpus_name, write_docs
-from ...formats.files import require_not_input
+from ...formats.outputs import require_not_input
 from ...models.devices import default_device, seed_stage
 from ...models.pretrained import PINS
 from ..data.sexual_content import is_sexual

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...core.errors import InputError
-from ...core.markup import with_marks
+from ...core.markers import with_marks
 from ...core.offsets import trim
 from ...core.posts import Mark, Post
 from ...core.sentences import split_sentences

@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ...core.markup import with_marks
+from ...core.markers import with_marks
 from ...core.posts import Mark, Post
 from .documents import marks_of
 

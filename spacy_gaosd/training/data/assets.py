@@ -14,7 +14,7 @@ from zipfile import BadZipFile, ZipFile
 from weasel.util import load_project_config
 
 from ...core.errors import InputError
-from ...formats.files import replacing_file
+from ...formats.outputs import replacing_file
 from .downloads import Downloader, DownloadError
 from .sources import list_sources
 

@@ -16,7 +16,7 @@ from ...core.languages import ENGLISH
 from ...core.offsets import Range, merge_ranges, trim
 from ...core.posts import Post
 from ...core.results import TOXIC
-from ...formats.files import reading_text
+from ...formats.inputs import reading_text
 from ...formats.tables import list_names, read_rows
 from .comments import parse_share
 

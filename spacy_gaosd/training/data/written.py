@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ...core.markup import unmark
+from ...core.markers import unmark
 from ...core.posts import KINDS, Mark, Post, with_text
 from ...formats.tables import read_rows
 from ...moderation.templates import read_groups, split_at_brackets

@@ -16,7 +16,7 @@ import torch
 from filelock import FileLock
 
 from ...core.posts import Post
-from ...formats.files import make_git_ignored_folder, replacing_file
+from ...formats.outputs import make_git_ignored_folder, replacing_file
 from ...models.devices import default_device
 from ...models.optimizer import FusedAdamW
 from ..checkpoint import hash_local_models

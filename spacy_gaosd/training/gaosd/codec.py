@@ -7,7 +7,7 @@ from itertools import groupby, takewhile
 
 from tokenizers import Tokenizer
 
-from ...core.markup import CLOSE, OPEN, Marker, mark, unmark
+from ...core.markers import CLOSE, OPEN, Marker, mark, unmark
 from ...core.offsets import Range
 from ...core.posts import HARMLESS, Mark, Post, kind_of, with_text
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
 
-from ...core.markup import MarkingError
+from ...core.markers import MarkingError
 from ...core.posts import Post, fingerprint
 from ..data.sexual_content import is_sexual
 from .codec import PostCodec

@@ -8,7 +8,8 @@ from ...core.posts import Post
 from ...core.progress import progress_bar
 from ...core.ragged import to_cuts
 from ...core.words import find_words, snap_to_words
-from ...models.optimizer import FusedAdamW, shuffled_batches
+from ...models.optimizer import FusedAdamW
+from ..batches import shuffled_batches
 from ..resuming import Stateful, StepSaves
 from .codec import PostCodec
 from .contact_details import replace_contact_details

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import InputError, loading
-from ...core.intervals import Rate
 from ...core.posts import HARMLESS, KINDS, Post, is_toxic, kind_of
 from ...core.results import TOXIC, Result
+from ...core.stats import Rate
 from ...models.pretrained import load_classifier
 from ...moderation.mistakes import Finds
 from ...pipeline.component import ToxicSpanCategorizer

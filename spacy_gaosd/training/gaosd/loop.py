@@ -8,7 +8,7 @@ from statistics import fmean
 from ...core.errors import InputError
 from ...core.posts import Post
 from ...formats.corpus import count_repairs, write_corpus
-from ...formats.files import (
+from ...formats.outputs import (
     make_git_ignored_folder,
     replacing_pipeline,
     require_replaceable_by_pipeline,

@@ -15,12 +15,12 @@ from spacy.language import Language
 from ...backends.base import BaseTagger
 from ...backends.language_layer import LanguageLayer
 from ...core.errors import InputError
-from ...core.intervals import measure_auc
 from ...core.posts import Post, is_toxic
+from ...core.stats import evenly_spaced, measure_auc
 from ...core.words import comparable, split_words
 from ...pipeline.loading import analyze_texts, find_tagger
 from ..data.sources import ENGLISH
-from .folders import evenly_spaced, read_split
+from .folders import read_split
 from .voting import fit_vote, learn_word_list
 
 PASS_MARK = 0.78

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.decoding import sigmoid
-from ...core.intervals import measure_auc
 from ...core.languages import ENGLISH
 from ...core.ragged import Cuts
 from ...core.results import TOXIC
+from ...core.stats import evenly_spaced, measure_auc
 from ..data.sources import Source, read_source
-from ..languages.folders import evenly_spaced
 from .council import EARLIER, HEADS
 from .mixing import Corpora, Labels, Logits, Opinions, Table, cross_validate, find_labels, fit_mix
 

@@ -30,7 +30,7 @@ from ...core.offsets import find_overlaps
 from ...core.progress import progress_bar
 from ...core.ragged import RaggedText
 from ...core.words import find_words
-from ...formats.files import make_git_ignored_folder
+from ...formats.outputs import make_git_ignored_folder
 from ...models.encoders.transformer import TransformerEncoder
 from ...models.onnx_export import export_int8
 from ...models.pretrained import from_pretrained

@@ -1,0 +1,83 @@
+"""A pipeline whose sentence score is a smooth maximum, and how its scores get their meaning."""
+
+import numpy as np
+import pytest
+import spacy
+
+from spacy_gaosd.core.errors import InputError
+from spacy_gaosd.core.posts import KINDS, Post
+from spacy_gaosd.pipeline.loading import find_tagger
+from spacy_gaosd.training.calibrating import calibrate_score, merge_heads
+
+from ..support.helpers import marked_words
+from ..support.kinds import ABUSE, NGRAMS, SWEARING, posts_of_kinds, train_on_kinds
+
+HEADS = ["forum/abuse"]
+CLEAN = "The new bus is late."
+
+
+def with_forum_label(post):
+    return post._replace(cats=post.cats | {"forum/abuse": post.cats["insult"]})
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    posts = [*map(with_forum_label, posts_of_kinds())]
+    settings = {"comment_score": "smooth_max", "comment_labels": ["toxic", *KINDS, *HEADS]}
+    train_on_kinds(NGRAMS, 0.02, posts=posts, **settings).to_disk(
+        folder := tmp_path_factory.mktemp("max")
+    )
+    return folder
+
+
+def test_it_scores_alike_with_torch_and_without(saved):
+    nlp, texts = spacy.load(saved), [ABUSE, "", f"{CLEAN} {SWEARING}"]
+    without = [doc.cats for doc in nlp.pipe(texts)]
+    find_tagger(nlp).trainable_model()
+    assert [doc.cats for doc in nlp.pipe(texts)] == [pytest.approx(v, abs=1e-4) for v in without]
+    assert without[0]["toxic"] > 0.9 > 0.01 > without[1]["toxic"]
+
+
+@pytest.mark.parametrize("threshold", [0.5, 1.0])
+def test_each_flagged_sentence_has_a_span_at_any_threshold(saved, threshold):
+    rules = {"flag_threshold": 0.0, "threshold": threshold}
+    doc = spacy.load(saved, config={"components": {"toxic_spancat": rules}})(f"{CLEAN} {CLEAN}")
+    starts = [start for start, _ in doc.spans["toxic"].attrs["offsets"]]
+    assert min(starts) < len(CLEAN) < max(starts)
+
+
+def test_merging_drops_the_sources_heads_and_follows_their_labels(saved, tmp_path):
+    nlp, dev = spacy.load(saved), {"forum": [*map(with_forum_label, posts_of_kinds())]}
+    merge_heads(nlp, {"toxic": {"forum": HEADS}}, dev).to_disk(tmp_path)
+    merged = spacy.load(tmp_path)
+    assert [*merged(ABUSE).cats] == ["toxic", *KINDS]
+    # The forum allows swearing.
+    assert merged(SWEARING).cats["toxic"] < 0.5 < nlp(SWEARING).cats["toxic"]
+    assert merged(ABUSE).cats["toxic"] > 0.5
+    assert merged(SWEARING).cats["profanity"] == pytest.approx(
+        nlp(SWEARING).cats["profanity"], 1e-3
+    )
+    assert marked_words(merged(ABUSE)) == marked_words(nlp(ABUSE)) != []
+
+
+@pytest.mark.parametrize("repeats", [1, 4])
+def test_a_score_is_the_share_that_is_toxic_on_a_usual_site_whatever_the_sample(saved, repeats):
+    nlp = spacy.load(saved)
+    # One in eight is toxic: 70 of 100 that are abusive, and 55 of 900 that are not.
+    toxic = 70 * [ABUSE] + 55 * [CLEAN]
+    clean = 30 * [ABUSE] + 845 * [CLEAN]
+    find_tagger(nlp).cfg["flag_threshold"] = 0.9
+    insult = nlp(ABUSE).cats["insult"]
+    posts = [Post(text, [], toxicity=1) for text in repeats * toxic]
+    calibrate_score(nlp, posts + [Post(text, [], toxicity=0) for text in clean])
+    scores = [doc.cats["toxic"] for doc in nlp.pipe([ABUSE, CLEAN])]
+    assert np.allclose(scores, [0.7, 55 / 900], atol=0.02)
+    assert find_tagger(nlp).cfg["flag_threshold"] == 0.5
+    assert nlp(ABUSE).cats["insult"] == pytest.approx(insult)
+
+
+@pytest.mark.parametrize(("labels", "cause"), [((0, 0), "needs comments"), ((0, 1), "no higher")])
+def test_comments_that_cannot_calibrate_are_refused(saved, labels, cause):
+    posts = [Post(text, [], toxicity=v) for text, v in zip([ABUSE, CLEAN], labels, strict=True)]
+    with pytest.raises(InputError, match=cause):
+        calibrate_score(spacy.load(saved), posts)

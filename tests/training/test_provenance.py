@@ -1,0 +1,85 @@
+"""Each pipeline says what its weights are made from."""
+
+from pathlib import Path
+
+import pytest
+import spacy
+import srsly
+
+from spacy_gaosd.pipeline.loading import SHIPPED
+from spacy_gaosd.training.data.sources import list_sources
+from spacy_gaosd.training.profiles import load_settings
+from spacy_gaosd.training.provenance import describe_origin
+
+from ..support.tiny_models import ROOT
+
+TABLE = list_sources(ROOT / "configs" / "sources.yml")
+
+
+def read_meta(name):
+    return spacy.util.load_meta(SHIPPED[name] / "meta.json")
+
+
+def licences(origin):
+    return {source["name"]: source["license"] for source in origin["sources"]}
+
+
+@pytest.mark.parametrize("name", ["accurate", "fast"])
+def test_an_english_pipeline_credits_each_source_that_it_learnt_from(name):
+    meta = read_meta(name)
+    table = [one for one in TABLE if one.corpus in meta["training_data"] or one.role == "lexicon"]
+    corpora = ["train/comments", "train/unlabelled", "sites/written", "extra/templates"]
+    models = ["sentence-transformers/all-MiniLM-L6-v2", "distilbert/distilgpt2"]
+    origin = describe_origin(models, map(Path, corpora), table)
+    assert origin["license"] == meta["license"]
+    assert sorted(origin["sources"], key=str) == sorted(meta["sources"], key=str)
+
+
+def test_the_multilingual_pipeline_has_what_its_workflow_writes():
+    paths = {"paths.train": "train.spacy", "paths.dev": "dev.spacy"}
+    settings = load_settings(ROOT / "configs" / "tagger.cfg", "multilingual", paths, "languages")
+    meta = read_meta("multilingual")
+    # Its weights are older than the Russian corpus.
+    table = [one for one in TABLE if one.language != "ru"]
+    origin = describe_origin(settings.model_names, [v.path for v in settings.extra.values()], table)
+    assert origin == {"license": meta["license"], "sources": meta["sources"]}
+
+
+def test_the_shipped_pipelines_own_up():
+    english, multilingual = map(read_meta, ["accurate", "multilingual"])
+    assert english["license"] == (
+        "MIT, subject to the licences of its sources. Some are share-alike. "
+        "Some licences were not read at the source."
+    )
+    found = licences(english)
+    assert found["sentence-transformers/all-MiniLM-L6-v2"] == "Apache-2.0"
+    assert found["wikipedia"] == "CC0 labels, CC BY-SA 3.0 text (not read at the source)"
+    assert found["edos"] == "CC0"
+    assert any(name.startswith("Model-written and model-labelled") for name in found)
+    assert not found.keys() & {"chat", "implied_hate", "vihos (vi)"}
+
+    # The accurate pipeline labelled its English posts.
+    assert found.items() < licences(multilingual).items()
+    assert "ViHSD, which is for research only" in licences(multilingual)["vihos (vi)"]
+    assert multilingual["license"].endswith("a set that is for research only.")
+    assert not [name for name in licences(multilingual) if name.endswith("(ja)")]
+
+
+def test_every_corpus_of_every_data_config_is_credited():
+    for path in (ROOT / "configs" / "data").glob("*.cfg"):
+        blocks = spacy.util.load_config(path).get("extra", {})
+        corpora = [Path(block["path"]) for name, block in blocks.items() if name != "own"]
+        assert "not known" not in licences(describe_origin([], corpora, TABLE)).values(), path
+
+
+def test_two_corpora_of_one_name_are_told_apart():
+    [_, source] = describe_origin([], [Path("corpus/extra/wikipedia.spacy")], TABLE)["sources"]
+    assert source["url"] == "https://github.com/ipavlopoulos/context_toxicity"
+
+
+def test_what_is_not_known_is_named_without_its_path(tmp_path):
+    origin = describe_origin([str(tmp_path), "ann/bert"], [tmp_path / "own.spacy"], TABLE)
+    unknown = [name for name, licence in licences(origin).items() if licence == "not known"]
+    assert unknown == [tmp_path.name, "ann/bert", "own.spacy"]
+    assert origin["license"].endswith("Some licences are not known.")
+    assert tmp_path.parent.name not in srsly.json_dumps(origin)
