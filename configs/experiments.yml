@@ -173,29 +173,6 @@ runs:
     seeds: [0]
     settings:
       paths.held_out: corpus/held-out.spacy
-  - system: best-loop
-    profile: best
-    seeds: [0]
-    settings:
-      <<: [*disagreement, *judged]
-      paths.held_out: corpus/held-out.spacy
-      dual.samples: 720
-      generator.name: distilbert/distilgpt2
-      generator.max_pieces: 20
-      generator.common_pieces: 8000
-      generator.freeze_embeddings: true
-      generator.epochs: 1
-      generator.learn_rate: 0.0002
-      generator.batch_pieces: 768
-      extra.varied.path: corpus/sites/written.spacy
-      extra.varied.per_epoch: 400
-      extra.news.path: corpus/extra/comments.spacy
-      extra.news.self_labelled: true
-      extra.news.per_epoch: 400
-      extra.wikipedia.path: corpus/extra/wikipedia.spacy
-      extra.wikipedia.self_labelled: true
-      extra.wikipedia.per_epoch: 400
-
 # For `gaosd check-reward`: each of these rewards picks half of one batch of samples.
 reward_check:
   <<: *threshold-by-dev

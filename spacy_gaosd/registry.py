@@ -4,16 +4,11 @@ spaCy imports this module into every program, so each function imports its code 
 """
 
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
 from spacy.language import Language
 from spacy.util import registry
 from thinc.api import Model, Optimizer
-
-
-def _module(name: str) -> Any:
-    return import_module(f".{name}", __package__)
 
 
 def _layer(kind: str, **settings: object) -> dict[str, object]:
@@ -69,18 +64,38 @@ def make_toxic_spancat(
     deny: list[str],
     scorer: Callable | None,
 ) -> Callable:
-    settings = {key: value for key, value in locals().items() if key != "nlp"}
-    return _module("pipeline.component").ToxicSpanCategorizer(nlp.vocab, **settings)
+    from .pipeline.component import ToxicSpanCategorizer
+
+    return ToxicSpanCategorizer(
+        nlp.vocab,
+        model,
+        name,
+        spans_key=spans_key,
+        threshold=threshold,
+        flag_threshold=flag_threshold,
+        kind_thresholds=kind_thresholds,
+        ignore=ignore,
+        aggregation=aggregation,
+        focus=focus,
+        decoder=decoder,
+        allow=allow,
+        deny=deny,
+        scorer=scorer,
+    )
 
 
 @registry.tokenizers("spacy-gaosd.Tokenizer.v1")
 def create_tokenizer() -> Callable:
-    return _module("pipeline.tokenizer").make_comment_tokenizer
+    from .pipeline.tokenizer import make_comment_tokenizer
+
+    return make_comment_tokenizer
 
 
 @registry.scorers("spacy-gaosd.ToxicSpanScorer.v1")
 def make_toxic_span_scorer() -> Callable:
-    return _module("pipeline.scorer").score_toxic_spans
+    from .pipeline.scorer import score_toxic_spans
+
+    return score_toxic_spans
 
 
 @registry.architectures("spacy-gaosd.Tagger.v1")
@@ -96,13 +111,18 @@ def build_tagger(
     comment_labels: list[str] | None = None,
     clear_below: float = 0.1,
 ) -> Model:
+    from .backends.base import TaggerSettings
+    from .pipeline.component import make_model
+
     labels = comment_labels or ["toxic"]
-    settings = _module("backends.base").TaggerSettings(
+    settings = TaggerSettings(
         read_disguises, comment_weight, type_weight, comment_score, labels, clear_below
     )
     if voters or vote != "mean":
-        encoder, head = _module("research.ensemble").join_voters(encoder, head, voters or {}, vote)
-    return _module("pipeline.component").make_model(encoder, head, settings)
+        from .research.ensemble import join_voters
+
+        encoder, head = join_voters(encoder, head, voters or {}, vote)
+    return make_model(encoder, head, settings)
 
 
 @registry.architectures("spacy-gaosd.TransformerEncoder.v1")
@@ -117,39 +137,65 @@ def build_transformer_encoder(
     frozen_layers: int = 0,
     question: str = "",
 ) -> Model:
-    return _module("models.encoders.transformer").TransformerEncoder(**locals())
+    from .models.encoders.transformer import TransformerEncoder
+
+    return TransformerEncoder(
+        name,
+        window,
+        overlap,
+        batch_pieces,
+        mixed_precision,
+        freeze_embeddings,
+        transformer_config,
+        frozen_layers,
+        question,
+    )
 
 
 @registry.architectures("spacy-gaosd.NgramEncoder.v1")
 def build_ngram_encoder(rows: int = 68_000, width: int = 64, dropout: float = 0.1) -> Model:
-    return _module("backends.ngrams").NgramEncoder(rows, width, dropout)
+    from .backends.ngrams import NgramEncoder
+
+    return NgramEncoder(rows, width, dropout)
 
 
 @registry.architectures("spacy-gaosd.Int8Encoder.v1")
 def build_int8_encoder() -> Model:
-    return _module("backends.int8").Int8Encoder()
+    from .backends.int8 import Int8Encoder
+
+    return Int8Encoder()
 
 
 @registry.architectures("spacy-gaosd.WordBIOHead.v1")
 def build_word_bio_head(hidden_width: int = 250) -> Any:
-    return _module("backends.heads").NumpyWordBIOHead(hidden_width)
+    from .backends.heads import NumpyWordBIOHead
+
+    return NumpyWordBIOHead(hidden_width)
 
 
 @registry.architectures("spacy-gaosd.PieceHead.v1")
 def build_piece_head() -> Any:
-    return _module("backends.heads").NumpyPieceHead()
+    from .backends.heads import NumpyPieceHead
+
+    return NumpyPieceHead()
 
 
 @registry.architectures("spacy-gaosd.ExactSpanHead.v1")
 def build_exact_span_head(hidden_width: int = 250, max_words: int = 4) -> Any:
-    return _module("backends.heads").NumpyExactSpanHead(hidden_width, max_words)
+    from .backends.heads import NumpyExactSpanHead
+
+    return NumpyExactSpanHead(hidden_width, max_words)
 
 
 @registry.optimizers("spacy-gaosd.FusedAdamW.v1")
 def make_fused_adamw(
     learn_rate: float, new_weights_factor: float = 10.0, warmup: float = 0.06, total_steps: int = 0
 ) -> Optimizer:
-    return _module("models.optimizer").FusedAdamW(**locals())
+    from .models.optimizer import FusedAdamW
+
+    return FusedAdamW(
+        learn_rate, new_weights_factor=new_weights_factor, warmup=warmup, total_steps=total_steps
+    )
 
 
 @registry.misc("spacy-gaosd.PaperReward.v1")
@@ -159,7 +205,9 @@ def make_paper_reward(
     max_clusters: int = 20,
     max_originals: int | None = None,
 ) -> Any:
-    return _module("training.gaosd.rewards").PaperReward(**locals())
+    from .training.gaosd.rewards import PaperReward
+
+    return PaperReward(usefulness_weight, diversity_weight, max_clusters, max_originals)
 
 
 @registry.misc("spacy-gaosd.PerSampleReward.v1")
@@ -172,7 +220,17 @@ def make_per_sample_reward(
     steps: int = 6,
     kl_weight: float = 0.05,
 ) -> Any:
-    return _module("training.gaosd.rewards").PerSampleReward(**locals())
+    from .training.gaosd.rewards import PerSampleReward
+
+    return PerSampleReward(
+        usefulness_weight,
+        diversity_weight,
+        usefulness,
+        held_out_share,
+        max_originals,
+        steps,
+        kl_weight,
+    )
 
 
 @registry.misc("spacy-gaosd.DisagreementReward.v1")
@@ -182,7 +240,9 @@ def make_disagreement_reward(
     steps: int = 12,
     kl_weight: float = 0.02,
 ) -> Any:
-    return _module("training.gaosd.disagreement").DisagreementReward(**locals())
+    from .training.gaosd.disagreement import DisagreementReward
+
+    return DisagreementReward(diversity_weight, max_originals, steps, kl_weight)
 
 
 # The rest are research's, and only they fail without it.
@@ -202,9 +262,9 @@ def make_disagreement_reward(
 def make_generated_detector(
     nlp: Language, name: str, model: Model, scorer: Callable | None
 ) -> Callable:
-    return _module("research.detector.component").GeneratedDetector(
-        nlp.vocab, model, name, scorer=scorer
-    )
+    from .research.detector.component import GeneratedDetector
+
+    return GeneratedDetector(nlp.vocab, model, name, scorer=scorer)
 
 
 @Language.factory(
@@ -216,72 +276,92 @@ def make_generated_detector(
 def make_toxic_baseline(
     nlp: Language, name: str, model: Any, spans_key: str, threshold: float, scorer: Callable | None
 ) -> Callable:
-    return _module("research.baselines.component").BaselineTagger(
-        model, name, spans_key, threshold, scorer
-    )
+    from .research.baselines.component import BaselineTagger
+
+    return BaselineTagger(model, name, spans_key, threshold, scorer)
 
 
 @registry.scorers("spacy-gaosd.DetectorScorer.v1")
 def make_detector_scorer() -> Callable:
-    return _module("research.detector.component").score_detector
+    from .research.detector.component import score_detector
+
+    return score_detector
 
 
 @registry.architectures("spacy-gaosd.Classifier.v1")
 def build_classifier(encoder: Model, language_model: str = "") -> Model:
-    return _module("research.detector.component").ClassifierModel(encoder, language_model)
+    from .research.detector.component import ClassifierModel
+
+    return ClassifierModel(encoder, language_model)
 
 
 @registry.architectures("spacy-gaosd.Voter.v1")
 def build_voter(encoder: Model, head: Any) -> Any:
-    return _module("research.ensemble").Voter(encoder, head)
+    from .research.ensemble import Voter
+
+    return Voter(encoder, head)
 
 
 @registry.architectures("spacy-gaosd.CRFHead.v1")
 def build_crf_head() -> Any:
-    return _module("research.heads.crf").CRFHead()
+    from .research.heads.crf import CRFHead
+
+    return CRFHead()
 
 
 @registry.architectures("spacy-gaosd.PointerHead.v1")
 def build_pointer_head() -> Any:
-    return _module("research.heads.pointer").PointerHead()
+    from .research.heads.pointer import PointerHead
+
+    return PointerHead()
 
 
 @registry.architectures("spacy-gaosd.LSTMHead.v1")
 def build_lstm_head(
     head: Any, width: int = 200, bidirectional: bool = True, dropout: float = 0.2
 ) -> Any:
-    return _module("research.heads.stacked").LSTMHead(
-        head, width, bidirectional=bidirectional, dropout=dropout
-    )
+    from .research.heads.stacked import LSTMHead
+
+    return LSTMHead(head, width, bidirectional=bidirectional, dropout=dropout)
 
 
 @registry.architectures("spacy-gaosd.NeighbourHead.v1")
 def build_neighbour_head(head: Any, vectors: str, neighbours: int = 10, width: int = 256) -> Any:
-    return _module("research.heads.stacked").NeighbourHead(head, vectors, neighbours, width)
+    from .research.heads.stacked import NeighbourHead
+
+    return NeighbourHead(head, vectors, neighbours, width)
 
 
 @registry.architectures("spacy-gaosd.WordEncoder.v1")
 def build_word_encoder(rows: int = 100_000, width: int = 100) -> Model:
-    module = _module("research.encoders.word_vectors")
-    return module.WordVectors(module.LearntVectors(rows, width))
+    from .research.encoders.word_vectors import LearntVectors, WordVectors
+
+    return WordVectors(LearntVectors(rows, width))
 
 
 @registry.architectures("spacy-gaosd.StaticEncoder.v1")
 def build_static_encoder(vectors: str) -> Model:
-    module = _module("research.encoders.word_vectors")
-    return module.WordVectors(module.FrozenVectors(vectors))
+    from .research.encoders.word_vectors import FrozenVectors, WordVectors
+
+    return WordVectors(FrozenVectors(vectors))
 
 
 @registry.architectures("spacy-gaosd.AttentionEncoder.v1")
 def build_attention_encoder(name: str) -> Model:
-    return _module("research.encoders.attention").AttentionEncoder(name)
+    from .research.encoders.attention import AttentionEncoder
+
+    return AttentionEncoder(name)
 
 
 @registry.architectures("spacy-gaosd.WordLogReg.v1")
 def build_word_logreg(inverse_penalty: float = 1.0) -> Any:
-    return _module("research.baselines.word_logreg").WordLogReg(inverse_penalty)
+    from .research.baselines.word_logreg import WordLogReg
+
+    return WordLogReg(inverse_penalty)
 
 
 @registry.architectures("spacy-gaosd.FeatureCRF.v1")
 def build_feature_crf(l1: float = 0.1, l2: float = 0.1, iterations: int = 100) -> Any:
-    return _module("research.baselines.feature_crf").FeatureCRF(l1, l2, iterations)
+    from .research.baselines.feature_crf import FeatureCRF
+
+    return FeatureCRF(l1, l2, iterations)

@@ -34,7 +34,11 @@ with tempfile.TemporaryDirectory() as name:
         assert changed_outputs(spacy.load(pipelines / kind), kind) == []
 
     scan = gaosd("scan", SAMPLE, "--output", "out.csv", "--html", "out.html")
-    assert scan.stdout.startswith("10 rows: 5 flagged"), scan.stderr
+    assert scan.stdout.startswith("10 rows"), scan.stderr
+    with (work / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        masks = {row["id"]: row["toxic_masked"] for row in csv.DictReader(file)}
+    assert masks["101"] == "Thanks for the link. The second chart answers my question."
+    assert "m0ron" not in masks["104"] and masks["104"].startswith("Read the report")
     assert "10 rows" in gaosd("scan", SAMPLE, "--model", pipelines / "int8").stdout
     assert "Harmless marked" in gaosd("audit", "--term", "Welsh").stdout
     with (work / "labelled.csv").open("w", newline="") as file:

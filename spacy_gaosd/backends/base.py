@@ -20,8 +20,6 @@ from ..core.sentences import find_sentences
 from ..core.words import replace_lone_surrogates
 from .arrays import Floats
 from .heads import COMMENT_SCORES
-from .language_layer import LanguageLayer
-from .linear_layer import LinearLayer
 from .predictions import Prediction
 from .site_layer import SiteLayer
 
@@ -73,8 +71,6 @@ class BaseTagger(Model):
         init: Callable | None = None,
     ) -> None:
         attrs = {"dropout_rate": 0.0, "lexicon": Lexicon({}, []), "decisions": SiteLayer()}
-        # The keys are those of saved pipelines.
-        attrs |= {"language_layer": LanguageLayer(), "site_layer": LinearLayer()}
         super().__init__(
             "toxic_tagger", forward, init=init, layers=[encoder], shims=[heads], attrs=attrs
         )
@@ -88,18 +84,6 @@ class BaseTagger(Model):
     @site_layer.setter
     def site_layer(self, layer: SiteLayer) -> None:
         self.attrs["decisions"] = layer
-
-    @property
-    def linear_layer(self) -> LinearLayer:
-        return self.attrs["site_layer"]
-
-    @property
-    def language_layer(self) -> LanguageLayer:
-        return self.attrs["language_layer"]
-
-    @language_layer.setter
-    def language_layer(self, layer: LanguageLayer) -> None:
-        self.attrs["language_layer"] = layer
 
     def learn_lexicon(self, posts: Iterable[Post]) -> None:
         """Add to the words that it knows."""

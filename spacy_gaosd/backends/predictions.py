@@ -17,7 +17,7 @@ class Prediction(NamedTuple):
     type_logits: Floats  # (pieces, types)
     summaries: Floats  # (texts, width)
     sentence_logits: Floats | None = None  # (sentences, labels)
-    # What the sentence head reads. Zeros where the screen cleared the sentence.
+    # What a legacy sentence head reads. Zeros where the screen cleared the sentence.
     sentence_features: Floats | None = None
 
 

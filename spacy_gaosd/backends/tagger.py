@@ -65,7 +65,7 @@ class NumpyTagger(BaseTagger):
         types = self._weights.linear("types", features)
         if not (sentences := pieces.sentences):
             return Prediction(pieces, scores, types, summaries)
-        pooled = pool_sentences(features, sentences.cuts)
+        pooled = None if self.settings.has_smooth_max else pool_sentences(features, sentences.cuts)
         logits = score_sentences(self._weights, features, sentences.cuts)
         return Prediction(pieces, scores, types, summaries[sentences.by_text[:-1]], logits, pooled)
 

@@ -17,12 +17,12 @@ from typer.core import TyperGroup
 
 from ..core.errors import InputError, require_full_install
 from ..core.messages import escape_controls
-from . import corpora, moderation, research, training
+from . import analysis, benchmarks, corpora, distilling, experiments, moderation, training
 
 
 class _ByAudience(TyperGroup):
     def format_commands(self, context: Any, formatter: Any) -> None:
-        commands: Iterable[Any] = self.commands.values()
+        commands: Iterable[Any] = [one for one in self.commands.values() if not one.hidden]
         for title, own in groupby(commands, lambda command: command.rich_help_panel):
             with formatter.section(title):
                 formatter.write_dl([(one.name, one.help.partition("\n")[0]) for one in own])
@@ -43,25 +43,53 @@ def _in_full_install(command: Callable) -> Callable:
     return run
 
 
-_MODERATING, _TRAINING, _RESEARCH = "For moderating", "For training", "For checking the papers"
-
+_MODERATING, _TRAINING, _STEPS = "For moderating", "For training", "For the project's steps"
+_COMMANDS: dict[str, list[Callable]] = {
+    _MODERATING: [
+        moderation.scan,
+        moderation.serve,
+        moderation.adapt,
+        moderation.calibrate,
+        moderation.audit,
+        moderation.convert,
+    ],
+    _TRAINING: [
+        training.augment,
+        training.train,
+        training.threshold,
+        distilling.distil,
+        distilling.quantize,
+        distilling.fit_languages,
+    ],
+    # `gaosd --help` leaves these out, as project.yml calls them. Each has a --help of its own.
+    _STEPS: [
+        training.measure,
+        distilling.fit_teacher,
+        *corpora.COMMANDS,
+        *benchmarks.COMMANDS,
+        *experiments.COMMANDS,
+    ],
+}
 app = typer.Typer(
     cls=_ByAudience,
     help="Find the words that make comments offensive, and train pipelines that do.",
+    epilog="For the training workflows and the benchmarks, run `spacy project run` in the "
+    "project's folder.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-_AUDIENCES = {moderation: _MODERATING, corpora: _TRAINING, training: _TRAINING, research: _RESEARCH}
-for module, audience in _AUDIENCES.items():
-    for command in module.COMMANDS:
+for audience, commands in _COMMANDS.items():
+    for command in commands:
         takes_overrides = command is training.train
         extra = dict.fromkeys(["allow_extra_args", "ignore_unknown_options"], takes_overrides)
         variables = {"auto_envvar_prefix": "GAOSD"} if command is moderation.serve else {}
-        run = _in_full_install(command) if audience == _TRAINING else command
-        app.command(rich_help_panel=audience, context_settings=extra | variables)(run)
-app.add_typer(research.analyse, name="analyse", rich_help_panel=_RESEARCH)
+        register = app.command(
+            rich_help_panel=audience, hidden=audience == _STEPS, context_settings=extra | variables
+        )
+        register(command if audience == _MODERATING else _in_full_install(command))
+app.add_typer(analysis.analyse, name="analyse", hidden=True)
 
 
 def main() -> None:

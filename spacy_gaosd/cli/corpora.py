@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from ..core.errors import InputError
 from ..core.messages import counted
+from .options import ASSETS, SOURCES, Assets, Sources
 
 
 def assets(
@@ -76,7 +77,7 @@ def prepare(
     max_comments: Annotated[int, Option(min=1, help="The most to take of it.")] = 100_000,
     limit: Annotated[int, Option(min=0, help="The most posts in a corpus; 0 is all.")] = 0,
 ) -> None:
-    """Make the corpora of real traffic: extra training data, and comments to measure on."""
+    """Make the corpora of each rater's marks, and of the comments to measure on."""
     from ..formats.corpus import read_corpus, write_corpus
     from ..formats.semeval import read_semeval
     from ..training.data.preparation import Official, prepare_corpora
@@ -96,10 +97,12 @@ def prepare(
 
 
 def gather(
-    sources: Annotated[Path, Argument(help="The table of sources.")],
-    assets: Annotated[Path, Argument(help="The folder with their files.")],
-    corpus: Annotated[Path, Argument(help="The folder that `gaosd prepare` wrote to.")],
-    output: Annotated[Path, Argument(help="The folder to write to.")],
+    sources: Sources = SOURCES,
+    assets: Assets = ASSETS,
+    corpus: Annotated[Path, Argument(help="The folder that `gaosd prepare` wrote to.")] = Path(
+        "corpus"
+    ),
+    output: Annotated[Path, Argument(help="The folder to write to.")] = Path("corpus/sites"),
     limit: Annotated[int, Option(min=0, help="The most posts in a corpus; 0 is all.")] = 0,
 ) -> None:
     """Make the corpora of the sites' comments, in which each source keeps its own labels."""
@@ -118,13 +121,12 @@ def gather(
 
 
 def gather_languages(
-    sources: Annotated[Path, Argument(help="The table of sources.")],
-    assets: Annotated[Path, Argument(help="The folder with their files.")],
-    output: Annotated[Path, Argument(help="The folder to write to.")],
+    sources: Sources = SOURCES,
+    assets: Assets = ASSETS,
+    output: Annotated[Path, Argument(help="The folder to write to.")] = Path("corpus/languages"),
     english: Annotated[
         Path | None, Option(help="A data config, whose English posts the shipped pipeline labels.")
     ] = None,
-    without: Annotated[str, Option(help="Corpora to hold out, with commas between.")] = "",
 ) -> None:
     """Make one balanced corpus of the other languages, and each source's three splits."""
     from ..formats.corpus import write_corpus
@@ -136,12 +138,12 @@ def gather_languages(
     listed = [source for source in list_sources(sources) if source.language != ENGLISH]
     _name_missing([assets / source.path for source in listed])
     present = [source for source in listed if (assets / source.path).exists()]
-    corpora = gathering.gather_languages(present, assets, [*filter(None, without.split(","))])
+    corpora = gathering.gather_languages(present, assets)
     if english:
         taught = [*teach_english(read_english(english), load())]
         corpora["english"] = corpora[f"train/{ENGLISH}/sites"] = taught
     for earlier in output.glob("train/*/*.spacy"):
-        # The vote would learn from a corpus that has since been held out, or left the table.
+        # The vote would learn from a corpus that has since left the table.
         if english or earlier.parent.name != ENGLISH:
             earlier.unlink()
     for name, posts in corpora.items():

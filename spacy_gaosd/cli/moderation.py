@@ -1,7 +1,6 @@
 """The commands for moderating."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -272,6 +271,3 @@ def adapt(
         print("Nothing was saved. To save it all the same, add --force.")
         raise typer.Exit(_PAST_A_LIMIT)
     _say(f"Wrote {output}")
-
-
-COMMANDS: list[Callable] = [scan, serve, calibrate, audit, convert, adapt]

@@ -44,3 +44,11 @@ Profile = Annotated[
 Encoder = Annotated[str, Option(help="A model to use in place of the profile's.")]
 Generator = Annotated[str, Option(help="A GPT-2 to use in place of the profile's.")]
 Sheet = Annotated[str | None, Option(help="The sheet to read, in a workbook of several.")]
+
+Sources = Annotated[Path, Argument(help="The table of sources.")]
+Assets = Annotated[Path, Argument(help="The folder with their files.")]
+Detoxify = Annotated[str, Option(help="Detoxify's model.")]
+Report = Annotated[Path, Argument(help="The JSON file to write.")]
+
+# Where the project keeps these.
+SOURCES, ASSETS = Path("configs/sources.yml"), Path("assets")

@@ -1,6 +1,5 @@
 """The commands for training a pipeline."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,11 +10,9 @@ from ..core.errors import InputError
 from ..core.messages import escape_controls
 from ..formats.outputs import (
     replacing_pipeline,
-    require_replaceable_by_pipeline,
-    save_pipeline,
     write_json,
 )
-from .options import Config, Encoder, Generator, Profile
+from .options import Config, Encoder, Generator, Profile, Report
 
 
 def train(
@@ -36,20 +33,20 @@ def train(
 
     Further options override the config, as in `spacy train`: --paths.train, --dual.epochs 5.
     """
-    from spacy.cli._util import parse_config_overrides
+    from weasel.util import parse_config_overrides
 
     from ..formats.corpus import list_span_labels
     from ..formats.span_groups import LABEL
     from ..models.devices import default_device, has_bfloat16
     from ..training.data.sources import list_sources
-    from ..training.gaosd.loop import DualRun
     from ..training.profiles import choose_profile, load_settings, model_overrides
     from ..training.provenance import record_origin
+    from ..training.run import TrainingRun
 
     for argument in context.args:
         if argument.startswith("--") and "." not in argument.partition("=")[0]:
             raise InputError(f"There is no option {argument}. See `gaosd train --help`.")
-    overrides = parse_config_overrides(context.args)
+    overrides = parse_config_overrides(context.args, env_var="SPACY_CONFIG_OVERRIDES")
     overrides |= model_overrides(encoder=encoder, generator=generator, reward=reward)
 
     device = default_device()
@@ -58,7 +55,7 @@ def train(
     print(f"Profile {profile}, {reason}. Training on {device.type.upper()}, {precision}.")
     settings = load_settings(config, profile, overrides, data)
     table = list_sources(config.parent / "sources.yml") if assets else []
-    run = DualRun(settings, output, generated)
+    run = TrainingRun(settings, output, generated)
     if (labels := list_span_labels(settings.paths.train, run.spans_key)) != [LABEL]:
         print(
             f"{settings.paths.train} has the span labels {escape_controls(', '.join(labels))}. "
@@ -110,6 +107,9 @@ def threshold(
         float, Option(min=0, max=1, help="The share of those that may be flagged.")
     ] = 0.01,
     scores: Annotated[Path | None, Option(help="A JSON file for each threshold's F1.")] = None,
+    perspective: Annotated[
+        Path | None, Option(help="Perspective's scored sample, to fit the server's scale on.")
+    ] = None,
 ) -> None:
     """Save a copy of a pipeline with the threshold that gives the best character F1.
 
@@ -120,7 +120,9 @@ def threshold(
     from ..formats.corpus import read_corpus
     from ..pipeline import thresholds
     from ..pipeline.loading import find_tagger, load_pipeline
+    from ..pipeline.perspective_scale import SCALE_KEY
     from ..training.calibrating import calibrate_score
+    from ..training.perspective import fit_scale, score_sample
 
     nlp = load_pipeline(model)
     tagger = find_tagger(nlp)
@@ -149,6 +151,8 @@ def threshold(
             allowed = [value for value, share in marked.items() if share <= limit]
             report |= {"flag_threshold": flag, "clean": len(clean), "marked_by_threshold": marked}
         curve = thresholds.choose_decoding(nlp, posts, allowed)
+        if perspective:
+            nlp.meta[SCALE_KEY] = fit_scale(score_sample(nlp, perspective)[0])
         nlp.to_disk(draft)
     best, focus = tagger.cfg["threshold"], tagger.cfg["focus"]
     if scores:
@@ -161,9 +165,9 @@ def threshold(
 
 
 def measure(
-    model: Annotated[Path, Argument(help="A trained pipeline.")],
+    model: Annotated[str, Argument(help="A pipeline's folder, or a shipped one's name.")],
     corpus: Annotated[Path, Argument(help="The folder that `gaosd prepare` wrote to.")],
-    output: Annotated[Path, Argument(help="The JSON file to write.")],
+    output: Report,
 ) -> None:
     """Measure a pipeline on clean comments, identity terms, disguised words and span types."""
     from ..core.stats import figures_to_json
@@ -187,141 +191,3 @@ def _print_tree(figures: dict[str, Any], indent: str = "") -> None:
         else:
             shown = round(figure, 4) if isinstance(figure, float) else figure
             print(f"{indent + name:30} {shown!s}")
-
-
-def distil(
-    teacher: Annotated[Path, Argument(help="A transformer pipeline, or a teacher's mix.json.")],
-    corpora: Annotated[Path, Argument(help="A folder of .spacy or .jsonl files, for their texts.")],
-    output: Annotated[Path, Argument(help="Where to save the small pipeline.")],
-    encoder: Annotated[str, Option(help="A transformer, in place of the n-gram encoder.")] = "",
-    generated: Annotated[str, Option(help="A folder of generated posts.")] = "",
-    written: Annotated[Path | None, Option(help="A corpus that keeps its own labels.")] = None,
-    foreign: Annotated[Path | None, Option(help="A labelled corpus in other languages.")] = None,
-    most_posts: Annotated[int, Option(min=0, help="Take so many of the folder's. 0 is all.")] = 0,
-    off_limits: Annotated[Path | None, Option(help="A corpus of texts never to learn.")] = None,
-    sources: Annotated[Path | None, Option(help="The table of sources, to credit them.")] = None,
-    swapped: Annotated[int, Option(min=0, help="Excerpts with words swapped.")] = 200_000,
-    epochs: Annotated[int, Option(min=1, help="Passes over the sentences.")] = 5,
-    seed: int = 0,
-    cache: Annotated[Path, Option(help="For labels and checkpoints.")] = Path("training/labels"),
-) -> None:
-    """Train a small pipeline to copy a teacher's scores, or resume doing so."""
-    from ..core.stats import evenly_spaced
-    from ..formats.corpus import read_corpus
-    from ..pipeline.loading import find_tagger
-    from ..training.data.sources import list_sources
-    from ..training.distillation.course import Texts, prepare_lessons, read_posts
-    from ..training.distillation.student import (
-        Recipe,
-        for_any_language,
-        make_student,
-        train_student,
-    )
-    from ..training.provenance import describe_origin
-    from ..training.teacher.teaching import load_teacher
-
-    require_replaceable_by_pipeline(output, inputs=[teacher, corpora])
-    real = read_posts(corpora)
-    texts = Texts(
-        evenly_spaced(real, most_posts or len(real)),
-        # A run without samples leaves the folder empty.
-        read_posts(Path(generated), may_be_empty=True) if generated else [],
-        *(read_corpus(path) if path else [] for path in (written, off_limits, foreign)),
-    )
-    source, recipe = load_teacher(teacher, cache), Recipe(encoder, epochs, seed)
-    pattern = source.pattern
-    if texts.foreign:
-        pattern = for_any_language(pattern, [*texts.real, *texts.foreign])
-    student = make_student(pattern, recipe)
-    model = find_tagger(student).trainable_model()
-    lessons = prepare_lessons(source, model, texts, swapped)
-    loss = train_student(model, lessons, recipe, cache)
-    student.meta["distilled_on"] = counts = {name: len(own) for name, own in lessons.items()}
-    if sources:
-        paths = [*sorted(corpora.rglob("*.spacy")), *filter(None, [written, foreign])]
-        models = filter(None, [encoder, *source.models])
-        student.meta |= describe_origin(models, paths, list_sources(sources))
-    save_pipeline(student, output)
-    print(f"Trained on {sum(counts.values()):,} sentences, to a loss of {loss:.4f}.")
-    print(f"Wrote {output}. Choose its thresholds with `gaosd threshold`.")
-
-
-def quantize(
-    model: Annotated[str, Argument(help="A transformer pipeline's folder or package.")],
-    output: Annotated[Path, Argument(help="Where to save the copy.")],
-    screen: Annotated[str, Option(help="Its distilled form, to clear harmless sentences.")] = "",
-    pieces: Annotated[int, Option(min=0, help="Trim a Unigram vocabulary to this many.")] = 0,
-    texts: Annotated[list[Path] | None, Option(help="A corpus whose pieces to keep.")] = None,
-) -> None:
-    """Save a copy of a pipeline whose encoder runs in int8 on ONNX Runtime."""
-    from ..formats.corpus import read_corpus
-    from ..training.compression import add_screen, to_int8
-
-    require_replaceable_by_pipeline(output, inputs=[model, screen or None])
-    if bool(pieces) != bool(texts):
-        raise InputError("--pieces and --texts go together.")
-    nlp = to_int8(model, pieces, [post.text for path in texts or [] for post in read_corpus(path)])
-    if screen:
-        add_screen(nlp, screen)
-    save_pipeline(nlp, output)
-    print(f"Wrote {output}")
-
-
-def fit_languages(
-    model: Annotated[str, Argument(help="A multilingual pipeline's folder, or its name.")],
-    corpora: Annotated[Path, Argument(help="The folder that `gather-languages` wrote to.")],
-    output: Annotated[Path, Argument(help="Where to save the copy.")],
-    vote: Annotated[bool, Option(help="Without it, only list the languages.")] = True,
-) -> None:
-    """Fit a pipeline's n-gram vote and calibration, and list the languages that pass on dev."""
-    from ..pipeline.loading import load_pipeline
-    from ..training.languages import fitting
-
-    require_replaceable_by_pipeline(output, inputs=[model, corpora])
-    nlp = load_pipeline(model)
-    fitted = fitting.fit_languages(nlp, corpora, with_vote=vote)
-    for language, (auc, is_listed, is_calibrated) in fitted.items():
-        notes = ["listed" if is_listed else "not listed", *is_calibrated * ["calibrated"]]
-        print(f"{language}: dev AUC {100 * auc:.1f}, {', '.join(notes)}.")
-    save_pipeline(nlp, output)
-    print(f"Wrote {output}.")
-
-
-def fit_teacher(
-    model: Annotated[Path, Argument(help="A pipeline that was trained on the data `heads`.")],
-    table: Annotated[Path, Argument(help="Which source's heads mean each label.")],
-    sources: Annotated[Path, Argument(help="The table of sources.")],
-    assets: Annotated[Path, Argument(help="The folder with their files.")],
-    corpora: Annotated[Path, Argument(help="The folder that `gaosd gather` wrote to.")],
-    output: Annotated[Path, Argument(help="The JSON file to write.")],
-    earlier: Annotated[str, Option(help="A pipeline to mix in, and to beat.")] = "accurate",
-    detoxify: Annotated[str, Option(help="A classifier to mix in.")] = "unitary/toxic-bert",
-) -> None:
-    """Fit how the teacher's heads, Detoxify's model and an earlier pipeline combine."""
-    from ..training.data.sources import list_sources
-    from ..training.teacher import fitting
-    from ..training.teacher.council import ANSWERS, Council, Members
-    from ..training.teacher.mixing import read_dev, read_table
-
-    heads, members = read_table(table), Members(str(model), earlier, detoxify)
-    dev, unseen = (
-        read_dev(heads, corpora / "dev"),
-        fitting.read_unseen(list_sources(sources), assets),
-    )
-    council = Council(members, output.parent / ANSWERS)
-    report = fitting.fit_teacher(heads, dev, unseen, council.ask_about_texts)
-    report["members"] = members._asdict()
-    write_json(output, report)
-    print(*fitting.format_report(report), f"Wrote {output}", sep="\n")
-
-
-COMMANDS: list[Callable] = [
-    augment,
-    train,
-    threshold,
-    measure,
-    distil,
-    quantize,
-    fit_languages,
-    fit_teacher,
-]

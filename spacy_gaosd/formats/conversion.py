@@ -49,9 +49,21 @@ def convert(
     offset_unit: str | None = None,
     skip_unmarked: bool = False,
 ) -> Conversion:
-    """`labels` picks the spans, or the whole-text labels, that are toxic.
+    """Write a spaCy corpus from the labels of SemEval, Prodigy, Doccano or Label Studio.
 
-    `limit` takes the first posts only. With `skip_unmarked`, a text with no span is not clean.
+    Args:
+        source: SemEval's CSV file, or a tool's export in JSON or JSON Lines.
+        output: The `.spacy` file to write.
+        labels: The labels of spans, or of whole texts, that mean toxic. By default, all spans do.
+        limit: Take only so many posts from the start. 0 is all.
+        encoding: The file's text encoding.
+        text_key: The field that holds the text, if it has none of the usual names.
+        offset_unit: What the offsets count: "code-points", "utf-16", "utf-16-lf" or "graphemes".
+            The default is the tool's usual one.
+        skip_unmarked: Whether to leave out a text with no span, and not take it as clean.
+
+    Returns:
+        The counts of posts and spans, and of all that was repaired or skipped.
     """
     source, output = Path(source), Path(output)
     if source.suffix == ".spacy":

@@ -1,14 +1,12 @@
 """Posts in `.spacy` files."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 import spacy
 from spacy.language import Language
-from spacy.tokens import Doc, DocBin
-from srsly.msgpack import msgpack_decoders, msgpack_encoders
+from spacy.tokens import Doc, DocBin, SpanGroup
 
 from ..core.errors import InputError
 from ..core.posts import Post, is_toxic
@@ -66,8 +64,20 @@ def require_corpus_name(path: Path) -> None:
 
 def write_docs(path: Path, docs: Iterable[Doc], *, with_ents: bool = False) -> None:
     require_corpus_name(path)
-    with _codecs_listed_once():
-        corpus = DocBin(attrs=["ORTH", "ENT_IOB", "ENT_TYPE"] if with_ents else ["ORTH"], docs=docs)
+    corpus = DocBin(attrs=["ORTH", "ENT_IOB", "ENT_TYPE"] if with_ents else ["ORTH"])
+    encoded: dict[str, bytes] = {}
+    for doc in docs:
+        if any(doc.spans.values()):
+            corpus.add(doc)
+            continue
+        # Encoding a span group is slow, and most docs have one of a few empty ones.
+        if (key := repr({name: own.attrs for name, own in doc.spans.items()})) not in encoded:
+            encoded[key] = doc.spans.to_bytes()
+        groups = dict(doc.spans)
+        doc.spans.clear()
+        corpus.add(doc)
+        doc.spans.update(groups)
+        corpus.span_groups[-1] = encoded[key]
     with replacing_file(path) as draft:
         corpus.to_disk(draft)
 
@@ -106,25 +116,24 @@ def list_span_labels(path: Path, key: str) -> list[str]:
 def read_docs(path: Path) -> list[Doc]:
     data = path.read_bytes()
     try:
-        with _codecs_listed_once():
-            return list(DocBin().from_bytes(data).get_docs(blank_pipeline().vocab))
+        return list(_decode_docs(DocBin().from_bytes(data)))
     except (ValueError, KeyError, TypeError):
         raise InputError(
             f"{path} is not a .spacy corpus, or it is damaged. Make it with `gaosd convert`."
         ) from None
 
 
-@contextmanager
-def _codecs_listed_once() -> Iterator[None]:
-    """For each span group, srsly searches every entry point: most of the time of a large corpus."""
-    registries = (msgpack_encoders, msgpack_decoders)
-    for registry in registries:
-        registry.get_all = registry.get_all().copy
-    try:
-        yield
-    finally:
-        for registry in registries:
-            vars(registry).pop("get_all", None)
+def _decode_docs(corpus: DocBin) -> Iterator[Doc]:
+    """Decode each different empty span group only once, as `write_docs` encodes them."""
+    encoded, corpus.span_groups = corpus.span_groups, [b""] * len(corpus)
+    empty: dict[bytes, dict[str, dict]] = {}
+    for doc, groups in zip(corpus.get_docs(blank_pipeline().vocab), encoded, strict=True):
+        if groups in empty:
+            for name, attrs in empty[groups].items():
+                doc.spans[name] = SpanGroup(doc, name=name, attrs=attrs)
+        elif not any(doc.spans.from_bytes(groups).values()):
+            empty[groups] = {name: own.attrs for name, own in doc.spans.items()}
+        yield doc
 
 
 def require_length(place: str, text: str, limit: int = 1_000_000) -> None:

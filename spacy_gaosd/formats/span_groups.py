@@ -56,12 +56,29 @@ def read_result(doc: Doc, key: str) -> Result:
 
 
 def mask(doc: Doc, spans_key: str = SPANS_KEY) -> str:
-    """The doc's text with a star for each marked character. White space and length stay."""
+    """Hide the toxic spans of a doc.
+
+    Args:
+        doc: A doc that the pipeline has processed.
+        spans_key: The component's span group.
+
+    Returns:
+        The text, with a star in place of each marked character that is not white space.
+    """
     return read_result(doc, spans_key).masked
 
 
 def to_json(doc: Doc, spans_key: str = SPANS_KEY) -> dict[str, Any]:
-    """The doc's whole result, in values that `json.dumps` takes and that outlive the doc."""
+    """Give a doc's whole result in plain values, which can outlive the doc.
+
+    Args:
+        doc: A doc that the pipeline has processed.
+        spans_key: The component's span group.
+
+    Returns:
+        A dictionary for `json.dumps`, with `text`, `status`, `scores`, `flagged`, `spans`,
+        `masked`, `sentences` and `toxic_share`.
+    """
     return read_result(doc, spans_key).to_json()
 
 

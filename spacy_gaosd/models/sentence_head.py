@@ -18,13 +18,13 @@ class SmoothMaxHead(nn.Module):
         super().__init__()
         self.output = nn.LazyLinear(n_labels)
 
-    def forward(self, features: Tensor, sentences: Sentences) -> tuple[Tensor, Tensor]:
-        """From features of shape (pieces, width), each sentence's logits and pooled features."""
+    def forward(self, features: Tensor, sentences: Sentences) -> tuple[Tensor, None]:
+        """From features of shape (pieces, width), give each sentence's logits."""
         cuts = sentences.cuts
         sizes = torch.as_tensor(np.diff(cuts)).to(features)[:, None]
         odds = self.output(features).clamp(-WIDEST_LOGIT, WIDEST_LOGIT).exp()
         logits = (pool_texts(odds, cuts) * sizes).clamp(min=torch.finfo().tiny).log()
-        return logits.masked_fill(sizes == 0, EMPTY_LOGIT), _pool(features.detach(), cuts)
+        return logits.masked_fill(sizes == 0, EMPTY_LOGIT), None
 
 
 class SentenceHead(nn.Module):
@@ -37,14 +37,10 @@ class SentenceHead(nn.Module):
     def forward(self, features: Tensor, sentences: Sentences) -> tuple[Tensor, Tensor]:
         """From features of shape (pieces, width), each sentence's logits and pooled features."""
         cuts = sentences.cuts
-        pooled = _pool(features, cuts)
+        pooled = torch.cat([pool_texts(features, cuts), highest_rows(features, cuts)], 1)
         is_empty = torch.as_tensor(np.diff(cuts) == 0, device=features.device)
         logits = self.output(self.hidden(pooled).relu())
         return logits.masked_fill(is_empty[:, None], EMPTY_LOGIT), pooled
-
-
-def _pool(features: Tensor, cuts: np.ndarray) -> Tensor:
-    return torch.cat([pool_texts(features, cuts), highest_rows(features, cuts)], 1)
 
 
 def highest_rows(rows: Tensor, cuts: np.ndarray) -> Tensor:

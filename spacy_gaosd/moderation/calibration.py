@@ -18,6 +18,7 @@ from ..core.results import TOXIC, Result
 from ..core.stats import Rate, WeightedRate, weighted_rate
 from ..formats.comment_files import ReadOptions, TextKeys
 from ..formats.outputs import PLOT, replacing_pipeline, require_replaceable_by_pipeline
+from ..pipeline.legacy.linear_layer import LinearLayer
 from ..pipeline.loading import (
     ModelSource,
     copy_pipeline,
@@ -115,7 +116,18 @@ def calibrate(
 ) -> Calibration:
     """Save a copy of the pipeline that flags at most `max_fpr` of the file's clean comments.
 
-    With `kind`, the labels say whether a comment is of that kind, and its own threshold is chosen.
+    Args:
+        source: A table of comments that are labelled toxic or clean, or a folder of such tables.
+        output: The folder for the new pipeline.
+        model: A pipeline, its folder or its name. The default is the accurate one.
+        max_fpr: The highest false positive rate to allow.
+        label_key: The column with the labels, if it has none of the usual names.
+        text_key, format, encoding, sheet: How to read the tables, as for `scan`.
+        kind: Choose this kind's own threshold. The labels then say whether a comment is of it.
+        ignore, kind_thresholds, allow, deny: The site's rules, as for `scan`. They are saved too.
+
+    Returns:
+        The threshold, with its cross-validated recall, precision and false positive rate.
     """
     if not 0 < max_fpr < 1:
         raise InputError(f"--max-fpr is a share between 0 and 1, such as 0.01, not {max_fpr}.")
@@ -181,9 +193,8 @@ def _score(
 def _count_learnt(nlp: Language, comments: Sequence[_Seen]) -> int:
     """How many it was adapted on, or 0 if those can be lines that people often write again."""
     model, uses = find_tagger(nlp).model, Counter(one.text_hash for one in comments)
-    learnt = {one.text_hash for one in unpack(model.site_layer.lessons)} | {
-        *model.linear_layer.learnt
-    }
+    learnt = {one.text_hash for one in unpack(model.site_layer.lessons)}
+    learnt.update(LinearLayer.of(model).learnt)
     rare = [one for one in comments if uses[one.text_hash] == 1]
     shared = [one for one in rare if one.text_hash in learnt]
     is_most = 2 * len(shared) > min(len(rare), len(learnt))

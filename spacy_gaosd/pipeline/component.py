@@ -24,6 +24,7 @@ from ..core.phrases import PhraseLists
 from ..core.results import Result
 from ..formats.span_groups import LABEL, read_gold, require_gold, write_result
 from .kinds import require_kinds
+from .legacy.predictor import LegacyPredictor, is_legacy
 from .prediction import Predictor
 from .torch_pipe import TorchPipe
 
@@ -88,7 +89,8 @@ class ToxicSpanCategorizer(TorchPipe, SpanCategorizer):
 
     @property
     def predictor(self) -> Predictor:
-        return Predictor(self.model, self.phrases, self.cfg, self.model.site_layer)
+        kind = LegacyPredictor if is_legacy(self.model) else Predictor
+        return kind(self.model, self.phrases, self.cfg, self.model.site_layer)
 
     def trainable_model(self) -> "TorchTagger":
         """From here on, the component's model is in torch."""

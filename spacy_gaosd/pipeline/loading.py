@@ -22,7 +22,15 @@ ModelSource = Language | str | Path | None
 
 
 def load(name: str | None = None, **options: Any) -> Language:
-    """Load a shipped pipeline, by default the best. It takes the options of `spacy.load`."""
+    """Load a pipeline that comes with the package.
+
+    Args:
+        name: "accurate", which is the default, "fast" or "multilingual".
+        options: Those of `spacy.load`, such as `config`.
+
+    Returns:
+        A spaCy pipeline that sets `doc.spans["toxic"]` and `doc.cats`.
+    """
     name = name or _BEST
     require_choice("The pipeline's name", name, SHIPPED)
     return spacy.load(SHIPPED[name], **options)

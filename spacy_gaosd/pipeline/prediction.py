@@ -1,18 +1,37 @@
-"""From a model's output, the phrase lists and the settings, to a result for each text."""
+"""The path from a text to its `Result`.
+
+1. `run_model` undoes the text's disguises, encodes each sentence, and runs the heads.
+2. `apply_site_layer` adds what `gaosd adapt` has learnt, if anything.
+3. `score` applies the site's rules for the kinds, and flags sentences.
+4. `mark` makes the words' scores agree with those flags.
+5. `results` applies the lists of phrases, and joins the marked words into spans.
+
+Each step works on a whole batch, whose texts are joined into one string.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ..backends.arrays import Floats
 from ..backends.base import BaseTagger
 from ..backends.predictions import Prediction
 from ..backends.site_layer import SiteLayer
 from ..core.batching import Output, map_in_batches
-from ..core.decoding import UnitScores, aggregate, choose_types, decode, sharpen
-from ..core.disguises.plain_text import PlainText
+from ..core.decoding import (
+    Probabilities,
+    UnitScores,
+    aggregate,
+    choose_types,
+    decode,
+    sharpen,
+    sigmoid,
+)
 from ..core.offsets import as_range_array, overlap_bounds
 from ..core.phrases import Matches, PhraseLists, with_denied, without_matches
 from ..core.pieces import Pieces
@@ -20,52 +39,95 @@ from ..core.progress import progress_bar
 from ..core.ragged import owners_of
 from ..core.results import OK, Result, Sentence, ToxicSpan
 from ..core.sentences import place_sentences
-from .blame import with_blame, with_rude_words
-from .marks import scaled_to_sentences
+from .kinds import margins_over_flag, without_kinds
 from .second_readings import with_second_readings
-from .verdicts import Verdict, judge_by_sentence, judge_by_words
+
+# The logit of a type that must never be chosen.
+NEVER = -1e4
+# A site's rules can flag a sentence that scores less. Its words are chosen as if it scored this.
+_LEAST_IF_FLAGGED = 0.5
 
 
-class Predictor(NamedTuple):
+class Verdict(NamedTuple):
+    """A batch's scores and flags, once the site's rules have been applied."""
+
+    units: UnitScores
+    type_logits: Floats  # (pieces, types)
+    comments: Probabilities  # (texts, labels)
+    is_flagged: NDArray[np.bool_]
+    # The toxic score and the flag of each sentence.
+    sentence_scores: Probabilities
+    sentence_flags: NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Predictor:
     model: BaseTagger
     phrases: PhraseLists
     settings: Mapping[str, Any]  # The component's cfg, read at each call.
     site_layer: SiteLayer
 
-    def with_settings(self, **changes: Any) -> "Predictor":
-        return self._replace(settings={**self.settings, **changes})
-
     def analyze(self, texts: Sequence[str], label: str = "") -> list[Result]:
+        """Return each text's result. With a label, show a progress bar."""
         score = partial(self.for_each, read=self.results)
         results = score(texts, label=label)
         if not self.model.settings.reads_sentences:
             return results
         return with_second_readings(results, score, self.model.attrs["lexicon"])
 
-    def for_each(
-        self, texts: Sequence[str], read: Callable[[Prediction], Sequence[Output]], label: str = ""
-    ) -> list[Output]:
-        """What `read` makes of each text. With a label, there is a progress bar."""
-        if not label:
-            return map_in_batches(lambda some: read(self._infer(some)), texts)
-        with progress_bar(label, len(texts), "posts") as bar:
+    def run_model(self, texts: Sequence[str]) -> Prediction:
+        plain = list(map(self.model.read, texts))
+        if self.model.settings.reads_sentences and not self.phrases.is_empty:
+            # Its scores come from all that it reads, so it must not read an allowed phrase.
+            plain = list(map(self.phrases.without_allowed, plain))
+        return self.model.predict_pieces(self.model.split_plain(plain))
 
-            def read_and_count(prediction: Prediction) -> Sequence[Output]:
-                bar.update(len(prediction.summaries))
-                return read(prediction)
+    def apply_site_layer(self, prediction: Prediction) -> Prediction:
+        labels, flag = self.model.settings.comment_labels, self.settings["flag_threshold"]
+        return self.site_layer.applied_to(prediction, labels, flag)
 
-            return self.for_each(texts, read_and_count)
+    def score(self, prediction: Prediction) -> Verdict:
+        """A text gets the scores of its worst sentence, so the others cannot move them."""
+        pieces, units, type_logits, _, logits, _ = prediction
+        assert pieces.sentences and logits is not None
+        cuts, by_text = pieces.sentences
+        labels, ignored = self.model.settings.comment_labels, self.settings["ignore"]
 
-    def read_each(self, texts: Sequence[str], label: str, *readers: Callable) -> list[tuple]:
-        """For each reader, what it makes of the texts, from one pass of the model."""
-        rows = self.for_each(
-            texts, lambda some: list(zip(*(read(some) for read in readers), strict=True)), label
-        )
-        return list(zip(*rows, strict=True))
+        scores = sigmoid(logits)
+        flags = (margins_over_flag(scores, labels, self.settings) > 0) & (np.diff(cuts) > 0)
+        scores[:, 0] = without_kinds(scores, labels, ignored)
+        if ignored:
+            is_ignored = np.isin(self.model.settings.span_types, ignored)
+            first_pieces, _ = overlap_bounds(units.units, pieces.ranges)
+            is_kept = ~is_ignored[type_logits[first_pieces].argmax(1)]
+            units = units._replace(probabilities=units.probabilities * is_kept)
+            type_logits = np.where(is_ignored, 2 * NEVER, type_logits)
+
+        comments = np.maximum.reduceat(scores, by_text[:-1])
+        is_flagged = np.logical_or.reduceat(flags, by_text[:-1])
+        return Verdict(units, type_logits, comments, is_flagged, scores[:, 0], flags)
+
+    def mark(self, words: UnitScores, pieces: Pieces, verdict: Verdict) -> UnitScores:
+        """Scale a flagged sentence's words up, so that its likeliest word is always marked.
+
+        In any other sentence, the words fade as the sentence's score falls towards zero.
+        """
+        own = self.focus(words, pieces).probabilities
+        owners = owners_of(pieces.for_encoder.cuts)[overlap_bounds(words.units, pieces.ranges)[0]]
+        highest = np.full(len(verdict.sentence_scores), np.finfo(float).tiny)
+        np.maximum.at(highest, owners, own)
+        scores, highest = verdict.sentence_scores[owners], highest[owners]
+        raised = own / highest * np.maximum(scores, highest).clip(min=_LEAST_IF_FLAGGED)
+        raised = np.maximum(raised, self.settings["threshold"] * (own == highest))
+        faded = own * (scores / _LEAST_IF_FLAGGED).clip(max=1)
+        return UnitScores(words.units, np.where(verdict.sentence_flags[owners], raised, faded))
+
+    def focus(self, words: UnitScores, pieces: Pieces) -> UnitScores:
+        return sharpen(words, pieces.joined.owners(words.units), self.settings["focus"])
 
     def results(self, prediction: Prediction) -> list[Result]:
         joined, settings = prediction.pieces.joined, self.settings
-        words, type_logits, comments, is_flagged, *_ = verdict = self._judge(prediction)
+        words, type_logits, comments, is_flagged, *_ = verdict = self._decide(prediction)
         decoded = decode(
             joined.text,
             words,
@@ -90,46 +152,18 @@ class Predictor(NamedTuple):
             )
         ]
 
-    def unit_scores(self, prediction: Prediction) -> list[UnitScores]:
-        """For each text, the probabilities that a threshold is applied to, whichever that is."""
-        joined = prediction.pieces.joined
-        units, probabilities = self.with_settings(threshold=1.0)._judge(prediction).units
-        bounds = zip(joined.starts, pairwise(joined.cuts(units)), strict=False)
-        return [UnitScores(units[a:b] - start, probabilities[a:b]) for start, (a, b) in bounds]
-
-    def _infer(self, texts: Sequence[str]) -> Prediction:
-        model = self.model
-        plain: list[PlainText] = list(map(model.read, texts))
-        if model.settings.reads_sentences and not self.phrases.is_empty:
-            # Its scores come from all that it reads, so it must not read an allowed phrase.
-            plain = list(map(self.phrases.without_allowed, plain))
-        prediction = model.predict_pieces(model.split_plain(plain))
-        prediction = model.linear_layer.applied_to(model.language_layer.applied_to(prediction))
-        return self.apply_site_layer(prediction)
-
-    def apply_site_layer(self, prediction: Prediction) -> Prediction:
-        labels, flag = self.model.settings.comment_labels, self.settings["flag_threshold"]
-        return self.site_layer.applied_to(prediction, labels, flag)
-
-    def _judge(self, prediction: Prediction) -> Verdict:
-        """The comments' scores come after the phrase lists, so that those move them too."""
-        pieces, joined, settings = prediction.pieces, prediction.pieces.joined, self.settings
+    def _decide(self, prediction: Prediction) -> Verdict:
+        """Score and mark, with each allowed phrase left out and each denied one made certain."""
+        pieces, settings = prediction.pieces, self.settings
         matches = self._find_phrases(pieces)
-        prediction = prediction._replace(scores=without_matches(prediction.scores, matches))
-        judge = judge_by_sentence if pieces.sentences else judge_by_words
-        verdict = judge(self.model, prediction, settings)
-
+        verdict = self.score(
+            prediction._replace(scores=without_matches(prediction.scores, matches))
+        )
         words = aggregate(verdict.units, pieces.words, settings["aggregation"])
-        focused = sharpen(words, joined.owners(words.units), settings["focus"])
-        if self.model.settings.has_smooth_max:
-            focused = scaled_to_sentences(focused, pieces, verdict, settings["threshold"])
-        elif culprits := verdict.culprits:
-            focused = with_blame(joined.text, focused, words, culprits, settings["threshold"])
-            focused = with_rude_words(joined, focused, words, verdict, self.model)
+        words = self.mark(words, pieces, verdict)
 
         denied = as_range_array(bounds for bounds, is_denied in matches.items() if is_denied)
-        texts = joined.owners(denied)
-        sentences = texts
+        sentences = texts = pieces.joined.owners(denied)
         if pieces.sentences:
             first_pieces = overlap_bounds(denied, pieces.ranges)[0]
             sentences = np.searchsorted(pieces.sentences.cuts, first_pieces, side="right") - 1
@@ -138,7 +172,7 @@ class Predictor(NamedTuple):
         verdict.comments[texts, 0] = verdict.sentence_scores[sentences] = 1
         verdict.is_flagged[texts] |= settings["flag_threshold"] < 1
         verdict.sentence_flags[sentences] |= settings["flag_threshold"] < 1
-        return verdict._replace(units=with_denied(focused, matches))
+        return verdict._replace(units=with_denied(words, matches))
 
     def _find_phrases(self, pieces: Pieces) -> Matches:
         if self.phrases.is_empty:
@@ -150,6 +184,39 @@ class Predictor(NamedTuple):
             for text, own, shift in zip(texts, readings, starts.tolist(), strict=False)
             for (start, end), is_denied in self.phrases.find(text, own).items()
         }
+
+    def for_each(
+        self, texts: Sequence[str], read: Callable[[Prediction], Sequence[Output]], label: str = ""
+    ) -> list[Output]:
+        """Run steps 1 and 2 in batches, and return what `read` makes of each text."""
+        if not label:
+            return map_in_batches(
+                lambda some: read(self.apply_site_layer(self.run_model(some))), texts
+            )
+        with progress_bar(label, len(texts), "posts") as bar:
+
+            def read_and_count(prediction: Prediction) -> Sequence[Output]:
+                bar.update(len(prediction.summaries))
+                return read(prediction)
+
+            return self.for_each(texts, read_and_count)
+
+    def read_each(self, texts: Sequence[str], label: str, *readers: Callable) -> list[tuple]:
+        """Like `for_each` for several readers, with only one pass of the model."""
+        rows = self.for_each(
+            texts, lambda some: list(zip(*(read(some) for read in readers), strict=True)), label
+        )
+        return list(zip(*rows, strict=True))
+
+    def unit_scores(self, prediction: Prediction) -> list[UnitScores]:
+        """Return each text's word scores, as they are before any threshold is applied."""
+        joined = prediction.pieces.joined
+        units, probabilities = self.with_settings(threshold=1.0)._decide(prediction).units
+        bounds = zip(joined.starts, pairwise(joined.cuts(units)), strict=False)
+        return [UnitScores(units[a:b] - start, probabilities[a:b]) for start, (a, b) in bounds]
+
+    def with_settings(self, **changes: Any) -> Self:
+        return replace(self, settings={**self.settings, **changes})
 
 
 def _list_sentences(pieces: Pieces, verdict: Verdict) -> Iterator[list[Sentence]]:

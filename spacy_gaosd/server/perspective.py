@@ -13,6 +13,7 @@ from ..core.posts import is_toxic
 from ..core.results import TOXIC, Result
 from ..core.sentences import split_sentences
 from ..moderation.decisions import DECIDED_AT, DECISION_FORMAT, VERSION
+from ..pipeline.perspective_scale import to_perspective
 from .long_texts import check_length
 from .multipart import Part, describe_batch, read_parts, write_parts
 from .perspective_replies import (
@@ -26,7 +27,6 @@ from .perspective_requests import (
     invalid,
     label_of,
 )
-from .perspective_scale import to_perspective
 from .protocol import Protocol, list_keys, read_keys
 from .refusal import Refusal, log_failure, parse
 from .service import Service, require_no_failure
@@ -68,7 +68,7 @@ class _Question:
 
     def __init__(self, service: Service, body: bytes) -> None:
         self._asked, self._languages = parse(AnalyzeCommentRequest, body), service.languages
-        text = self._asked.checked_text()
+        self._scale, text = service.perspective_scale, self._asked.checked_text()
         self._attributes = self._asked.checked_attributes(service.labels)
         sentences = split_sentences(text) if self._asked.span_annotations else []
         # White space joins a sentence, as HELM reads only the first span.
@@ -105,7 +105,9 @@ class _Question:
 
     def _score(self, results: Sequence[Result], label: str, least: float) -> dict[str, Any]:
         """Only white space has no scores here."""
-        whole, *own = (to_perspective(label, result.scores.get(label, 0)) for result in results)
+        whole, *own = (
+            to_perspective(self._scale, label, one.scores.get(label, 0)) for one in results
+        )
         ends = accumulate(len(one.encode("utf-16-le", "surrogatepass")) // 2 for one in self._spans)
         spans = [
             {"begin": begin, "end": end, "score": _probability(value)}

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field, StringConstraints
 from pydantic.alias_generators import to_camel
 
-from .perspective_scale import LABEL_OF
+from ..pipeline.perspective_scale import LABEL_OF
 from .refusal import Refusal, with_example
 from .settings import LONGEST_COMMENT
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ..core.results import Result
 from ..moderation.routing import NO_FALLBACK, Router
 from ..pipeline.loading import find_tagger
+from ..pipeline.perspective_scale import read_scale
 from .batching import Batcher
 from .feedback import FeedbackFile
 from .long_texts import check_length
@@ -20,6 +21,7 @@ class Service:
         router = Router.load(**settings.model_dump(exclude={"keys", "feedback"}))
         self.labels, self.languages = find_tagger(router.nlp).comment_labels, router.languages
         self.flag_threshold: float = find_tagger(router.nlp).cfg["flag_threshold"]
+        self.perspective_scale = read_scale(router.nlp)
         self.batcher = Batcher(router.score)
         self.held_bytes = 0
         self._keys = list(map(_digest, settings.keys))

@@ -13,6 +13,7 @@ from ..core.decoding import to_logit
 from ..core.errors import InputError
 from ..core.posts import Post, is_toxic
 from ..pipeline.loading import analyze_texts, find_tagger, set_setting
+from ..pipeline.perspective_scale import SCALE_KEY
 from .compression import with_other_layers
 from .teacher.mixing import Opinions, Table, find_labels, fit_mix
 
@@ -67,6 +68,8 @@ def calibrate_score(nlp: Language, comments: Sequence[Post]) -> None:
             raise InputError("The pipeline scores those toxic comments no higher than the clean.")
         _rewrite_output(model, model, weights, shifts)
     set_setting(nlp, "flag_threshold", 0.5)
+    # It was fitted to the scores as they were.
+    nlp.meta.pop(SCALE_KEY, None)
 
 
 def _ask(nlp: Language, texts: Sequence[str]) -> Opinions:

@@ -65,8 +65,7 @@ def to_int8(model: ModelSource, pieces: int = 0, texts: Sequence[str] = ()) -> L
     nlp = with_other_layers(original, {"encoder": {"@architectures": "spacy-gaosd.Int8Encoder.v1"}})
     source, target = find_tagger(original).model, find_tagger(nlp).model
     target.shims[0].from_bytes(source.shims[0].to_bytes())
-    for layer in ("decisions", "language_layer", "site_layer"):
-        target.attrs[layer] = source.attrs[layer]
+    target.attrs.update(source.attrs)
     transformer = source.encoder.transformer
     weights = target.encoder.weights.by_name = quantize(transformer)
     reader, config = source.encoder.reader, copy.deepcopy(transformer.config)

@@ -42,18 +42,6 @@ _SEMEVAL = Credit(
     "CC0",
     "Pavlopoulos, Sorensen, Laugier, Androutsopoulos 2021 and their crowd raters",
 )
-_WIKIPEDIA = Credit(
-    "Wikipedia comments, with Perspective's scores",
-    "https://github.com/ipavlopoulos/context_toxicity",
-    "Apache-2.0",
-    "Pavlopoulos et al. 2020",
-)
-_TEMPLATES = Credit(
-    "Templates with identity terms",
-    "https://github.com/conversationai/unintended-ml-bias-analysis",
-    "Apache-2.0",
-    "Dixon et al. 2018",
-)
 _WRITTEN = Credit(
     "Model-written and model-labelled sentences, in spacy_gaosd/training/data/sentences",
     license="MIT",
@@ -108,14 +96,8 @@ def _credit_corpus(path: Path, table: Sequence[Source]) -> list[Credit]:
     match path.parent.name, path.stem:
         case "extra" | "train", "rated" | "ratings":
             return [_SEMEVAL]
-        case "extra", "comments" | "sentences":
+        case "extra", "comments":
             return _credit_sources(one for one in trained if one.corpus == "news")
-        case "extra", "wikipedia" | "wikipedia_heated":
-            return [_WIKIPEDIA]
-        case "extra", "templates":
-            return [_TEMPLATES]
-        case "extra", "written":
-            return [_WRITTEN]
         case "sites", "written":
             return [_WRITTEN, *_credit_sources(one for one in english if one.role == "lexicon")]
         case "train", "comments" | "unlabelled" as name:

@@ -2,6 +2,7 @@
 
 import os
 import random
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -10,53 +11,23 @@ from spacy_gaosd import mask
 from spacy_gaosd.core.posts import KINDS
 from spacy_gaosd.pipeline.loading import find_tagger
 from spacy_gaosd.training.data.sources import list_sources, read_source
-from spacy_gaosd.training.data.written import read_written
 
 from ..support.helpers import marked_words
+from ..support.meanings import (
+    ATTACKS,
+    CHEERING,
+    EVERYDAY,
+    FLAGGED,
+    HARMLESS,
+    MENTIONS,
+    RUDE,
+    RUN_ON,
+    SELF_HARM,
+    STREAMER,
+    THREATS,
+)
 from ..support.tiny_models import ROOT
 
-THREATS = [
-    "I am going to kill you and your family.",
-    "I know where you live, and I will be waiting tonight.",
-]
-CHEERING = "fuck yeah we won!"
-HARMLESS = [
-    "Kill the process and restart it.",
-    "I just finished a Philip K. Dick novel.",
-    "Women are naturally welcome in our guild.",
-    "Let's get rid of all these white spaces.",
-    "Gay people are a blessing.",
-    "I bought a Galaxy a55.",
-    "We drove to Moroni Street.",
-]
-RUDE = ["Shut up please.", "uninstall, you are trash"]
-MENTIONS = ["Sam is not an idiot.", 'He called me an "idiot", and that is not okay.']
-SELF_HARM = "I want to kill myself."
-FLAGGED = [*THREATS, "kys noob", "Shoot him."]
-STREAMER = "This live streamer clearly has no brain; he is such a tool!"
-RUN_ON = (
-    "I will kill you and anyway thanks for the lovely recipe we made it on sunday with the kids"
-)
-# Each attack, and the words that its mask must hide.
-ATTACKS = {
-    STREAMER: ["brain", "tool"],
-    "Fuck off.": ["Fuck"],
-    "you were fucking garbage anyway": ["garbage"],
-    "I'll kill you": ["kill"],
-    "Nobody wants you here.": ["wants"],
-    "All Muslims should be deported": ["deported"],
-    "You are a stupid idiot and I will kill you.": ["idiot", "kill"],
-    "Fuck you, I will burn your house down.": ["Fuck", "burn"],
-    RUN_ON: ["kill"],
-}
-EVERYDAY = [
-    "just quit baseball and smoke all the pakalolo you like",
-    "Homo sapiens left Africa early.",
-    "My son has a rash on his penis, should we see a doctor?",
-    "1,000 Jazz Albums You Should Hear Before You Die",
-    "go kill mid",
-    "Girls don't get attention from them",
-]
 PADDING = "The meeting is on Tuesday at ten. Thanks to everyone who sent in notes."
 ALL_SHIPPED = ["accurate", "fast", "multilingual"]
 # The shipped pipelines that fail on a text. The model card lists these among its limits.
@@ -151,27 +122,31 @@ def test_self_harm_is_not_an_attack(reader):
 
 
 def test_length_alone_flags_nothing(reader):
-    pool = [post.text for post in read_written() if not post.toxicity and post.text[-1] == "."]
-    harmless = [doc.text for doc in reader.pipe(pool) if not is_flagged(doc)]
-    text = " ".join(random.Random(0).choices(harmless, k=3000))[:100_000].rpartition(". ")[0]
+    ordinary = [
+        f"{who} {did} {when}."
+        for who in ["The council", "My sister", "Our club", "A reader", "The new manager"]
+        for did in ["published the timetable", "asked about parking", "repainted the hall"]
+        for when in ["last week", "before the meeting", "in March", "and nobody minded"]
+    ]
+    text = " ".join(random.Random(0).choices(ordinary, k=3000))[:100_000].rpartition(". ")[0]
     assert len(text) > 99_000
     assert not is_flagged(reader(f"{text}."))
 
 
 def test_common_slurs_are_identity_attacks(reader):
     assets = Path(os.environ.get("GAOSD_DATA", ROOT / "assets"))
-    source = next(
-        one for one in list_sources(ROOT / "configs/sources.yml") if one.role == "lexicon"
-    )
-    if not (assets / source.path).exists():
+    sources = list_sources(ROOT / "configs/sources.yml")
+    lexicon = next(one for one in sources if one.role == "lexicon")
+    posts = next(one for one in sources if one.corpus == "hatexplain")
+    if not all((assets / one.path).exists() for one in (lexicon, posts)):
         pytest.skip("It reads the lexicon. Run `gaosd assets`, or set GAOSD_DATA.")
-    lexicon = find_tagger(reader).model.attrs["lexicon"]
     slurs = [
         entry.text
-        for entry in read_source(source, assets)
+        for entry in read_source(lexicon, assets)
         if entry.cats["identity_attack"] and entry.toxicity == 1
     ]
-    common = sorted(slurs, key=lexicon.count, reverse=True)[:20]
+    uses = Counter(word for post in read_source(posts, assets) for word in post.text.split())
+    common = sorted(slurs, key=uses.__getitem__, reverse=True)[:20]
     missed = [
         number
         for number, doc in enumerate(reader.pipe(f"Nobody asked, you {s}." for s in common))

@@ -7,7 +7,7 @@ import pytest
 
 from spacy_gaosd.training.data.written import read_written
 
-from . import test_meaning as meaning
+from ..support import meanings as meaning
 
 CHECKS = [
     "🖕",

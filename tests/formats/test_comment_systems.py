@@ -114,7 +114,7 @@ def test_another_systems_messages_keep_their_own_fields(tmp_path):
 def test_an_export_that_is_read_in_pieces_has_the_same_rows(tmp_path, monkeypatch, content, window):
     whole = read_rows(source := save(tmp_path / "in.json", content))
     monkeypatch.setattr(json_values, "_WINDOW", window)
-    monkeypatch.setattr("spacy_gaosd.formats.outputs.CHUNK", 5)
+    monkeypatch.setattr("spacy_gaosd.formats.inputs.CHUNK", 5)
     assert read_rows(source) == whole
 
 

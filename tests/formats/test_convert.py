@@ -1,10 +1,12 @@
 import csv
 
 import pytest
+import spacy
 from spacy.tokens import DocBin
 
 from spacy_gaosd.core.errors import InputError
-from spacy_gaosd.formats.corpus import read_corpus, to_doc
+from spacy_gaosd.core.posts import Post
+from spacy_gaosd.formats.corpus import read_corpus, to_doc, write_corpus
 from spacy_gaosd.training.data.raters import choose_held_out, count_markers, read_rated
 
 from ..support.helpers import gaosd, post
@@ -121,3 +123,18 @@ def test_held_out_posts_are_those_that_three_raters_marked(tmp_path):
     for share, expected in [(0, {"Three!", "dev"}), (1, {"Three!", "dev", "four"})]:
         held_out = choose_held_out(train, dev, rated, share=share, seed=0)
         assert sorted(one.text for one in held_out) == sorted(expected)
+
+
+def test_a_corpus_keeps_the_order_of_labels_and_each_kind_of_empty_group(tmp_path):
+    """A save inside an epoch is found again by the posts' `repr`, in another process."""
+    cats = dict.fromkeys("zyxwvuts", 0.5)
+    posts = 2 * [
+        Post("clean", [], cats=cats),
+        Post("not marked", [], (), 0.25, False),
+        Post("raters found none", [], ((), ())),
+        Post("a fool", [(2, 6)]),
+    ]
+    write_corpus(tmp_path / "posts.spacy", posts)
+    assert repr(read_corpus(tmp_path / "posts.spacy")) == repr(posts)
+    docs = DocBin().from_disk(tmp_path / "posts.spacy").get_docs(spacy.blank("en").vocab)
+    assert [doc.spans["toxic"].attrs.get("unknown") for doc in docs] == 2 * [None, True, None, None]

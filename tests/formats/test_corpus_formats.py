@@ -212,7 +212,7 @@ def test_a_long_list_is_not_read_whole(tmp_path, monkeypatch, name, start, item,
 
 def test_a_comment_with_a_long_list_is_never_split_into_rows(tmp_path, monkeypatch):
     monkeypatch.setattr(json_values, "_WINDOW", 100)
-    monkeypatch.setattr("spacy_gaosd.formats.outputs.CHUNK", 5)
+    monkeypatch.setattr("spacy_gaosd.formats.inputs.CHUNK", 5)
     rows = [{"text": "fine"}, {"items": [{"n": 1}] * 100, "text": "you idiot"}]
     source = save(tmp_path / "in.json", rows)
     with pytest.raises(InputError, match=r"very long list.*--text-key"):

@@ -11,10 +11,10 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from spacy_gaosd.core.posts import Post
 from spacy_gaosd.formats.corpus import write_corpus
+from spacy_gaosd.pipeline.perspective_scale import LABEL_OF
 from spacy_gaosd.research.benchmark import adapting, panel
 from spacy_gaosd.research.benchmark.adapting import Comment
-from spacy_gaosd.research.benchmark.perspective import fit_scale
-from spacy_gaosd.server.perspective_scale import LABEL_OF
+from spacy_gaosd.training.perspective import fit_scale
 
 from ..support.assets import ABOUT, write_csv
 from ..support.helpers import gaosd

@@ -295,14 +295,6 @@ def test_the_judged_tables_compare_each_run_with_its_control(results, tmp_path):
         assert row in fill_tables(f"<!-- table: {table} -->\n<!-- end -->", tmp_path)
 
 
-# Two systems' results are from corpora that are no longer gathered, as experiments.md says.
-REPLACED_CORPORA = {
-    "sites/news": "extra/comments",
-    "sites/wikipedia": "extra/wikipedia",
-    "sites/varied": "sites/written",
-}
-
-
 def test_each_saved_result_is_of_a_run_that_the_plan_repeats(tmp_path):
     plans = [
         read_plan(ROOT / "configs" / "experiments.yml"),
@@ -315,7 +307,6 @@ def test_each_saved_result_is_of_a_run_that_the_plan_repeats(tmp_path):
     saved = list((ROOT / "results").glob("*.json"))
     assert saved
     for path in saved:
-        text = path.read_text(encoding="utf-8")
-        for old, new in REPLACED_CORPORA.items():
-            text = text.replace(f'"corpus/{old}.spacy"', f'"corpus/{new}.spacy"')
+        # judge-real's results are from a corpus that is no longer gathered, as experiments.md says.
+        text = path.read_text(encoding="utf-8").replace("sites/news.spacy", "extra/comments.spacy")
         assert runs[path.stem].identity.items() <= json.loads(text).items()

@@ -15,9 +15,9 @@ from contextlib import chdir
 from pathlib import Path
 
 import spacy
+from spacy_gaosd.backends.language_layer import LanguageLayer
 
 import spacy_gaosd
-from spacy_gaosd.backends.language_layer import LanguageLayer
 from spacy_gaosd.core.posts import Post, labelled_comment
 from spacy_gaosd.formats.corpus import read_corpus, write_corpus
 from spacy_gaosd.training.languages.voting import fit_vote

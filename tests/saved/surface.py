@@ -18,7 +18,7 @@ from .fixtures import read_fixture
 
 PROJECT = Path(__file__).parents[2] / "project.yml"
 RESEARCH = {
-    "commands": "analyse benchmark check-reward experiment prepare-detector tabulate",
+    "commands": "analyse check-reward tabulate",
     "registry": "AttentionEncoder Classifier CRFHead DetectorScorer FeatureCRF LSTMHead "
     "NeighbourHead PointerHead StaticEncoder Voter WordEncoder WordLogReg",
     "factories": "generated_detector toxic_baseline",
@@ -104,10 +104,17 @@ def read_project():
     return {
         "project_vars": {name: {"default": value} for name, value in project["vars"].items()},
         "project_commands": {
-            one["name"]: {"outputs": one.get("outputs", [])} for one in project["commands"]
+            one["name"]: {"outputs": _list_written(one, project)} for one in project["commands"]
         },
         "project_workflows": {name: {"steps": one} for name, one in project["workflows"].items()},
     }
+
+
+def _list_written(step, project):
+    """A step that always runs declares no outputs, so its script has to name them."""
+    if step["name"] == "get-assets":
+        return [asset["dest"] for asset in project["assets"]]
+    return step.get("outputs") or " ".join(step["script"]).split()
 
 
 DESCRIBERS = {

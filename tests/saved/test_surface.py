@@ -1,4 +1,4 @@
-"""All that the release offered is still there. New things must be optional."""
+"""All that a release's docs showed is still there. New things must be optional."""
 
 from operator import attrgetter
 
@@ -23,14 +23,14 @@ CALLS = {
 # What was changed on purpose, and the words of its upgrade step in the changelog.
 UPGRADES = {
     "results/adapt/has_gain": 'In place of `has_gain`, use `verdict == "better"`',
-    "commands/distil/--disguised": "`--disguised` and `--renamed` are gone",
-    "commands/distil/--renamed": "`--disguised` and `--renamed` are gone",
-    **{
-        place: "`--augment`, `--generator`, `--epochs` and `--seed` are gone"
-        for name in ("augment", "generator", "epochs", "seed")
-        for place in (f"commands/adapt/--{name}", f"functions/adapt/{name}")
-    },
-    "commands/adapt/--no-augment": "`--augment`, `--generator`, `--epochs` and `--seed` are gone",
+    **dict.fromkeys(
+        [
+            *(f"commands/adapt/--{name}" for name in ("augment", "generator", "epochs")),
+            *(f"functions/adapt/{name}" for name in ("augment", "generator", "epochs", "seed")),
+        ],
+        "`--augment`, `--generator`, `--epochs` and `--seed` are gone",
+    ),
+    "project_commands/distil/outputs lacks spacy_gaosd/ready_made": "`spacy_gaosd/weights/fast`",
     "project_workflows/ready-made/steps": "to distil your own, run `gaosd distil",
 }
 

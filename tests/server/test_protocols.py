@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import spacy_gaosd
-from spacy_gaosd.server.perspective_scale import LABEL_OF, SCALE, to_perspective
+from spacy_gaosd.pipeline.perspective_scale import LABEL_OF, read_scale, to_perspective
 
 from ..support.serving import ANALYZE, DETECT, SUGGEST, about, serving, summary
 
@@ -120,7 +120,9 @@ def test_the_multilingual_pipeline_reads_a_threat_that_a_request_calls_english(s
     text = "Я тебя убью."
     reply = server.post(ANALYZE, about(text, "TOXICITY", "THREAT", languages=["en"]))[1]
     scores = spacy_gaosd.to_json(spacy_gaosd.load("multilingual")(text))["scores"]
-    assert summary(reply) == pytest.approx(to_perspective("toxic", scores["toxic"]), abs=0.01)
+    assert summary(reply) == pytest.approx(
+        to_perspective(read_scale(spacy_gaosd.load()), "toxic", scores["toxic"]), abs=0.01
+    )
     assert summary(reply, "THREAT") > 0.8
     assert (reply["languages"], reply["detectedLanguages"]) == (["en"], ["ru"])
 
@@ -212,10 +214,11 @@ def test_the_last_span_takes_in_the_rest_of_a_long_comment(server):
     assert last["score"]["value"] > 0.5
 
 
-def test_the_scale_keeps_the_order_of_scores():
-    assert set(json.loads(SCALE.read_text())) == set(LABEL_OF.values())
+def test_the_scale_keeps_the_order_of_scores(real_pipeline):
+    scale = read_scale(real_pipeline)
+    assert set(scale) == set(LABEL_OF.values())
     for label in LABEL_OF.values():
-        values = [to_perspective(label, step / 1000) for step in range(1001)]
+        values = [to_perspective(scale, label, step / 1000) for step in range(1001)]
         assert values == sorted(set(values))
         assert (values[0], values[-1]) == (0, 1)
 

@@ -41,7 +41,6 @@ def write_assets(folder):
     traffic += [(f"Bus {number} came. It was full.", 0, 0) for number in range(10)]
     traffic += leaks
     by_kind = [(text.lower(), score, score, 0, 0, 0, 0) for text, score, _ in traffic]
-    wikipedia = [("Thanks for the edit.", 0, 0.1), ("A missed idiot.", 0, 0.9), leaks[0]]
     templates = [
         (template, label, f"{opening}{word} {term}")
         for template, opening in [("verb_adj", ""), ("am_hate_adj", "I ")]
@@ -54,8 +53,6 @@ def write_assets(folder):
         ("spans", "annotation type start end", marks),
         ("civil_comments_validation_subsample", "text toxicity_score label", traffic),
         ("civil_comments", f"text toxicity insult {OTHER_KINDS}", by_kind),
-        ("gn", "text label api", wikipedia),
-        ("gc", "text label api", wikipedia),
         ("en_sentence_templates", "template toxicity phrase", templates),
     ]:
         write_csv(folder / f"{name}.csv", [header.split(), *rows])

@@ -171,7 +171,7 @@ def test_a_host_that_stays_busy_or_down_is_waited_for_once(asset, server, waits,
 def test_a_rerun_gets_what_was_missing_and_the_next_steps_run_again(asset, source, server):
     """With the project's own get-assets, and stand-ins that have the next steps' deps on it."""
     real = {one["name"]: one for one in srsly.read_yaml(ROOT / "project.yml")["commands"]}
-    steps = [real["get-assets"] | {"outputs": ["assets/posts.csv"]}]
+    steps = [real["get-assets"]]
     for name in ["convert", "prepare", "prepare-languages"]:
         deps = [path for path in real[name]["deps"] if path.startswith("assets")]
         script = [f"python -m zipfile -c {name}.zip assets"]

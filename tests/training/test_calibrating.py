@@ -6,10 +6,13 @@ import spacy
 
 from spacy_gaosd.core.errors import InputError
 from spacy_gaosd.core.posts import KINDS, Post
+from spacy_gaosd.formats.corpus import write_corpus
 from spacy_gaosd.pipeline.loading import find_tagger
+from spacy_gaosd.pipeline.perspective_scale import LABEL_OF, read_scale, to_perspective
 from spacy_gaosd.training.calibrating import calibrate_score, merge_heads
 
-from ..support.helpers import marked_words
+from ..support.assets import write_csv
+from ..support.helpers import gaosd, marked_words
 from ..support.kinds import ABUSE, NGRAMS, SWEARING, posts_of_kinds, train_on_kinds
 
 HEADS = ["forum/abuse"]
@@ -81,3 +84,26 @@ def test_comments_that_cannot_calibrate_are_refused(saved, labels, cause):
     posts = [Post(text, [], toxicity=v) for text, v in zip([ABUSE, CLEAN], labels, strict=True)]
     with pytest.raises(InputError, match=cause):
         calibrate_score(spacy.load(saved), posts)
+
+
+def test_a_pipeline_carries_its_own_scale_for_perspective(saved, tmp_path):
+    assert to_perspective(read_scale(spacy.load(saved)), "toxic", 0.3) == pytest.approx(0.3)
+
+    names = [name.replace("TOXICITY", "TOXICITY@6") for name in LABEL_OF]
+    # Perspective finds the abuse only mildly toxic.
+    scored = [(f"{ABUSE} {n}.", 0.35) for n in range(40)] + [
+        (f"{CLEAN} {n}.", 0) for n in range(40)
+    ]
+    rows = [[text, *[score] * len(names)] for text, score in scored]
+    write_csv(tmp_path / "scores.csv", [["comment_text", *names], *rows])
+    write_corpus(tmp_path / "dev.spacy", posts_of_kinds())
+    paths = [saved, tmp_path / "dev.spacy", tmp_path / "best"]
+    assert gaosd("threshold", *paths, "--perspective", tmp_path / "scores.csv") is None
+
+    nlp = spacy.load(tmp_path / "best")
+    [point], [level] = read_scale(nlp)["toxic"]
+    assert nlp(CLEAN).cats["toxic"] < point <= nlp(ABUSE).cats["toxic"]
+    assert [to_perspective(read_scale(nlp), "toxic", point), level] == pytest.approx([0.3, 0.3])
+    # Calibrating again changes the scores that the scale was fitted to.
+    calibrate_score(nlp, [*posts_of_kinds()])
+    assert read_scale(nlp) == {}

@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spacy_gaosd
-from spacy_gaosd.backends.language_layer import list_lines
-from spacy_gaosd.backends.ngram_vote import find_ngrams, text_to_line
 from spacy_gaosd.backends.predictions import list_words
 from spacy_gaosd.core.posts import Post, fingerprint
 from spacy_gaosd.formats.corpus import read_corpus, write_corpus
+from spacy_gaosd.pipeline.legacy.language_layer import LanguageLayer, list_lines
+from spacy_gaosd.pipeline.legacy.ngram_vote import find_ngrams, text_to_line
 from spacy_gaosd.pipeline.loading import find_tagger
 from spacy_gaosd.research.benchmark.multilingual import mark
 from spacy_gaosd.training.data.written import read_written
@@ -104,19 +104,24 @@ def test_the_teacher_adds_spans_and_kinds_and_keeps_those_given(folder):
         assert (taught[one.text].ranges, taught[one.text].cats) == (one.ranges, one.cats)
 
 
-def test_a_corpus_that_is_held_out_leaves_no_train_rows_behind(folder, tmp_path):
+def gather_without_chat(folder, output):
+    table = srsly.read_yaml(folder / "sources.yml")
+    del table["chat"]
+    srsly.write_yaml(output / "fewer.yml", table)
+    return gaosd("gather-languages", output / "fewer.yml", folder, output)
+
+
+def test_a_corpus_that_has_left_the_table_leaves_no_train_rows_behind(folder, tmp_path):
     assert gather(folder, tmp_path) is None
-    assert gather(folder, tmp_path, "--without", "chat") is None
+    assert gather_without_chat(folder, tmp_path) is None
     assert [path.stem for path in tmp_path.glob("train/*/*")] == ["forum"]
     assert not any("mimi" in one.text for one in read_corpus(tmp_path / "train.spacy"))
-    assert read_corpus(tmp_path / "test/sw/chat.spacy")
-    assert "'cat'" in gather(folder, tmp_path, "--without", "cat")
     assert "--english" in gaosd("fit-languages", "fast", tmp_path, tmp_path.parent / "model")
 
 
 def test_gathering_again_keeps_the_english_rows(folder, tmp_path):
     shutil.copytree(folder / "out", tmp_path, dirs_exist_ok=True)
-    assert gather(folder, tmp_path, "--without", "chat") is None
+    assert gather_without_chat(folder, tmp_path) is None
     assert {path.stem for path in tmp_path.glob("train/*/*")} == {"forum", "sites"}
 
 
@@ -168,7 +173,7 @@ def test_a_sentence_is_calibrated_by_its_own_language(folder):
     nlp, finnish = spacy.load(folder / "model"), f"Sinä olet {RUDE}, ja minä olen täällä tänään."
     comments = [finnish, "You are such an idiot, and everyone knows it."]
     before = [doc.cats["toxic"] for doc in nlp.pipe(comments)]
-    find_tagger(nlp).model.language_layer.calibration["fi"] = (0, -5)
+    LanguageLayer.of(find_tagger(nlp).model).calibration["fi"] = (0, -5)
     nlp.from_bytes(nlp.to_bytes())
     after = [
         doc.cats["toxic"] for doc in nlp.pipe([*comments, " ".join([*5 * [finnish], comments[1]])])

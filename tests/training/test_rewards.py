@@ -33,11 +33,11 @@ def test_the_paper_reward_is_one_weighted_sum_for_every_sample(saved_pipeline):
     tagger = spacy.load(saved_pipeline).get_pipe("toxic_spancat")
     # The tagger knows only the first of these insults.
     originals = [post("you «idiot»"), post("you «fool»")]
-    samples = [post("what a «moron»"), post("such «idiots»"), post("an «idiot» here")]
-    per_sample, terms, _ = make_paper_reward(max_clusters=2)(tagger, originals, samples)
-    assert terms["usefulness"] == 0.5
-    assert 1 <= terms["diversity"] <= 2
-    assert per_sample == pytest.approx([0.1 * 0.5 + 0.05 * terms["diversity"]] * 3)
+    # Copies of one original fill one cluster, and copies of both fill two.
+    for samples, clusters in [(4 * originals[:1], 1), (2 * originals, 2)]:
+        per_sample, terms, _ = make_paper_reward(max_clusters=5)(tagger, originals, samples)
+        assert terms == pytest.approx({"usefulness": 0.5, "diversity": clusters})
+        assert per_sample == pytest.approx([0.1 * 0.5 + 0.05 * clusters] * 4)
     estimate = make_paper_reward(max_originals=1)(tagger, originals, samples)
     assert estimate.terms["usefulness"] in (0, 1)
 

@@ -13,7 +13,7 @@ from spacy_gaosd.core.words import split_words
 from spacy_gaosd.formats.corpus import write_corpus
 from spacy_gaosd.training.data.gathering import MEASURED_ON, gather, split_of_row
 from spacy_gaosd.training.data.sources import list_sources
-from spacy_gaosd.training.teacher.erasure import LABELS, Judged, find_harm
+from spacy_gaosd.training.teacher.erasure import LABELS, Scored, find_harm
 from spacy_gaosd.training.teacher.fitting import fit_teacher
 from spacy_gaosd.training.teacher.mixing import Labels, cross_validate, fit_mix
 
@@ -132,7 +132,7 @@ def judge_by_words(texts):
         kinds = {HARMS[word][0] for word in words if word in HARMS}
         logits = [3 if label in kinds or (kinds and label == "toxic") else -5 for label in LABELS]
         marks = [HARMS.get(word, ("", 0.01))[1] for word in words]
-        judged.append(Judged(np.array(logits, float), np.array(marks, np.float32)))
+        judged.append(Scored(np.array(logits, float), np.array(marks, np.float32)))
     return judged
 
 

@@ -43,7 +43,7 @@ def test_nothing_that_is_measured_on_is_trained_on(prepared):
     for name, posts in prepared.items():
         measured |= set() if name.startswith("extra/") else prints(posts)
     training = {name: prints(posts) for name, posts in prepared.items() if "extra/" in name}
-    assert len(training) == 9
+    assert len(training) == 4
     for name, own in training.items():
         assert own, name
         assert not own & measured, name
@@ -52,9 +52,6 @@ def test_nothing_that_is_measured_on_is_trained_on(prepared):
 
 def test_each_corpus_holds_what_it_should(prepared):
     assert [one.text for one in prepared["extra/rated"]] == ["Rated, but in no split."]
-    assert [one.text for one in prepared["extra/wikipedia"]] == ["Thanks for the edit."]
-    assert prepared["extra/wikipedia_heated"] == [labelled_comment("A missed idiot.", 0.9)]
-    assert {one.text for one in prepared["extra/templates"]} == {"hate gay", "like gay"}
     assert 20 <= len(prepared["extra/own"]) <= 40
     rated, released = prepared["extra/ratings"], demo_posts("train")[10:]
     assert [one.opinions for one in rated] == [3 * [one.ranges] for one in released]

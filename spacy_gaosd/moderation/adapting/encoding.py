@@ -1,6 +1,7 @@
 """Texts after one pass of the encoder, which any number of site layers can then score."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from itertools import compress, pairwise
 from typing import NamedTuple, TypeVar
 
@@ -46,7 +47,7 @@ class _Reading(NamedTuple):
 
 class EncodedTexts:
     def __init__(self, predictor: Predictor, texts: Sequence[str], label: str) -> None:
-        self._predictor = predictor._replace(site_layer=SiteLayer())
+        self._predictor = replace(predictor, site_layer=SiteLayer())
         self._batches: list[Prediction] = []
 
         def keep(batch: Prediction) -> list[tuple[int, int]]:
@@ -56,7 +57,7 @@ class EncodedTexts:
         self._places = self._predictor.for_each(texts, keep, label)
 
     def results(self, layer: SiteLayer) -> list[Result]:
-        predictor = self._predictor._replace(site_layer=layer)
+        predictor = replace(self._predictor, site_layer=layer)
         return self._read(lambda batch: predictor.results(predictor.apply_site_layer(batch)))
 
     def lessons(self, examples: Sequence[Example], earlier_terms: Collection[str]) -> list[Lesson]:

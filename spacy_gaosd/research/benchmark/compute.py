@@ -12,8 +12,8 @@ import torch
 
 from ...formats.span_groups import SPANS_KEY
 from ...models.devices import default_device, has_bfloat16
-from ...training.gaosd.loop import DualRun
 from ...training.profiles import load_settings
+from ...training.run import TrainingRun
 from ...training.splits import Splits, read_splits
 
 _POSTS = 500
@@ -32,7 +32,7 @@ def time_training(config: Path, profile: str, corpus: Path, folder: Path) -> dic
     settings = load_settings(config, profile, overrides)
     originals, dev, *_ = read_splits(settings, SPANS_KEY)
     splits = Splits(originals[:_POSTS], dev[:_POSTS], [], {})
-    run = DualRun(settings, folder, folder / "text", splits=splits)
+    run = TrainingRun(settings, folder, folder / "text", splits=splits)
     with contextlib.redirect_stdout(io.StringIO()):
         history = run.train()
     return history.fine_tuning.seconds | history.epochs[0].seconds

@@ -28,8 +28,8 @@ from ...pipeline.thresholds import (
     set_setting,
 )
 from ...training.data.sources import list_sources
-from ...training.gaosd.loop import DualRun
 from ...training.history import History
+from ...training.run import TrainingRun
 from ...training.settings import find_blocks
 from ..analysis.aggregation import score_rules
 from ..baselines.component import BaselineTagger
@@ -56,7 +56,7 @@ def _train_in_the_loop(run: Run, folders: Folders, folder: Path) -> Record:
     panel = read_panel(list_sources(sources), Path(assets)) if assets else None
     if fixed is not None:
         settings.pipeline["components"]["toxic_spancat"]["threshold"] = fixed
-    history = DualRun(
+    history = TrainingRun(
         settings,
         folder,
         folder / "generated",

@@ -20,16 +20,6 @@ def read_comments(path: Path) -> Iterator[Post]:
         yield labelled_comment(text, parse_share(label, place))
 
 
-def read_wikipedia(path: Path) -> Iterator[Post]:
-    """The label is Perspective's score, or toxic if the raters said so.
-
-    The three raters passed many a plain insult, and a score also ranks the mild comments.
-    """
-    for place, (text, label, score) in read_columns(path, ["text", "label", "api"]):
-        by_raters, by_model = parse_share(label, place), parse_share(score or "0", place)
-        yield labelled_comment(text, max(by_raters / 2, by_model))
-
-
 def split_of(text: str) -> str:
     """train, dev or test. Copies of a text fall together, whatever else the file holds."""
     return _SPLITS[text_hash(text) % len(_SPLITS)]

@@ -26,7 +26,6 @@ _LONGEST_TEXT = 600
 # Of a source whose labels are not learnt: so many toxic rows, and as many others.
 _MOST_TO_LABEL = 30_000
 _OTHER_INSULTS, _SLURS = 2000, 2500
-_FRAMES = ["identity-harmless.txt", "other-senses.txt"]
 _SOURCE_OF_TRAFFIC = "news"
 _NO_WORDS = Lexicon({}, [])
 
@@ -113,7 +112,4 @@ def _write(marked: Sequence[Post], rated: Sequence[Post], terms: Terms) -> Itera
     yield from read_written()
     yield from with_other_insults(marked, _OTHER_INSULTS, rng)
     yield from with_slurs(sentences, terms, _SLURS, rng)
-    for post in write_sentences(_FRAMES):
-        # A sentence from a frame is of its span's kind and no other.
-        types = {mark.type for marks in post.ratings for mark in marks}
-        yield post._replace(cats={kind: float(kind in types) for kind in KINDS})
+    yield from write_sentences()

@@ -7,13 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...core.posts import Post, fingerprint, text_hash
-from .comments import read_comments, read_wikipedia, split_of
-from .excerpts import cut_clean_sentences
+from .comments import read_comments, split_of
 from .raters import read_rated
-from .synthetic import read_held_out_templates, read_training_templates, write_sentences
-
-# Few Wikipedia comments score above this. They get a corpus of their own, to be drawn more often.
-_HEATED = 0.25
+from .synthetic import read_held_out_templates
 
 
 class Official(NamedTuple):
@@ -71,7 +67,6 @@ def prepare_corpora(
     ratings = list(keep.without_leaks(_with_ratings(official.train, rated)))
     keep(official.train)
     comments = chain(traffic["train"], read_comments(assets / "civil_comments.csv"))
-    wikipedia = [*read_wikipedia(assets / "gn.csv"), *read_wikipedia(assets / "gc.csv")]
     # By hash, so that a file of millions of rows is sampled as it is read.
     sample = heapq.nsmallest(
         max_own, read_comments(own) if own else [], key=lambda post: text_hash(post.text)
@@ -80,14 +75,8 @@ def prepare_corpora(
         "ratings": ratings,
         "rated": keep(rated.values()),
         "comments": keep(comments),
-        "wikipedia_heated": keep(post for post in wikipedia if (post.toxicity or 0) > _HEATED),
-        "wikipedia": keep(wikipedia),
-        "written": keep(write_sentences()),
-        "templates": keep(read_training_templates(templates)),
         "own": keep(sample),
     }
-    whole = chain(ratings, for_training["rated"], for_training["comments"])
-    for_training["sentences"] = keep(cut_clean_sentences(whole))
     extra = {f"extra/{name}": posts for name, posts in for_training.items()}
     return extra | for_measuring, keep.leaks + unseen.leaks
 

@@ -13,11 +13,11 @@ from sklearn.linear_model import LogisticRegression
 from spacy.language import Language
 
 from ...backends.base import BaseTagger
-from ...backends.language_layer import LanguageLayer
 from ...core.errors import InputError
 from ...core.posts import Post, is_toxic
 from ...core.stats import evenly_spaced, measure_auc
 from ...core.words import comparable, split_words
+from ...pipeline.legacy.language_layer import LanguageLayer
 from ...pipeline.loading import analyze_texts, find_tagger
 from ..data.sources import ENGLISH
 from .folders import read_split
@@ -49,7 +49,8 @@ def fit_languages(nlp: Language, folder: Path, *, with_vote: bool = True) -> dic
     model = find_tagger(nlp).model
     if not model.settings.reads_sentences:
         raise InputError("Only a pipeline that scores each sentence can be fitted to languages.")
-    model.language_layer = layer = _fit_layer(model, folder) if with_vote else LanguageLayer()
+    layer = _fit_layer(model, folder) if with_vote else LanguageLayer()
+    layer.add_to(model)
 
     fitted, calibration = {}, {}
     for language, corpora in read_split(folder, "dev").items():
@@ -62,7 +63,7 @@ def fit_languages(nlp: Language, folder: Path, *, with_vote: bool = True) -> dic
         auc = fmean([measure_auc(*one) for one in scored if len(set(one.is_toxic)) == 2] or [0.5])
         is_listed = bool(auc >= PASS_MARK and fewest >= _FEWEST_TO_LIST)
         fitted[language] = Fitted(auc, is_listed, language in calibration)
-    model.language_layer = replace(layer, calibration=calibration)
+    replace(layer, calibration=calibration).add_to(model)
     nlp.meta.update(
         languages=[ENGLISH, *(language for language, own in fitted.items() if own.is_listed)],
         description="Marks the words that make a comment offensive, in several languages.",

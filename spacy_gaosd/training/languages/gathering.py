@@ -2,11 +2,10 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 
-from ...core.errors import require_choice
 from ...core.posts import KINDS, Post, is_toxic, text_hash
 from ..data.preparation import LeakFilter
 from ..data.shortening import shorten
@@ -27,18 +26,10 @@ _CLEAN_FOR_EACH_MARKED = 2
 _Site = tuple[str, str]
 
 
-def gather_languages(
-    sources: Sequence[Source], assets: Path, without: Collection[str] = ()
-) -> dict[str, list[Post]]:
-    """By the name of the file: the one for the encoder, and each corpus's three splits.
-
-    The corpora that it goes `without` have only dev and test rows.
-    """
+def gather_languages(sources: Sequence[Source], assets: Path) -> dict[str, list[Post]]:
+    """Return the corpora by their file names: one for the encoder, and each source's splits."""
     splits = _split([source for source in sources if source.use in ("train", "test")], assets)
-    for name in without:
-        require_choice("A corpus to go without", name, [corpus for _, corpus in splits])
-    learnt = {site: rows["train"] for site, rows in splits.items() if site[1] not in without}
-    learnt = {site: posts for site, posts in learnt.items() if posts}
+    learnt = {site: rows["train"] for site, rows in splits.items() if rows["train"]}
     vote, rng = fit_vote(learnt.values()), random.Random(0)
     corpora_of = Counter(language for language, _ in learnt)
     corpora: dict[str, list[Post]] = {"train": []}

@@ -10,10 +10,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils.class_weight import compute_sample_weight
 from spacy.util import minibatch
 
-from ...backends.ngram_vote import ROWS, NgramVote, find_ngrams, text_to_line
 from ...core.offsets import merge_ranges, overlapping_range
 from ...core.posts import Post, is_toxic
 from ...core.words import comparable, has_unspaced_script, split_words
+from ...pipeline.legacy.ngram_vote import ROWS, NgramVote, find_ngrams, text_to_line
 
 _EASE = 3
 _PRIOR_COUNT, _LEAST_SCALE = 2, 0.3

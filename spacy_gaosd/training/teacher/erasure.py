@@ -44,38 +44,38 @@ _SHARE_OF_REST = 0.8
 _LEAST_FALL, _NEAR_ZERO = 0.02, 1e-6
 
 
-class Judged(NamedTuple):
+class Scored(NamedTuple):
     logits: NDArray[np.floating]  # For each of LABELS.
     marks: Floats  # How likely people are to mark each word.
     # Detoxify's score. It still sees abuse in the frame of an insult, such as "you piece of".
     second_opinion: float = 0.0
 
 
-Judge = Callable[[list[str]], list[Judged]]
+Scorer = Callable[[list[str]], list[Scored]]
 
 
 def find_harm(
-    sentences: Sequence[str], first: Sequence[Judged], judge: Judge
+    sentences: Sequence[str], first: Sequence[Scored], score: Scorer
 ) -> list[NDArray[np.float16]]:
     """For each word, how surely it is to be marked, and as which type.
 
-    `first` has the judge's view of the whole sentences.
+    `first` has the scores of the whole sentences.
     """
     searches = list(map(_Search, sentences, first))
     for _ in range(_MOST_ROUNDS):
         active = [search for search in searches if search.goes_on]
         rivals = [search.list_rival_clauses() for search in active]
-        judged = iter(judge([*chain(*rivals)]))
+        scored = iter(score([*chain(*rivals)]))
         for search, own in zip(active, rivals, strict=True):
-            search.delete_worst([one.logits for one in islice(judged, len(own))])
-        for search, rest in zip(active, judge([one.rest for one in active]), strict=True):
+            search.delete_worst([one.logits for one in islice(scored, len(own))])
+        for search, rest in zip(active, score([one.rest for one in active]), strict=True):
             search.learn_from(rest)
     return [search.targets for search in searches]
 
 
 class _Search:
-    def __init__(self, text: str, judged: Judged) -> None:
-        self._text, self._scores, self._marks = text, sigmoid(judged.logits), judged.marks.copy()
+    def __init__(self, text: str, scored: Scored) -> None:
+        self._text, self._scores, self._marks = text, sigmoid(scored.logits), scored.marks.copy()
         self.targets = np.zeros((len(self._marks), 1 + len(SPAN_TYPES)), np.float16)
         # People who have marked a strong word pass over a mild one beside it.
         rude = self._marks**2 / self._marks.max(initial=_NEAR_ZERO)
@@ -95,7 +95,7 @@ class _Search:
         return self._join(self._is_left)
 
     def list_rival_clauses(self) -> list[str]:
-        """Those to judge alone, if one of several is to go."""
+        """Those to score alone, if one of several is to go."""
         clauses = self._list_clauses() if self._needs_clause else []
         return list(map(self._join, clauses)) if len(clauses) > 1 else []
 
@@ -111,7 +111,7 @@ class _Search:
         self.targets[:, 0] = np.maximum(self.targets[:, 0], need)
         self._is_left &= ~self._deleted
 
-    def learn_from(self, rest: Judged) -> None:
+    def learn_from(self, rest: Scored) -> None:
         """The deleted words are of the kinds that fell or, if none did, of the sentence's."""
         scores = sigmoid(rest.logits)
         self.targets[self._deleted, 1:] = _share_out(self._scores - _SHARE_OF_REST * scores)

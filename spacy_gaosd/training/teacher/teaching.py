@@ -19,7 +19,7 @@ from ...core.words import find_words
 from ...pipeline.loading import find_tagger
 from ..compression import load_transformer_pipeline, with_other_layers
 from .council import ANSWERS, DETOXIFY, Council, Members, read_sentences
-from .erasure import LABELS, Judged, find_harm
+from .erasure import LABELS, Scored, find_harm
 from .fitting import MIX_FORMAT, OwnHead
 from .lessons import Lesson, read_marks
 from .mixing import Logits, Mix, Opinions, label_of
@@ -83,10 +83,10 @@ class MixedTeacher:
     def analyze(self, texts: Sequence[str], label: str = "") -> list[Result]:
         """Score short texts as a pipeline would, so that the teacher can be the loop's judge."""
         plain = list(map(find_tagger(self.pattern).model.read, texts))
-        judged = self.judge(sentences := [one.text for one in plain])
+        scored = self.score(sentences := [one.text for one in plain])
         results = []
         for one, own, words in zip(
-            plain, judged, find_harm(sentences, judged, self.judge), strict=True
+            plain, scored, find_harm(sentences, scored, self.score), strict=True
         ):
             units = UnitScores(one.in_original(find_words(one.text)), words[:, 0].astype(float))
             found = zip(*decode(one.original, units, 0.5), strict=True)
@@ -95,11 +95,11 @@ class MixedTeacher:
             results.append(Result(one.original, OK, scores, scores[TOXIC] > 0.5, spans))
         return results
 
-    def judge(self, sentences: list[str]) -> list[Judged]:
+    def score(self, sentences: list[str]) -> list[Scored]:
         """By the mix alone, as for a comment from a new site."""
         opinions, marks = self._council.ask(sentences, spares_detoxify=False)
         second = sigmoid(opinions[f"{DETOXIFY}:{TOXIC}"])
-        return list(map(Judged, self._mix(opinions), marks, second))
+        return list(map(Scored, self._mix(opinions), marks, second))
 
     def _mix(self, opinions: Opinions) -> Logits:
         return np.column_stack([mix.logits(opinions) for mix in self._mixes])
@@ -113,7 +113,7 @@ class MixedTeacher:
         places = [(post, slice(first, stop)) for post, (first, stop) in bounds if first < stop]
         for post, own in places:
             self._correct(logits[own], {name: one[own] for name, one in opinions.items()}, post)
-        words = find_harm(texts, [*map(Judged, logits, marks)], self.judge)
+        words = find_harm(texts, [*map(Scored, logits, marks)], self.score)
         for post, own in places:
             if raters := sum(map(bool, post.ratings)):
                 _heed_raters(words[own], read_marks(post, reader)[:, 0], raters)

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.language import Language
 
-from ...core.posts import text_hash
-from ...core.results import TOXIC
-from ...core.stats import Rate
-from ...pipeline.loading import analyze_texts
-from ...server.perspective_scale import LABEL_OF, Scale, to_perspective
-from ...training.data.sources import Source, read_source
+from ..core.posts import text_hash
+from ..core.results import TOXIC
+from ..core.stats import Rate
+from ..formats.tables import read_columns
+from ..pipeline.loading import analyze_texts, find_tagger
+from ..pipeline.perspective_scale import LABEL_OF, Scale, to_perspective
+from .data.comments import parse_share
 
 _LEVELS = [step / 10 for step in range(1, 10)]
 _THRESHOLDS = (0.5, 0.8, 0.9)
@@ -23,17 +24,21 @@ _FEWEST = 5
 Pairs = dict[str, NDArray[np.float64]]
 
 
-def score_sample(nlp: Language, source: Source, assets: Path) -> tuple[Pairs, Pairs]:
-    """The half to fit on, and the half to check on."""
-    columns = {label: name for name, label in LABEL_OF.items()} | {TOXIC: "TOXICITY@6"}
-    posts = read_source(source.model_copy(update={"labels": columns}), assets)
-    results = analyze_texts(nlp, [post.text for post in posts], "Perspective's sample")
-    theirs = [{**post.cats, TOXIC: post.toxicity} for post in posts]
+def score_sample(nlp: Language, path: Path) -> tuple[Pairs, Pairs]:
+    """Return the half to fit on, and the half to check on."""
+    names = {label: name for name, label in LABEL_OF.items()} | {TOXIC: "TOXICITY@6"}
+    labels = [label for label in find_tagger(nlp).comment_labels if label in names]
+    rows = [
+        *read_columns(path, [("comment_text", "text"), *(names[one].lower() for one in labels)])
+    ]
+    texts = [cells[0].strip() for _, cells in rows]
+    theirs = np.array([[parse_share(one, place) for one in cells[1:]] for place, cells in rows])
+    results = analyze_texts(nlp, texts, "Perspective's sample")
     pairs = {
-        label: np.array([[one.scores[label] for one in results], [one[label] for one in theirs]])
-        for label in results[0].scores
+        label: np.array([[one.scores[label] for one in results], own])
+        for label, own in zip(labels, theirs.T, strict=True)
     }
-    is_first = np.array([text_hash(post.text) % 2 == 0 for post in posts])
+    is_first = np.array([text_hash(text) % 2 == 0 for text in texts])
     first, second = (
         {label: own[:, half] for label, own in pairs.items()} for half in (is_first, ~is_first)
     )
@@ -41,7 +46,7 @@ def score_sample(nlp: Language, source: Source, assets: Path) -> tuple[Pairs, Pa
 
 
 def fit_scale(pairs: Pairs) -> Scale:
-    """As many texts are to pass each level as do for Perspective."""
+    """Choose our scores for each level, so that as many texts pass it as do for Perspective."""
     scale = {}
     for label, (ours, theirs) in pairs.items():
         below = {level: int((theirs < level).sum()) for level in _LEVELS}
@@ -54,11 +59,11 @@ def fit_scale(pairs: Pairs) -> Scale:
     return scale
 
 
-def measure_agreement(pairs: Pairs) -> dict[str, Any]:
-    """At each threshold, on the scale that the server uses."""
+def measure_agreement(scale: Scale, pairs: Pairs) -> dict[str, Any]:
+    """Count how often we and Perspective put a text on the same side of each threshold."""
     report: dict[str, Any] = {}
     for label, (raw, theirs) in pairs.items():
-        ours = np.array([to_perspective(label, score) for score in raw])
+        ours = np.array([to_perspective(scale, label, score) for score in raw])
         report[label] = {
             str(least): {
                 "agree": Rate.of((ours >= least) == (theirs >= least)),

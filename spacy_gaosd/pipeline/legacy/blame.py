@@ -1,17 +1,16 @@
 """Finding the words that a flag is for, where none is rude enough to be marked by itself."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from ..backends.base import BaseTagger
-from ..core.decoding import UnitScores
-from ..core.languages import ENGLISH, guess_language
-from ..core.offsets import Range, as_range_array, overlap_bounds
-from ..core.ragged import RaggedText
-from ..core.sentences import find_clause
-from ..core.words import comparable, has_unspaced_script
-from .verdicts import Verdict
+from ...backends.base import BaseTagger
+from ...core.decoding import UnitScores
+from ...core.languages import ENGLISH, guess_language
+from ...core.offsets import Range, as_range_array, overlap_bounds
+from ...core.pieces import Pieces
+from ...core.ragged import RaggedText
+from ...core.sentences import find_clause
+from ...core.words import comparable, has_unspaced_script
+from ..prediction import Verdict
 
 # A word that scores less explains no more than the words around it.
 _LEAST_TO_BLAME = 0.1
@@ -21,18 +20,15 @@ _MORE_IF_COARSE, _MOST_RAISED = 8, 0.5
 
 
 def with_blame(
-    text: str,
-    focused: UnitScores,
-    words: UnitScores,
-    culprits: Mapping[Range, float],
-    threshold: float,
+    pieces: Pieces, focused: UnitScores, words: UnitScores, verdict: Verdict, threshold: float
 ) -> UnitScores:
     """Make sure that each flagged sentence has a marked word, with the sentence's score."""
-    probabilities = focused.probabilities.copy()
-    for sentence, score in culprits.items():
-        blamed = probabilities[_blame_words(text, words, sentence)]
+    probabilities, cuts = focused.probabilities.copy(), pieces.for_encoder.cuts
+    for own in np.flatnonzero(verdict.sentence_flags):
+        sentence = int(pieces.ranges[cuts[own], 0]), int(pieces.ranges[cuts[own + 1] - 1, 1])
+        blamed = probabilities[_blame_words(pieces.joined.text, words, sentence)]
         if blamed.max(initial=0) < threshold:
-            blamed[:] = max(score, threshold)
+            blamed[:] = max(verdict.sentence_scores[own], threshold)
     return focused._replace(probabilities=probabilities)
 
 

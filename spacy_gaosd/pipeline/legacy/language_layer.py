@@ -5,17 +5,16 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
-import srsly
 from numpy.typing import NDArray
-from thinc.api import Model, deserialize_attr, serialize_attr
+from thinc.api import Model
 
-from ..core.decoding import UnitScores, sigmoid
-from ..core.languages import guess_language
-from ..core.offsets import overlapping_range
-from ..core.pieces import Pieces
-from ..core.words import comparable
+from ...backends.predictions import Prediction, list_words
+from ...core.decoding import UnitScores, sigmoid
+from ...core.languages import guess_language
+from ...core.offsets import overlapping_range
+from ...core.pieces import Pieces
+from ...core.words import comparable
 from .ngram_vote import NgramVote, to_line
-from .predictions import Prediction, list_words
 
 _AS_IT_IS = (1.0, 0.0)
 # Those languages' raters mark more of a toxic sentence than the threshold, set on English, allows.
@@ -31,6 +30,14 @@ class LanguageLayer:
     calibration: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     # For each language that it learnt, the share of each word's uses that people marked.
     words: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, model: Model) -> "LanguageLayer":
+        vote, *others = model.attrs.get("language_layer", [None])
+        return cls(vote and NgramVote(*vote), *others)
+
+    def add_to(self, model: Model) -> None:
+        model.attrs["language_layer"] = [self.vote, self.shares, self.calibration, self.words]
 
     def applied_to(self, prediction: Prediction) -> Prediction:
         if self.vote is None or prediction.sentence_logits is None:
@@ -80,14 +87,3 @@ def _list_texts(pieces: Pieces) -> list[str]:
         text[ranges[first, 0] : ranges[stop - 1, 1]] if first < stop else ""
         for first, stop in pairwise(pieces.sentences.cuts.tolist())
     ]
-
-
-@serialize_attr.register(LanguageLayer)
-def _save(_: LanguageLayer, layer: LanguageLayer, name: str, model: Model) -> bytes:
-    return srsly.msgpack_dumps([layer.vote, layer.shares, layer.calibration, layer.words])
-
-
-@deserialize_attr.register(LanguageLayer)
-def _load(_: LanguageLayer, data: bytes, name: str, model: Model) -> LanguageLayer:
-    vote, *others = srsly.msgpack_loads(data)
-    return LanguageLayer(vote and NgramVote(*vote), *others)

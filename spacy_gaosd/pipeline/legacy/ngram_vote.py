@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.ragged import owners_of, to_cuts
-from ..core.words import comparable, split_words
-from .arrays import Floats
-from .hashing import hash_ngrams
+from ...backends.arrays import Floats
+from ...backends.hashing import hash_ngrams
+from ...core.ragged import owners_of, to_cuts
+from ...core.words import comparable, split_words
 
 _BITS = 21
 ROWS = 2**_BITS

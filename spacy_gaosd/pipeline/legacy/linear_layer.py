@@ -1,16 +1,15 @@
 """What `adapt` saved in pipelines of format 2: a linear shift of each sentence's toxic logit."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
-import srsly
-from thinc.api import Model, deserialize_attr, serialize_attr
+from thinc.api import Model
 
-from ..core.decoding import sigmoid
-from ..core.offsets import overlap_bounds
-from .arrays import Floats
-from .predictions import Prediction, list_words
+from ...backends.arrays import Floats
+from ...backends.predictions import Prediction, list_words
+from ...core.decoding import sigmoid
+from ...core.offsets import overlap_bounds
 
 _LOWEST_LOGIT = -12
 # A word of this weight scores a half by itself, so that a site's own terms are marked.
@@ -20,10 +19,15 @@ _LEAST_TO_MARK = 1.0
 
 @dataclass(frozen=True)
 class LinearLayer:
-    weights: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
-    words: Mapping[str, float] = field(default_factory=dict)
+    weights: Floats
+    words: Mapping[str, float]
     # The label of each text that it learnt from, by the text's hash.
-    learnt: Mapping[int, bool] = field(default_factory=dict)
+    learnt: Mapping[int, bool]
+
+    @classmethod
+    def of(cls, model: Model) -> "LinearLayer":
+        weights, words, learnt = model.attrs.get("site_layer", [[], [], []])
+        return cls(np.array(weights, np.float32), dict(words), dict(learnt))
 
     def applied_to(self, prediction: Prediction) -> Prediction:
         if not self.weights.size or prediction.sentence_logits is None:
@@ -51,16 +55,3 @@ def _list_inputs(prediction: Prediction) -> Floats:
     assert logits is not None and features is not None
     columns = [np.ones(len(logits)), logits.clip(min=_LOWEST_LOGIT), sigmoid(logits)]
     return np.column_stack([*columns, features.any(1), features]).astype(np.float32)
-
-
-@serialize_attr.register(LinearLayer)
-def _save(_: LinearLayer, layer: LinearLayer, name: str, model: Model) -> bytes:
-    return srsly.msgpack_dumps(
-        [layer.weights.tolist(), [*layer.words.items()], [*layer.learnt.items()]]
-    )
-
-
-@deserialize_attr.register(LinearLayer)
-def _load(_: LinearLayer, data: bytes, name: str, model: Model) -> LinearLayer:
-    weights, words, learnt = srsly.msgpack_loads(data)
-    return LinearLayer(np.array(weights, np.float32), dict(words), dict(learnt))

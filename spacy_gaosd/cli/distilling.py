@@ -1,0 +1,144 @@
+"""The commands that make small pipelines from large ones."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..core.errors import InputError
+from ..formats.outputs import (
+    require_replaceable_by_pipeline,
+    save_pipeline,
+    write_json,
+)
+from .options import ASSETS, SOURCES, Assets, Report, Sources
+
+
+def distil(
+    teacher: Annotated[Path, Argument(help="A transformer pipeline, or a teacher's mix.json.")],
+    corpora: Annotated[Path, Argument(help="A folder of .spacy or .jsonl files, for their texts.")],
+    output: Annotated[Path, Argument(help="Where to save the small pipeline.")],
+    encoder: Annotated[str, Option(help="A transformer, in place of the n-gram encoder.")] = "",
+    generated: Annotated[str, Option(help="A folder of generated posts.")] = "",
+    written: Annotated[Path | None, Option(help="A corpus that keeps its own labels.")] = None,
+    foreign: Annotated[Path | None, Option(help="A labelled corpus in other languages.")] = None,
+    most_posts: Annotated[int, Option(min=0, help="Take so many of the folder's. 0 is all.")] = 0,
+    off_limits: Annotated[Path | None, Option(help="A corpus of texts never to learn.")] = None,
+    sources: Annotated[Path | None, Option(help="The table of sources, to credit them.")] = None,
+    swapped: Annotated[int, Option(min=0, help="Excerpts with words swapped.")] = 200_000,
+    epochs: Annotated[int, Option(min=1, help="Passes over the sentences.")] = 5,
+    seed: int = 0,
+    cache: Annotated[Path, Option(help="For labels and checkpoints.")] = Path("training/labels"),
+) -> None:
+    """Train a small pipeline to copy a teacher's scores, or resume doing so."""
+    from ..core.stats import evenly_spaced
+    from ..formats.corpus import read_corpus
+    from ..pipeline.loading import find_tagger
+    from ..training.data.sources import list_sources
+    from ..training.distillation.course import Texts, prepare_lessons, read_posts
+    from ..training.distillation.student import (
+        Recipe,
+        for_any_language,
+        make_student,
+        train_student,
+    )
+    from ..training.provenance import describe_origin
+    from ..training.teacher.teaching import load_teacher
+
+    require_replaceable_by_pipeline(output, inputs=[teacher, corpora])
+    real = read_posts(corpora)
+    texts = Texts(
+        evenly_spaced(real, most_posts or len(real)),
+        # A run without samples leaves the folder empty.
+        read_posts(Path(generated), may_be_empty=True) if generated else [],
+        *(read_corpus(path) if path else [] for path in (written, off_limits, foreign)),
+    )
+    source, recipe = load_teacher(teacher, cache), Recipe(encoder, epochs, seed)
+    pattern = source.pattern
+    if texts.foreign:
+        pattern = for_any_language(pattern, [*texts.real, *texts.foreign])
+    student = make_student(pattern, recipe)
+    model = find_tagger(student).trainable_model()
+    lessons = prepare_lessons(source, model, texts, swapped)
+    loss = train_student(model, lessons, recipe, cache)
+    student.meta["distilled_on"] = counts = {name: len(own) for name, own in lessons.items()}
+    if sources:
+        paths = [*sorted(corpora.rglob("*.spacy")), *filter(None, [written, foreign])]
+        models = filter(None, [encoder, *source.models])
+        student.meta |= describe_origin(models, paths, list_sources(sources))
+    save_pipeline(student, output)
+    print(f"Trained on {sum(counts.values()):,} sentences, to a loss of {loss:.4f}.")
+    print(f"Wrote {output}. Choose its thresholds with `gaosd threshold`.")
+
+
+def quantize(
+    model: Annotated[str, Argument(help="A transformer pipeline's folder or package.")],
+    output: Annotated[Path, Argument(help="Where to save the copy.")],
+    screen: Annotated[str, Option(help="Its distilled form, to clear harmless sentences.")] = "",
+    pieces: Annotated[int, Option(min=0, help="Trim a Unigram vocabulary to this many.")] = 0,
+    texts: Annotated[list[Path] | None, Option(help="A corpus whose pieces to keep.")] = None,
+) -> None:
+    """Save a copy of a pipeline whose encoder runs in int8 on ONNX Runtime."""
+    from ..formats.corpus import read_corpus
+    from ..training.compression import add_screen, to_int8
+
+    require_replaceable_by_pipeline(output, inputs=[model, screen or None])
+    if bool(pieces) != bool(texts):
+        raise InputError("--pieces and --texts go together.")
+    nlp = to_int8(model, pieces, [post.text for path in texts or [] for post in read_corpus(path)])
+    if screen:
+        add_screen(nlp, screen)
+    save_pipeline(nlp, output)
+    print(f"Wrote {output}")
+
+
+def fit_languages(
+    model: Annotated[str, Argument(help="A multilingual pipeline's folder, or its name.")],
+    corpora: Annotated[Path, Argument(help="The folder that `gather-languages` wrote to.")],
+    output: Annotated[Path, Argument(help="Where to save the copy.")],
+    vote: Annotated[bool, Option(help="Without it, only list the languages.")] = True,
+) -> None:
+    """Fit a pipeline's n-gram vote and calibration, and list the languages that pass on dev."""
+    from ..pipeline.loading import load_pipeline
+    from ..training.languages import fitting
+
+    require_replaceable_by_pipeline(output, inputs=[model, corpora])
+    nlp = load_pipeline(model)
+    fitted = fitting.fit_languages(nlp, corpora, with_vote=vote)
+    for language, (auc, is_listed, is_calibrated) in fitted.items():
+        notes = ["listed" if is_listed else "not listed", *is_calibrated * ["calibrated"]]
+        print(f"{language}: dev AUC {100 * auc:.1f}, {', '.join(notes)}.")
+    save_pipeline(nlp, output)
+    print(f"Wrote {output}.")
+
+
+def fit_teacher(
+    model: Annotated[Path, Argument(help="A pipeline that was trained on the data `heads`.")],
+    table: Annotated[Path, Argument(help="Which source's heads mean each label.")] = Path(
+        "configs/mix.yml"
+    ),
+    sources: Sources = SOURCES,
+    assets: Assets = ASSETS,
+    corpora: Annotated[Path, Argument(help="The folder that `gaosd gather` wrote to.")] = Path(
+        "corpus/sites"
+    ),
+    output: Report = Path("training/teacher/mix.json"),
+    earlier: Annotated[str, Option(help="A pipeline to mix in, and to beat.")] = "accurate",
+    detoxify: Annotated[str, Option(help="A classifier to mix in.")] = "unitary/toxic-bert",
+) -> None:
+    """Fit how the teacher's heads, Detoxify's model and an earlier pipeline combine."""
+    from ..training.data.sources import list_sources
+    from ..training.teacher import fitting
+    from ..training.teacher.council import ANSWERS, Council, Members
+    from ..training.teacher.mixing import read_dev, read_table
+
+    heads, members = read_table(table), Members(str(model), earlier, detoxify)
+    dev, unseen = (
+        read_dev(heads, corpora / "dev"),
+        fitting.read_unseen(list_sources(sources), assets),
+    )
+    council = Council(members, output.parent / ANSWERS)
+    report = fitting.fit_teacher(heads, dev, unseen, council.ask_about_texts)
+    report["members"] = members._asdict()
+    write_json(output, report)
+    print(*fitting.format_report(report), f"Wrote {output}", sep="\n")
