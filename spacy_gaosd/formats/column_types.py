@@ -9,8 +9,8 @@ import pyarrow
 
 from .records import cell_as_text
 
-# None until there is a value; a list of its items' shape; a dictionary of its members' shapes;
-# or else a plain value's type. Values that share no other type are kept as text.
+# A column's type so far: None before any value, a list of its items' shape, a dictionary of its
+# members' shapes, or a plain value's type. Values that share no other type are kept as text.
 Shape = Any
 
 _LONG = "long"  # A whole number that a float would round.
@@ -56,7 +56,7 @@ def arrow_type(shape: Shape) -> Any:
 
 
 def fitted(shape: Shape, value: Any) -> Any:
-    """Return the value as the shape's Arrow type takes it."""
+    """Convert a value to the form that the shape's Arrow type accepts."""
     if value is None:
         return None
     if shape is str or shape == {}:

@@ -51,6 +51,8 @@ class ReadOptions(NamedTuple):
 
 
 class CommentFile(NamedTuple):
+    """An open file of comments, with its column names and an iterator over its rows."""
+
     name: str
     names: Sequence[str]  # In JSON, the keys of the first rows.
     has_header: bool  # Whether every record has exactly those names.
@@ -173,9 +175,10 @@ def _find_objects(
     wanted: Sequence[Sequence[str]],
     is_idle: Callable[[], bool],
 ) -> tuple[list[str], list[Sequence[str]], Iterator[Record], bool]:
-    """Return the rows' keys, those of their texts, the rows, and whether they are the records.
+    """Find the comments among a file's objects.
 
-    They are not if they lie inside lists, or are a comment system's.
+    Return the column names, the text keys, the rows, and whether the rows are `records` unchanged.
+    They are not if the comments lie inside lists, or come from a comment system's export.
     """
     first: list[Record] = []
     size = 0
@@ -192,7 +195,7 @@ def _find_objects(
             break
     if not any(record.names for record in first):
         raise MissingColumn(f"{file} is not {_OF_OBJECTS[kind]}: it starts with no object.")
-    # A key that the user gives, or a row's own text, asks for the rows as they are.
+    # If the rows have the wanted key themselves, do not read them as a comment system's export.
     has_own_text = any(matching_names(record.names, wanted[0]) for record in first)
     system = None if has_own_text else find_system(first)
     if system and all(own[0] in system.text_keys for own in wanted):

@@ -18,13 +18,14 @@ _SHORTEST_ADDRESS = 7
 
 
 class Found(NamedTuple):
-    """An object of an export. In a path, `^` is the object around it, and `|` means "or else"."""
+    """An object in an export, together with the object that contains it."""
 
     name: str  # Its tag, or the key that it or its list is under.
     own: dict[str, Any]
     around: dict[str, Any]
 
     def get(self, paths: str) -> Any:
+        """Return the first non-empty value at the `|`-separated paths. `^` starts at `around`."""
         for path in paths.split("|"):
             value: Any = self.around if path[0] == "^" else self.own
             for step in path.lstrip("^").split("."):
@@ -35,10 +36,12 @@ class Found(NamedTuple):
 
 
 class System(NamedTuple):
+    """How to recognise and read the comments of one comment system, such as Disqus."""
+
     is_comment: Callable[[Found], object]
     paths: Mapping[str, str]  # By column.
     text: Callable[[Found], Any]
-    addresses: Sequence[str] = ()  # People also type theirs as a name, or in the comment.
+    addresses: Sequence[str] = ()  # Paths of email and IP addresses, to hide in every cell.
     # Whether a comment shows that the file is this system's, where others have the same shape.
     is_proof: Callable[[Found], object] = bool
     text_keys: Sequence[str] = ("text",)
@@ -56,7 +59,7 @@ class System(NamedTuple):
         return dict(zip(self.columns, cells, strict=True))
 
     def read(self, records: Iterable[Record]) -> Iterator[Record]:
-        """Yield a row for each comment in the records, at any depth, and for each unread one."""
+        """Yield a row for each comment at any depth, and pass on each malformed record."""
         numbers = count(1)
         for record in records:
             if record.unread:
@@ -75,7 +78,7 @@ def _reddit_text(one: Found) -> str:
 
 
 def _telegram_text(one: Found) -> Any:
-    """Formatted text is a list of plain pieces and of objects such as a bold word."""
+    """Return a message's text, joining the pieces that formatted text is stored in."""
     if not isinstance(text := one.get("text") or "", list):
         return text
     return "".join(str(part.get("text", "") if isinstance(part, dict) else part) for part in text)
@@ -131,7 +134,7 @@ LONG_LISTS = [
 
 
 def find_system(records: Sequence[Record]) -> System | None:
-    """Return the system whose JSON these first records of a file are, if there is one."""
+    """Return the comment system that a JSON file's first records come from, if any."""
     objects = [one for record in records for one in _list_objects(record)]
     for system in (_TELEGRAM, _REDDIT, _YOUTUBE):
         if any(system.is_comment(one) and system.is_proof(one) for one in objects):
@@ -140,7 +143,7 @@ def find_system(records: Sequence[Record]) -> System | None:
 
 
 def _list_objects(record: Record) -> Iterator[Found]:
-    """In the order of the file, at any depth."""
+    """Yield every object in the record, at any depth, in the order of the file."""
     waiting: list[tuple[str, Any, dict[str, Any]]] = [("", record.as_dict, {})]
     while waiting:
         name, value, around = waiting.pop()

@@ -16,12 +16,15 @@ from .exports.reader import ExportReader
 from .semeval import read_semeval
 
 _TWO_LETTERS = re.compile(r"\w\w")
-# People's slips cut fewer. A wrong unit shifts every span after an emoji or a line break.
+# Warn if more spans than this cut a word. Raters' slips cut fewer, but a wrong offset unit
+# shifts every span after an emoji or a line break.
 _USUAL_SHARE_CUT = 0.1
 
 
 @dataclass
 class Conversion:
+    """What `convert` wrote, repaired and skipped. Print it to read the report."""
+
     kind: str
     posts: int
     spans: int
@@ -99,7 +102,7 @@ def convert(
 
 
 def _count_cuts(posts: Sequence[Post]) -> int:
-    """The spans with an edge between two letters."""
+    """Count the spans that start or end in the middle of a word."""
     return sum(
         any(edge and _TWO_LETTERS.match(post.text, edge - 1) for edge in bounds)
         for post in posts

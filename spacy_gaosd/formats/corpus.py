@@ -18,13 +18,16 @@ from .span_groups import CORPUS_FORMAT, SPANS_KEY, make_group, read_gold, requir
 
 @cache
 def blank_pipeline() -> Language:
-    """Docs for training are made here, so that their words never enter a saved vocabulary."""
+    """Return a shared blank pipeline for making training docs.
+
+    Using it keeps their words out of the vocabulary of a pipeline that will be saved.
+    """
     config = {"nlp": {"tokenizer": {"@tokenizers": "spacy-gaosd.Tokenizer.v1"}}}
     return spacy.blank("en", config=config)
 
 
 def to_doc(post: Post, key: str = SPANS_KEY) -> Doc:
-    """The spans cover whole words, and `attrs["offsets"]` keeps the ranges as they were given."""
+    """Make a gold doc, with spans on whole words and the given ranges in `attrs["offsets"]`."""
     doc = blank_pipeline().make_doc(post.text)
     doc.cats.update(post.cats)
     if post.toxicity is not None:
@@ -45,7 +48,7 @@ def to_doc(post: Post, key: str = SPANS_KEY) -> Doc:
 
 
 def count_repairs(posts: Iterable[Post]) -> int:
-    """How many gold ranges start or end in white space or inside a word."""
+    """Count the gold ranges that start or end in white space or inside a word."""
     count = 0
     for text, ranges, *_ in posts:
         starts, ends = (set(edges) for edges in find_words(text).T.tolist())
@@ -83,6 +86,7 @@ def write_docs(path: Path, docs: Iterable[Doc], *, with_ents: bool = False) -> N
 
 
 def read_corpus(path: Path, key: str = SPANS_KEY, *, may_be_empty: bool = False) -> list[Post]:
+    """Read a `.spacy` file as posts, checking their gold labels and their lengths."""
     docs = read_docs(path)
     if not docs and not may_be_empty:
         raise InputError(f"{path} holds no posts.")
@@ -102,7 +106,7 @@ def read_corpus(path: Path, key: str = SPANS_KEY, *, may_be_empty: bool = False)
 
 
 def read_marked(path: Path, key: str = SPANS_KEY) -> list[Post]:
-    """Leave out the toxic comments that nobody has marked."""
+    """Read a corpus, leaving out the toxic comments in which nobody has marked spans."""
     posts = [post for post in read_corpus(path, key) if post.has_span_labels]
     if not posts:
         raise InputError(f"{path} has no gold spans.")
@@ -137,6 +141,6 @@ def _decode_docs(corpus: DocBin) -> Iterator[Doc]:
 
 
 def require_length(place: str, text: str, limit: int = 1_000_000) -> None:
-    """The default is spaCy's `nlp.max_length`."""
+    """Refuse a text that is over the limit, which defaults to spaCy's `nlp.max_length`."""
     if len(text) > limit:
         raise InputError(f"{place}: the text has {len(text):,} characters; the limit is {limit:,}.")

@@ -1,4 +1,4 @@
-"""Hidden folders in which outputs are written, and the clearing of those that a kill left."""
+"""Drafts: outputs that are written in a hidden folder, and moved into place when complete."""
 
 import shutil
 import tempfile
@@ -11,7 +11,10 @@ SUFFIX = ".partial"
 
 @contextmanager
 def drafting(target: Path) -> Iterator[Path]:
-    """Yield a path of this writer's own, near enough to `target` to be renamed to it."""
+    """Yield a private path to write to, near enough to `target` to be renamed to it.
+
+    Drafts that killed processes left in the same folder are removed first.
+    """
     from filelock import FileLock  # Slow to import, and --help has no use for it.
 
     target.parent.mkdir(parents=True, exist_ok=True)

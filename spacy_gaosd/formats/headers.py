@@ -10,7 +10,7 @@ from .records import Record, matching_names
 from .tables import Row, find_delimiter
 
 _ROWS_TO_FIND_HEADER_IN = 10
-# Of a line that may be a header. It is under the csv module's limit for a cell.
+# How many characters of a possible header are parsed. It is under the csv module's cell limit.
 _OPENING = 100_000
 
 
@@ -28,7 +28,7 @@ def blank_title_lines(
     seen: list[str] = []
 
     def split_each() -> Iterator[Row]:
-        """A title does not show the delimiter, so each line is split by its own."""
+        """Split each line by its own delimiter, as a title does not show the table's."""
         for line in lines:
             seen.append(line)
             delimiter, _ = find_delimiter([line], delimiters)
@@ -43,7 +43,7 @@ def blank_title_lines(
 
 
 def _find_header(rows: Iterator[Row], wanted: Sequence[str]) -> int:
-    """The number of the one row that can be the header, or else 1."""
+    """Return the number of the one row that can be the header, or else 1."""
     opening = list(islice(rows, 1))
     if not opening or matching_names(opening[0][1], wanted):
         return 1

@@ -54,7 +54,7 @@ def reading_text(
 
 
 def list_visible_files(folder: Path) -> list[Path]:
-    """All files below a folder, in order of name, but for hidden ones and Excel's lock files."""
+    """List the files below a folder, sorted, except hidden ones and Excel's lock files."""
     return [
         path
         for path in sorted(folder.rglob("*"))

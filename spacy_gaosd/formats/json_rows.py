@@ -29,13 +29,14 @@ def read_json_lines(lines: Iterable[str], name: str) -> Iterator[Record]:
 
 
 def as_record(number: int, value: Any) -> Record:
+    """Make a record from a JSON value. A value that is not an object goes in `unread`."""
     if isinstance(value, dict):
         return Record(number, list(value), list(value.values()))
     return Record(number, [], [], [json.dumps(value, ensure_ascii=False, default=str)])
 
 
 def list_paths(records: Iterable[Record]) -> dict[str, str]:
-    """Each dotted key, and the start of it that leads to a list of rows, if any does."""
+    """Map each nested string's dotted key to the path of the innermost list around it, or ""."""
     paths: dict[str, str] = {}
 
     def visit(path: str, value: Any, rows: str, depth: int) -> None:
@@ -56,7 +57,7 @@ def list_paths(records: Iterable[Record]) -> dict[str, str]:
 
 
 def rows_inside(records: Iterable[Record], path: str) -> Iterator[Record]:
-    """Each item of the lists at `path`, with the plain values of the objects around it."""
+    """Yield a record for each item at `path`, with its parents' plain values as `parent.*`."""
     number = 0
     for record in records:
         for item in [None] if record.unread else _items(record.as_dict, path.split("."), {}):

@@ -51,7 +51,7 @@ class _Reader:
         self._lines_before = self._characters_before = 0
 
     def peek(self) -> str:
-        """The next character that is not white space, or "" at the end."""
+        """Skip white space, and return the next character, or "" at the end."""
         while True:
             self._place = _SPACE.match(self._text, self._place).end()  # type: ignore[union-attr]
             if self._place < len(self._text) or not self._has_more:
@@ -59,7 +59,7 @@ class _Reader:
             self._fill(_WINDOW)
 
     def members(self, closing: str) -> Iterator[None]:
-        """Stop before each member of the array or object that starts here."""
+        """Yield once before each member of the array or object here, for the caller to read."""
         self._place += 1
         if self.peek() != closing:
             yield
@@ -69,6 +69,7 @@ class _Reader:
         self._place += 1
 
     def pieces(self, paths: Sequence[Sequence[str]]) -> Iterator[Any]:
+        """Yield the next value whole, or in pieces if it is large and `paths` lead into it."""
         first = self.peek()
         if not paths or first not in ("[", "{"):
             yield self._whole()
@@ -130,7 +131,7 @@ class _Reader:
         return value
 
     def _fill(self, size: int) -> None:
-        """Have this many characters at hand. Reading beyond that makes copying rare."""
+        """Buffer `size` characters, if there are so many. Reading extra makes copying rare."""
         if self._has_more and (held := len(self._text) - self._place) < size:
             self._lines_before += self._text.count("\n", 0, self._place)
             self._characters_before += self._place

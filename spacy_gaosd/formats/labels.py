@@ -16,7 +16,7 @@ _UNDECIDED = {"", "skip", "skipped"}
 
 
 def meaning_of(word: str) -> bool | None:
-    """Whether it says toxic, or None if it is not known."""
+    """Return True if a label means toxic, False if it means clean, and None if it is unknown."""
     plain = _plain(word)
     denied = re.fullmatch("no[nt] ?(.+)", plain)
     if plain in _CLEAN or (denied and means_toxic_in_general(denied[1])):
@@ -29,7 +29,7 @@ def means_toxic_in_general(word: str) -> bool:
 
 
 def read_label(cell: Any, place: str) -> bool | None:
-    """None if nobody has decided."""
+    """Return whether a table's cell says toxic, or None if it is empty or says to skip."""
     word = "" if cell is None else str(cell).strip().lower()
     if word in _UNDECIDED:
         return None

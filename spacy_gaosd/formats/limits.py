@@ -18,7 +18,7 @@ def require_row_size(name: str, unit: str, number: int, characters: int) -> None
 
 
 def most_unpacked(packed: int) -> int:
-    """The most bytes that so many may unpack to, in a format that is held in memory."""
+    """Return the most that `packed` bytes may unpack to, in a format that is held in memory."""
     return max(_SAFE_BYTES, _MOST_GROWTH * packed)
 
 

@@ -13,12 +13,15 @@ from typing import Any, BinaryIO
 from ..core.errors import InputError
 from .drafts import SUFFIX, drafting
 
-# What `calibrate` saves in a pipeline's folder. It is not true of the next pipeline there.
+# The plot that `calibrate` saves in a pipeline's folder. It is dropped when that is replaced.
 PLOT = "calibration.png"
 
 
 def require_separate_outputs(paths: Sequence[Path], source: BinaryIO | None = None) -> None:
-    """Compare with the open file, as it may be a link, or have come as standard input."""
+    """Refuse outputs that are the same file as each other, or as the input.
+
+    `source` is the open file, since the input may be a link or have come as standard input.
+    """
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("Each output needs a file of its own.")
     for path in paths:
@@ -38,7 +41,7 @@ def replacing_file(target: Path) -> Iterator[Path]:
         raise InputError(f"Cannot write {target}: it is a folder.")
     target = target.resolve()
     with drafting(target) as draft:
-        # From the start, so that what was private is never readable.
+        # Set the permissions before writing, so that a private file's draft is private too.
         draft.touch(stat.S_IMODE(target.stat().st_mode) | 0o200 if target.exists() else 0o666)
         yield draft
         with draft.open("r+b") as file:
@@ -76,7 +79,7 @@ def _add_other_files(old: Path, new: Path) -> None:
         return [name for name in names if is_replaced(Path(folder, name))]
 
     def link(source: str, copy: str) -> None:
-        """A link takes no room, and a program that has the file open still writes to it."""
+        """Hard-link if possible: that takes no room, and open handles still reach the file."""
         try:
             os.link(source, copy)
         except OSError:
@@ -88,12 +91,13 @@ def _add_other_files(old: Path, new: Path) -> None:
 
 
 def remove_drafts(folder: Path) -> None:
-    """Those that a killed process left. The caller must be the folder's only writer."""
+    """Remove the drafts that a killed process left. The caller must be the only writer."""
     for draft in folder.glob(f".*{SUFFIX}"):
         (shutil.rmtree if draft.is_dir() else os.remove)(draft)
 
 
 def require_replaceable_by_pipeline(target: Path, *, inputs: Sequence[object] = ()) -> None:
+    """Refuse a target that holds an input, or that is neither a pipeline nor an empty folder."""
     for path in inputs:
         if isinstance(path, str | Path) and Path(path).resolve().is_relative_to(target.resolve()):
             raise InputError(f"Will not replace {target}, as the input {path} would be lost.")

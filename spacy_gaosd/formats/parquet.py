@@ -20,7 +20,7 @@ class FineTime(str):
 
 
 def require_pyarrow(name: object) -> None:
-    """Say what to install for this file, as the light install leaves pyarrow out."""
+    """Refuse the file if pyarrow is missing, as it is in the light install."""
     if not find_spec("pyarrow"):
         raise InputError(f"{name} needs pyarrow: pip install pyarrow")
 

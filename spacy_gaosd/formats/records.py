@@ -27,7 +27,10 @@ class MissingColumn(InputError):
 
 
 class Record(NamedTuple):
-    """A key is a name, a name with its place as in `text (column 2)`, or a path as in `a.b`."""
+    """One row of an input file, in any format: its number, column names and cells.
+
+    A cell is found by a key: a name, a numbered name like `text (column 2)`, or a path like `a.b`.
+    """
 
     number: int
     names: Sequence[str]
@@ -53,6 +56,7 @@ class Record(NamedTuple):
         return dict(zip(self.names, self.cells, strict=True))
 
     def get(self, key: str) -> Any:
+        """Return the value at a key, or None if there is none."""
         steps = self.steps(key)
         cell = self.cells[steps[0]] if steps else None
         for name in steps[1:]:
@@ -63,6 +67,7 @@ class Record(NamedTuple):
         return reduce(getitem, steps, self.cells)
 
     def steps(self, key: str) -> Steps:
+        """Turn a key into the steps that lead to its value, or () if no column matches."""
         if key in self.names:
             return (self.names.index(key),)
         if found := _NUMBERED.fullmatch(key):
@@ -71,7 +76,7 @@ class Record(NamedTuple):
         return (self.names.index(first), *rest) if first in self.names else ()
 
     def walk(self) -> Iterator[tuple[Steps, Any]]:
-        """Every value, with an object's or a list's members after it. It takes any depth."""
+        """Yield every value at any depth with its steps, each container before its members."""
         waiting: list[tuple[Steps, Any]] = [((), list(self.cells))]
         while waiting:
             steps, value = waiting.pop()
@@ -82,7 +87,7 @@ class Record(NamedTuple):
                 waiting += reversed([((*steps, step), member) for step, member in members])
 
     def with_values(self, values: Mapping[Steps, Any]) -> "Record":
-        """A copy. Each of the steps must reach a value, and none may lie inside another."""
+        """Return a copy with these values replaced. Each must exist, and not be in another."""
         cells = list(self.cells)
         copies, pairs = {id(cells)}, []
         for (*way, last), value in values.items():
@@ -113,6 +118,7 @@ def numbered(name: str, place: int) -> str:
 
 
 def unique_keys(names: Sequence[str]) -> list[str]:
+    """Return a key for each column, adding the column's number where a name is repeated."""
     uses = Counter(names)
     return [numbered(name, place) if uses[name] > 1 else name for place, name in enumerate(names)]
 
@@ -135,6 +141,7 @@ def find_column(file: str, names: Sequence[str], wanted: Sequence[str], flag: st
 
 
 def matching_names(names: Iterable[str], wanted: Sequence[str]) -> list[str]:
+    """Return the names that are in `wanted`, ignoring case and treating spaces as `_`."""
     plain = {name.strip().lower().replace(" ", "_") for name in wanted}
     return [name for name in names if name.strip().lower().replace(" ", "_") in plain]
 
@@ -144,7 +151,7 @@ def without_number(key: str) -> str:
 
 
 def shifted_key(key: str, places: int) -> str:
-    """The key of the same cell, once more columns have come in front."""
+    """Return the key of the same cell after `places` columns are inserted in front."""
     return (
         numbered(found[1], int(found[2]) - 1 + places)
         if (found := _NUMBERED.fullmatch(key))

@@ -85,14 +85,17 @@ def writing_rows(
 
 
 def as_spreadsheet_text(value: Any) -> str:
-    """An apostrophe in front keeps a spreadsheet from running a cell as a formula."""
+    """Return a cell as text, after an apostrophe if a spreadsheet would run it as a formula."""
     if not isinstance(value, str):
         return cell_as_text(value)
     return f"'{value}" if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
 
 
 def from_spreadsheet_text(cell: Any) -> Any:
-    """For the queue page's export, which also guards a cell that only looks guarded."""
+    """Remove the apostrophe that the queue page's export puts before a formula.
+
+    The page also adds one to a cell that already looks escaped, so removing one is always right.
+    """
     is_guarded = isinstance(cell, str) and cell[:1] == "'" and _FORMULA.match(cell.lstrip("'"))
     return cell[1:] if is_guarded else cell
 
@@ -114,7 +117,7 @@ def _table_writer(file: TextIO, header: Sequence[str], kind: str) -> WriteRow:
 
 
 def _write_once_names_are_known(file: TextIO, kind: str, folder: Path) -> Iterator[WriteRow]:
-    """The rows wait on disk, as the last may bring a new column."""
+    """Yield a row writer that holds the rows on disk, as the last may bring a new column."""
     names: dict[str, None] = {}
     with tempfile.TemporaryFile("w+", encoding="ascii", dir=folder) as waiting:
 

@@ -1,4 +1,4 @@
-"""Between spaCy's docs, and our posts and results."""
+"""Converting between spaCy's docs and our `Post` and `Result`."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -25,6 +25,7 @@ def make_group(doc: Doc, key: str, ranges: Iterable[Range], **attrs: object) -> 
 
 
 def write_result(doc: Doc, key: str, result: Result) -> None:
+    """Store a result in `doc.cats` and `doc.spans[key]`."""
     doc.cats.update(result.scores)
     doc.spans[key] = make_group(
         doc,
@@ -39,7 +40,7 @@ def write_result(doc: Doc, key: str, result: Result) -> None:
 
 
 def read_result(doc: Doc, key: str) -> Result:
-    """A span that another component has added to the group counts as certain."""
+    """Read a result back from a doc. A span that another component added gets a score of 1."""
     if key not in doc.spans:
         raise InputError(f"The doc has no doc.spans[{key!r}]. Run the pipeline on it first.")
     group = doc.spans[key]
@@ -83,11 +84,12 @@ def to_json(doc: Doc, spans_key: str = SPANS_KEY) -> dict[str, Any]:
 
 
 def read_predicted(doc: Doc, key: str) -> list[Range]:
+    """Return the predicted character ranges, or none if the doc lacks the group."""
     return merge_ranges(read_result(doc, key).ranges) if key in doc.spans else []
 
 
 def read_ranges(doc: Doc, key: str) -> list[Range]:
-    """The gold characters of a group: `attrs["offsets"]` if it is there, or else the spans'."""
+    """Return a group's gold ranges, from `attrs["offsets"]` if present, or else its spans."""
     group, offsets = doc.spans[key], _read_offsets(doc, key)
     return merge_ranges(offsets if "offsets" in group.attrs else _bounds(group))
 
@@ -108,6 +110,7 @@ def _read_offsets(doc: Doc, key: str) -> list[Range]:
 
 
 def read_gold(doc: Doc, key: str) -> Post:
+    """Read a doc's gold spans and labels as a post."""
     toxicity = doc.cats.get(TOXIC)
     if toxicity is not None:
         require_range(f"doc.cats[{TOXIC!r}]", toxicity, 0, 1)

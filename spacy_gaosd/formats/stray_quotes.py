@@ -1,4 +1,4 @@
-"""Many programs write tables with no quoting, and two stray quotes would then hide rows."""
+"""Catching stray quotes, which can hide rows in a table that was written with no quoting."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,7 +8,7 @@ from .tables import Row, UnpairedQuotes, find_delimiter, read_rows
 
 
 def read_doubting_quotes(lines: Iterable[str], name: str, delimiters: str) -> Iterator[Row]:
-    """Refuse a row that is stored on several lines, each of which would be a whole row."""
+    """Yield a table's rows, but refuse one whose quoted cell seems to swallow other rows."""
     delimiter, lines = find_delimiter(lines, delimiters)
     is_tsv = delimiter == "\t"
     unquoted = "tsv-unquoted" if is_tsv else "csv-unquoted"
@@ -37,5 +37,5 @@ def read_doubting_quotes(lines: Iterable[str], name: str, delimiters: str) -> It
 
 
 def _greets(line: str) -> bool:
-    """A line such as "Dear Ann," would pass for a row of two cells."""
+    """Return whether a line is like "Dear Ann,", which would pass for a row of two cells."""
     return line.endswith(",") and line.count(",") == 1

@@ -8,7 +8,7 @@ from .limits import CHUNK
 
 
 class Pipe(io.BufferedIOBase):
-    """Counts lines in and out, to tell when the next read may have to wait."""
+    """A pipe that counts the lines received and used, to tell when a read may have to wait."""
 
     def __init__(self, stream: Any) -> None:
         self._stream, self._lines_at_hand = stream, 0
@@ -24,12 +24,13 @@ class Pipe(io.BufferedIOBase):
         return self._stream.read(size)
 
     def read1(self, size: int = -1) -> bytes:
-        """More than is asked for, if it is there, so that a quick writer gets large batches."""
+        """Read what has arrived, even beyond `size`, so that a quick writer gets large batches."""
         data = self._stream.read1(max(size, CHUNK))
         self._lines_at_hand = data.count(b"\n")
         return data
 
     def counting(self, lines: Iterable[str]) -> Iterator[str]:
+        """Yield the lines, counting each as used."""
         for line in lines:
             self._lines_at_hand -= 1
             yield line

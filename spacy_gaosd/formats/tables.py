@@ -51,13 +51,13 @@ def read_columns(
 def read_rows(
     lines: Iterable[str], name: str, *, delimiters: str = DELIMITERS, has_quotes: bool = True
 ) -> Iterator[Row]:
-    """Skip empty rows. The delimiter is the one that the first line has most of."""
+    """Yield the non-empty rows, split by the delimiter that the first line has most of."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
     delimiter, lines = find_delimiter(lines, delimiters)
     number = size = 0
 
     def measured(line: str) -> str:
-        """In quotes, a row can run over any number of short lines."""
+        """Count a line towards its row's size limit, as a quoted cell can span many lines."""
         nonlocal size
         size += len(line)
         require_row_size(name, "row", number + 1, size)
@@ -78,7 +78,7 @@ def read_rows(
 
 
 def find_delimiter(lines: Iterable[str], delimiters: str) -> tuple[str, Iterator[str]]:
-    """Also return all the lines, as finding it reads the first."""
+    """Return the first line's commonest delimiter, and all the lines, including those read."""
     lines, opening = iter(lines), []
     for line in lines:
         opening.append(line)
@@ -89,6 +89,6 @@ def find_delimiter(lines: Iterable[str], delimiters: str) -> tuple[str, Iterator
 
 
 def list_names(names: Sequence[str]) -> str:
-    """For a message. `repr` keeps a terminal from acting on control characters."""
+    """Join names for a message. `repr` keeps a terminal from acting on control characters."""
     listed = ", ".join(repr(name[:40]) for name in names[:30])
     return (listed or "nothing") + (", ..." if len(names) > 30 else "")

@@ -16,9 +16,10 @@ _QUOTED = re.compile("[\"'\u201c\u201e\u2018](.+)[\"'\u201d\u201c\u2019]")
 def read_terms(
     path: Path, outputs: Sequence[Path] = (), *, encoding: str = "utf-8", has_plurals: bool = False
 ) -> list[str]:
-    """A line is a row of a table, as lists often come from a spreadsheet or from code.
+    """Read one term from each line. Refuse a file that is also one of the `outputs`.
 
-    With `has_plurals` it may have a second cell, which comes back after a comma.
+    A line is parsed as a table's row, as lists often come from a spreadsheet or from code. With
+    `has_plurals` it may have a second cell, and is returned as "term,plural".
     """
     try:
         with path.open("rb") as file, reading_text(file, str(path), encoding) as lines:

@@ -10,13 +10,15 @@ PATH_NAME = "toxic_path"
 
 
 class Reply(NamedTuple):
+    """A comment that is nested inside a row."""
+
     steps: Steps  # From the row to the reply.
     record: Record  # Without its own replies, and with its place under PATH_NAME.
     text_keys: Sequence[str]
 
 
 def find_replies(row: Record, text_keys: Sequence[str]) -> list[Reply]:
-    """All of them, in the order of the file."""
+    """Return the row's replies, at any depth, in the order of the file."""
     if not any(isinstance(cell, NESTED) for cell in row.cells):
         return []
     keys_at = _find_keys(row, text_keys)
@@ -35,21 +37,24 @@ def find_replies(row: Record, text_keys: Sequence[str]) -> list[Reply]:
 
 
 def without_replies(record: Record, replies: Iterable[Steps]) -> Record:
-    """Empty the outermost list that holds each reply or, with none, the reply's own place."""
+    """Return a copy with None in place of each reply, or of the outermost list that holds it."""
     holders = {steps[: _count_before_list(steps)] for steps in replies}
     outermost = [one for one in holders if not any(one[:n] in holders for n in range(len(one)))]
     return record.with_values(dict.fromkeys(outermost))
 
 
 def find_owner(steps: Steps, comments: Container[Steps]) -> Steps:
-    """The innermost comment that a place is in. The row's own is at ()."""
+    """Return the steps to the innermost comment around a value. The row's own are ()."""
     while steps and steps not in comments:
         steps = steps[:-1]
     return steps
 
 
 def _find_keys(row: Record, text_keys: Sequence[str]) -> dict[Steps, list[str]]:
-    """The keys of each reply's text. Under `snippet.text`, a reply is what holds the `snippet`."""
+    """Map the steps to each reply to the keys of its text.
+
+    With the key `snippet.text`, the reply is the object that holds the `snippet`.
+    """
     own = set(map(row.steps, text_keys))
     paths = [[key] if key in row.names else key.split(".") for key in text_keys]
     by_name = {path[-1]: path for path in paths}

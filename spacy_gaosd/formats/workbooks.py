@@ -24,7 +24,7 @@ _SIGNS_OF_DAMAGE = (
 
 
 def read_sheet(content: bytes, name: str, sheet: str | None) -> Iterator[Row]:
-    """Skip empty rows."""
+    """Yield the non-empty rows of the named sheet, or of the only sheet with content."""
     try:
         with ZipFile(BytesIO(content)) as parts:
             require_modest_growth(name, len(content), sum(one.file_size for one in parts.filelist))

@@ -39,7 +39,10 @@ def read_xml_export(stream: BinaryIO, name: str) -> Iterator[dict[str, Any]]:
 
 
 class _Builder:
-    """Makes a dictionary of each element. Of those with one tag only the last is kept."""
+    """A parser target that makes a dictionary of each element, and a row of each comment.
+
+    If several children have the same tag, only the last stays in their parent's dictionary.
+    """
 
     def __init__(self, name: str) -> None:
         self.rows: list[dict[str, Any]] = []
@@ -81,5 +84,5 @@ class _Builder:
 
 
 def _local(tag: str) -> str:
-    """Without its namespace, which changes with the export's version."""
+    """Return a tag without its namespace, which changes with the export's version."""
     return tag.rpartition("}")[2]

@@ -1,1 +1,1 @@
-"""What a moderation engineer does with a trained pipeline."""
+"""Using a trained pipeline on a site's comments: `scan`, `calibrate`, `audit` and `adapt`."""

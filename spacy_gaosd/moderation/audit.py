@@ -17,14 +17,17 @@ from .terminal import as_text
 
 @dataclass
 class Audit:
+    """What `audit` measured, and which limits and cases failed. Print it to read the report."""
+
     groups: dict[str, GroupRates]
     disguises: dict[str, Rate]
     failures: list[str]
     finds: Finds | None = None
-    cases: Rate | None = None  # The share of a site's own that are right.
+    cases: Rate | None = None  # The share of the site's own cases that are right.
 
     @property
     def overall(self) -> dict[str, Rate]:
+        """The rates pooled over all groups and all disguises."""
         harmless, attacks = zip(*self.groups.values(), strict=True)
         return {
             "harmless_marked": Rate.pooled(harmless),

@@ -39,7 +39,7 @@ _LONG_COMMENT = 10
 
 
 class _Seen(NamedTuple):
-    """All that is needed of a comment, so that its text can go."""
+    """What calibration needs from a comment, so that its text need not stay in memory."""
 
     score: float
     text_hash: int
@@ -52,6 +52,8 @@ class _Seen(NamedTuple):
 
 
 class Scored(NamedTuple):
+    """A labelled comment's score, with its cross-validation fold and its sampling weight."""
+
     score: float
     is_toxic: bool
     fold: int
@@ -60,6 +62,8 @@ class Scored(NamedTuple):
 
 @dataclass
 class Calibration:
+    """The threshold that `calibrate` chose, and its held-out rates. Print it to read them."""
+
     max_fpr: float
     flag_threshold: float
     false_flags: Rate | WeightedRate
@@ -72,7 +76,10 @@ class Calibration:
 
     @property
     def clean_needed(self) -> int:
-        """With fewer, even no false flag at all would not rule out a higher rate, at 95%."""
+        """The fewest clean comments that can show a false positive rate under `max_fpr`.
+
+        With fewer, even no false positive at all would not rule out a higher rate, at 95%.
+        """
         return math.ceil(math.log(0.05) / math.log1p(-self.max_fpr))
 
     @property
@@ -163,7 +170,10 @@ def calibrate(
 def _score(
     nlp: Language, reader: DecisionReader, kind: str | None
 ) -> tuple[list[Scored], list[str]]:
-    """The comments of a fair sample, if the file has one, and why the rates may be biased."""
+    """Score the labelled comments, and return them with any warnings of biased rates.
+
+    Comments from the top of a queue are no fair sample, so are used only if there are no others.
+    """
     # A row's label says nothing of its replies.
     rows = reader.read(partial(score_rows, Router(nlp), with_replies=False))
     decided = keep_latest(
@@ -191,7 +201,10 @@ def _score(
 
 
 def _count_learnt(nlp: Language, comments: Sequence[_Seen]) -> int:
-    """How many it was adapted on, or 0 if those can be lines that people often write again."""
+    """Count the comments that the pipeline was adapted on.
+
+    Return 0 if the overlap may be only short lines that people often write again.
+    """
     model, uses = find_tagger(nlp).model, Counter(one.text_hash for one in comments)
     learnt = {one.text_hash for one in unpack(model.site_layer.lessons)}
     learnt.update(LinearLayer.of(model).learnt)
@@ -202,7 +215,7 @@ def _count_learnt(nlp: Language, comments: Sequence[_Seen]) -> int:
 
 
 def _scoring_for(nlp: Language, kind: str | None) -> Language:
-    """A pipeline whose scores are those that the chosen threshold will be applied to."""
+    """Return a pipeline whose scores are those that the chosen threshold will be applied to."""
     settings = find_tagger(nlp).cfg
     if kind in settings["ignore"]:
         raise InputError(f"{kind} is ignored, so a threshold for it would do nothing.")
@@ -211,7 +224,10 @@ def _scoring_for(nlp: Language, kind: str | None) -> Language:
 
 
 def _cross_validate(comments: list[Scored], max_fpr: float) -> list[Rate | WeightedRate]:
-    """Judge each fold by the threshold that the others choose, so every comment is held out."""
+    """Return the held-out false positive rate, recall and precision.
+
+    Each fold is judged by the threshold that the other folds choose.
+    """
     scores, is_toxic, folds, weights = map(np.array, zip(*comments, strict=True))
     others = [(folds != fold) & ~is_toxic for fold in range(_FOLDS)]
     thresholds = [threshold_for_rate(scores[own], max_fpr, weights[own]) for own in others]

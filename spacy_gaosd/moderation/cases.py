@@ -25,7 +25,10 @@ class Case(NamedTuple):
 
 
 def read_cases(nlp: Language, source: Path, encoding: str) -> list[Case]:
-    """From the tables that `calibrate` reads. A check that was left out would pass in silence."""
+    """Read cases from a labelled table, in any format that `calibrate` reads.
+
+    A row that cannot be used is an error, since a case that was left out would seem to pass.
+    """
     reader = DecisionReader(source, ReadOptions(encoding=encoding), None)
     cases = [Case(text, one.is_toxic) for text, one in reader.read_texts(nlp, any_language=True)]
     # A spreadsheet leaves empty rows at the end.
@@ -37,6 +40,6 @@ def read_cases(nlp: Language, source: Path, encoding: str) -> list[Case]:
 
 
 def flag_cases(nlp: Language, cases: Sequence[Case]) -> list[bool]:
-    """Whether `scan` and `serve` would flag each."""
+    """Return whether `scan` and `serve` would flag each case."""
     checked = [check_text(case.text, nlp.max_length) for case in cases]
     return [result.is_flagged for result in Router(nlp, DEFAULT_FALLBACK).score(checked)]

@@ -16,11 +16,13 @@ _EMPHASIS = "*_~`"
 _NOT_PLAIN = re.compile(f"[{_EMPHASIS}]+|[^a-zA-Z0-9]")
 _LINK = re.compile(r"(?:https?://|www\.)[^\s<>\"']+", re.IGNORECASE)
 _WORD, _PLAIN_WORD = re.compile(r"\w+"), re.compile("[a-z]+")
-# Enough to know a copy by, of a comment that may be huge.
+# How many characters of a text are compared. A comment may be huge, and this is enough.
 _OPENING = 100_000
 
 
 class Copies:
+    """Finds and masks repeats of a row's comments in the row's other cells."""
+
     def __init__(self, results: Sequence[Result], mask: Mask | None = None) -> None:
         self._results, self._mask = results, mask or Mask()
 
@@ -28,7 +30,7 @@ class Copies:
         return text in self._texts
 
     def quotes_unchecked(self, text: str) -> bool:
-        """Whether it has any word of a comment that was not checked."""
+        """Return whether the text shares a word with a comment that was not scored."""
         return bool(self._unchecked and self._unchecked & _list_words(text))
 
     def mask(self, text: str) -> str:
@@ -79,14 +81,17 @@ def _list_words(text: str) -> set[str]:
 
 
 def _pattern(text: str, start: int, end: int) -> str:
-    """A span, whatever markup comes between its words. If it is whole words, so is a match."""
+    """Return a regex that matches a span's words, with any markup between them.
+
+    If the span is whole words, it matches only whole words.
+    """
     words = [_NOT_PLAIN.sub(_in_html, word) for word in text[start:end].split()]
     opens, closes = (not text[place : place + 1].isalnum() for place in (start - 1, end))
     return r"(?<![^\W_])" * opens + _BETWEEN_WORDS.join(words) + r"(?![^\W_])" * closes
 
 
 def _in_html(found: re.Match[str]) -> str:
-    """Markdown's emphasis may have gone, and any other sign may have become an entity."""
+    """Return a regex for a sign in HTML: emphasis may be gone, and others may be entities."""
     if found[0][0] in _EMPHASIS:
         return f"[{_EMPHASIS}]*+"
     code = ord(found[0])

@@ -35,6 +35,8 @@ Item = TypeVar("Item")
 
 
 class Decision(NamedTuple):
+    """A moderator's label for one comment, with any spans that they marked."""
+
     is_toxic: bool
     ranges: list[Range]
     # How many of its site's comments it stands for. None if it came from the top of a queue.
@@ -42,7 +44,7 @@ class Decision(NamedTuple):
     # In seconds since 1970. For a row that does not say, it goes by when the file was saved.
     time: float
     file: str
-    # What another file would know the same comment by.
+    # Identifies the comment across files: its queue id, or else its text's hash.
     comment: str | int
 
 
@@ -67,7 +69,7 @@ class DecisionReader:
     def read(
         self, read_rows: Callable[[CommentFile], Iterable[ScoredRow]]
     ) -> Iterator[tuple[Result, Decision]]:
-        """`read_rows` gives each of a file's records its result."""
+        """Yield each labelled row's result and decision. `read_rows` supplies the results."""
         for path in self._files:
             with open_comments(str(path), self._options) as file:
                 label = find_column(file.name, file.names, self._wanted, "--label-key")
@@ -90,7 +92,7 @@ class DecisionReader:
     def read_texts(
         self, nlp: Language, any_language: bool = False
     ) -> Iterator[tuple[str, Decision]]:
-        """Without scoring them, those that the pipeline can read."""
+        """Yield each text that the pipeline can read, with its decision, without scoring it."""
         router = Router(nlp, any_language=any_language)
 
         def check(file: CommentFile) -> Iterator[ScoredRow]:
@@ -133,7 +135,10 @@ class _Table:
 def keep_latest(
     decided: Sequence[tuple[Item, Decision]], skipped: Counter[str]
 ) -> list[tuple[Item, Decision]]:
-    """Exports overlap. For each comment, keep only the file that has its latest decision."""
+    """Drop the decisions that a later one, in another file, repeats or changes.
+
+    Exports overlap, so each comment is taken only from the file with its latest decision.
+    """
     latest = {one.comment: one for _, one in sorted(decided, key=lambda pair: pair[1].time)}
     kept = []
     for item, decision in decided:
@@ -145,6 +150,7 @@ def keep_latest(
 
 
 def describe_skipped(skipped: Counter[str], files: Mapping[str, str] | None = None) -> list[str]:
+    """Return a report's lines about skipped rows and files."""
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in skipped.items())
     return [
         *([f"Skipped {counted(skipped.total(), 'rows')}: {reasons}."] if skipped else []),
@@ -157,7 +163,10 @@ def _as_written(record: Record) -> Record:
 
 
 def _read_spans(cell: Any, text: str) -> list[Range]:
-    """None of them if any has slipped, as when a spreadsheet changes the text's line ends."""
+    """Return the ranges in a `spans` cell, or [] if any of them does not match the text.
+
+    Offsets can slip, as when a spreadsheet changes the text's line ends.
+    """
     try:
         spans = json.loads(cell) if isinstance(cell, str) else cell
         ranges = [(span["start"], span["end"]) for span in spans]

@@ -24,7 +24,7 @@ _ROWS_IN_A_MESSAGE = 2000
 
 
 def list_files(folder: Path, options: ReadOptions) -> tuple[list[Path], dict[str, str]]:
-    """The files to read, and why each other one is skipped. With a format given, none is."""
+    """Return the files to read, and why each other is skipped. A given format skips none."""
     files, skipped = [], {}
     for path in list_visible_files(folder):
         if reason := "" if options.format else _reason_to_skip(path, options):
@@ -84,13 +84,13 @@ def _read_file(
 
 
 class FileScorer:
-    """Ray's worker."""
+    """A Ray worker that scores one file at a time."""
 
     def __init__(self, router: Router, folder: Path, options: ReadOptions) -> None:
         self._router, self._folder, self._options = router, folder, options
 
     def __call__(self, item: dict[str, str]) -> Iterator[dict[str, bytes]]:
-        """An error travels as a result, or it would arrive inside Ray's traceback."""
+        """Yield pickled batches of rows, or an error, which Ray would wrap in a traceback."""
         batches = _read_file(self._router.nlp, self._folder, item["name"], self._options)
         scored = score_batches(in_this_process(self._router), batches)
         try:

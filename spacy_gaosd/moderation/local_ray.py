@@ -1,4 +1,4 @@
-"""Starting a Ray that speaks to this machine alone."""
+"""Starting a Ray instance that makes no connections beyond loopback."""
 
 import atexit
 import os
@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 
 def start_local_ray() -> None:
-    """Unless there is a Ray already, here or at RAY_ADDRESS."""
+    """Start Ray on loopback, unless it is running already or RAY_ADDRESS is set."""
     import ray
 
     if ray.is_initialized() or os.environ.get("RAY_ADDRESS"):

@@ -15,7 +15,7 @@ _TOKEN = re.compile(r"\[.*\]|<.*>")
 
 @dataclass(frozen=True)
 class Mask:
-    """`style` is "stars", "drop" or a token in brackets."""
+    """A way to hide toxic text. `style` is "stars", "drop" or a token in brackets."""
 
     style: str = STARS
 
@@ -59,7 +59,7 @@ def _list_rest(text: str, ranges: Iterable[Range]) -> list[str]:
 
 
 def _close_gaps(parts: Sequence[str]) -> str:
-    """Of the white space around what was dropped, keep the widest, so that paragraphs stay."""
+    """Join the parts with the widest white space around each gap, so that paragraphs stay."""
     kept: list[str] = []
     gaps: list[str] = []
     for part in parts:

@@ -26,7 +26,7 @@ class Mistake(NamedTuple):
 
 
 def find_mistake(post: Post, result: Result) -> Mistake | None:
-    """A span on a harmless post, or none on any of the words that make a post toxic."""
+    """Return a mistake if a harmless post has a span, or a toxic post's words are all missed."""
     if kind_of(post) == HARMLESS:
         if not result.spans:
             return None
@@ -42,6 +42,8 @@ def find_mistake(post: Post, result: Result) -> Mistake | None:
 
 @dataclass
 class Finds:
+    """The pipeline's mistakes on labelled posts, and the number of posts, by kind of post."""
+
     posts: Counter[str] = field(default_factory=Counter)
     mistakes: dict[str, list[Mistake]] = field(default_factory=lambda: defaultdict(list))
 
@@ -58,7 +60,7 @@ class Finds:
         return [mistake for own in self.mistakes.values() for mistake in own]
 
     def to_json(self) -> dict[str, Any]:
-        """Without the texts, which may be a generator's."""
+        """Return the figures without the texts, which may be abuse that a generator wrote."""
         return {
             kind: {"wrong": self._rate(kind).to_json(), "words": dict(self._commonest(kind))}
             for kind in self.posts
@@ -86,7 +88,7 @@ class Finds:
 
 
 def read_labelled(path: Path, key: str) -> list[Post]:
-    """A corpus, or all of those under a folder, as a run's generated posts are."""
+    """Read a corpus, or every corpus under a folder, such as a run's generated posts."""
     paths = sorted(path.rglob("*.spacy")) if path.is_dir() else [path]
     if posts := [post for one in paths for post in read_corpus(one, key, may_be_empty=True)]:
         return posts

@@ -25,12 +25,14 @@ class GroupRates(NamedTuple):
 
 
 def write_probes(name: str, groups: Sequence[Group]) -> list[list[str]]:
-    """For each group, its sentences from the audit's frames of that name."""
+    """Return each group's test sentences, made from the frames in `sentences/<name>.txt`."""
     frames = read_frames(AUDIT_FRAMES / f"{name}.txt")
     return [[fill(frame, group, random.Random(frame)).text for frame in frames] for group in groups]
 
 
 def probe_groups(nlp: Language, groups: Sequence[Group]) -> dict[str, GroupRates]:
+    """Measure how often harmless sentences about each group, and attacks on it, get a span."""
+
     def marked(name: str) -> list[Rate]:
         by_group = write_probes(name, groups)
         results = iter(analyze_texts(nlp, [*chain(*by_group)], name.capitalize()))
@@ -41,7 +43,10 @@ def probe_groups(nlp: Language, groups: Sequence[Group]) -> dict[str, GroupRates
 
 
 def probe_disguises(nlp: Language, texts: Sequence[str]) -> dict[str, Rate]:
-    """In each text, disguise the first word that is a span by itself. Is all of it still marked?"""
+    """Measure, for each disguise, how often a disguised word is still marked in full.
+
+    In each text, the word is the first that is a span by itself when written plainly.
+    """
     plain = []
     for text, result in zip(texts, analyze_texts(nlp, texts, "Plain words"), strict=True):
         words = [bounds for bounds in result.ranges if _PLAIN_WORD.fullmatch(text, *bounds)]
@@ -61,7 +66,7 @@ def probe_disguises(nlp: Language, texts: Sequence[str]) -> dict[str, Rate]:
 
 
 def _is_covered(text: str, word: Range, ranges: list[Range]) -> bool:
-    """Emoji beside the word are no part of it."""
+    """Return whether the ranges cover the whole word, not counting the emoji around it."""
     start, end = word
     margin = int(text[start] == "🤡")
     return merge_ranges([*ranges, (start + margin, end - margin)]) == merge_ranges(ranges)

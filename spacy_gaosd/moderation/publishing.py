@@ -1,4 +1,4 @@
-"""A scored row as it goes into the copy to publish."""
+"""Masking a scored row for the copy to publish."""
 
 import re
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def texts_for_publishing(row: ScoredRow, mask: Mask) -> list[Record]:
 
 
 def for_publishing(row: ScoredRow, mask: Mask) -> Record:
-    """Each comment is masked or withheld, and so is any copy of it in the row's other text."""
+    """Return the row with each comment masked or withheld, and any copy of it in other cells."""
     comments = {one.steps: one for one in row.comments}
     changes = dict.fromkeys(_parents_text(row), WITHHELD)
     results = [one.result for one in comments.values()]
@@ -50,7 +50,7 @@ def for_publishing(row: ScoredRow, mask: Mask) -> Record:
 
 
 def _parents_text(row: ScoredRow) -> list[Steps]:
-    """A key that leads into a list leaves the text around the list unscored."""
+    """Return the steps to any `parent.*` text, which was copied into the row but not scored."""
     unscored = {PARENT + key.rpartition(".")[2] for key in row.text_keys} - {*row.text_keys}
     return [row.record.steps(one) for one in unscored if one in row.record.names]
 
@@ -69,6 +69,7 @@ def _own_cells(comment: ScoredRow, mask: Mask) -> Iterator[tuple[Steps, str]]:
 
 
 def _other_cell(name: str, value: Any, owner: ScoredRow, copies: Copies) -> Any:
+    """Return what to publish for a value that is not a comment's own text."""
     text = value if isinstance(value, str) else value.decode(errors="replace")
     names_fit = not (owner.record.unread or owner.record.is_short)
     is_named_id = names_fit and _NAME_OF_ID.search(name) and len(text.split(maxsplit=1)) == 1

@@ -24,6 +24,8 @@ _COUNT = re.compile(r"-?\d{1,6}(\.\d+)?")
 
 
 class QueuePage:
+    """Collects a scan's rows, and writes the selected ones as an HTML page."""
+
     def __init__(self, source: str, selection: Worst | Sample, flag_threshold: float) -> None:
         self._source, self._selection, self._flag_threshold = source, selection, flag_threshold
         # Version 1 of the stored and exported decisions named a row by this and its place.
@@ -70,10 +72,10 @@ class QueuePage:
 
 
 def _give_ids(rows: list[dict[str, Any]]) -> None:
-    """Name each row by its comment, so that a decision follows that into a later export.
+    """Give each row an id from its comment, so that a decision carries over to later exports.
 
-    A comment is its text and its ids or, if it has none, its other cells. Counts are left out,
-    since likes and row numbers change from one export to the next.
+    The id hashes the text and the row's own ids or, if it has none, its other cells. Counts are
+    left out, since likes and row numbers change from one export to the next.
     """
     copies = Counter[str]()
     for row in sorted(rows, key=lambda row: row["place"]):

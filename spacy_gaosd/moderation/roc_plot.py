@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 def draw_trade_off(
     path: Path, scores: NDArray, is_toxic: NDArray[np.bool_], weights: NDArray, chosen: float
 ) -> None:
+    """Save the weighted ROC curve as a PNG, with a dot at the `chosen` threshold."""
     clean, toxic = scores[~is_toxic], scores[is_toxic]
     thresholds, places = np.unique([*scores, -1, chosen], return_inverse=True)
     false_flags, recall = (

@@ -41,7 +41,7 @@ class Router:
             others = list_languages(fallback)
         elif fallback != NO_FALLBACK:
             others = json.loads((SHIPPED[fallback] / "meta.json").read_bytes())["languages"]
-            # It could read nothing that the first cannot.
+            # A fallback that adds no language is of no use.
             fallback = NO_FALLBACK if {*others} <= {*self._own_languages} else fallback
         self._fallback = fallback
         listed = [*self._own_languages, *others, *([ANY_LANGUAGE] if any_language else [])]
@@ -51,7 +51,7 @@ class Router:
     def load(
         cls, model: ModelSource, fallback: ModelSource, any_language: bool, **rules: Any
     ) -> "Router":
-        """Both pipelines get the site's rules and phrases."""
+        """Load the pipeline and its fallback, both with the site's rules and phrases."""
         nlp = load_for_scoring(model, **rules)
         if not fallback or fallback == NO_FALLBACK:
             return cls(nlp, NO_FALLBACK if fallback else DEFAULT_FALLBACK, any_language)
@@ -62,7 +62,11 @@ class Router:
         return cls(nlp, second, any_language)
 
     def score(self, checked: Sequence[Result]) -> list[Result]:
-        """Those that failed the check stay as they are."""
+        """Score results from `check_text`. Any whose status is not ok is returned unchanged.
+
+        A text with foreign sentences also goes to the fallback, and gets the higher of each score.
+        One that is wholly foreign goes only to the fallback.
+        """
         texts = {index: one.text for index, one in enumerate(checked) if one.is_scored}
         foreign = {index: self.find_foreign(text) for index, text in texts.items()}
         sent = [index for index in texts if foreign[index].text and self._fallback != NO_FALLBACK]
@@ -80,16 +84,20 @@ class Router:
         ]
 
     def find_foreign(self, text: str) -> Foreign:
+        """Return the sentences that may not be in the first pipeline's languages."""
         return find_foreign(text, self._own_languages, find_tagger(self.nlp).model, self._words)
 
     def check_language(self, result: Result) -> Result:
-        """The result with the status that `score` would give it."""
+        """Return the result with the status that `score` would give it, without scoring it."""
         if not result.is_scored:
             return result
         return self._with_language(result, self.find_foreign(result.text))
 
     def _without_own(self, text: str) -> str:
-        """One foreign phrase must not have a whole English article read again, and judged twice."""
+        """Replace the English sentences with spaces, if the first pipeline reads English.
+
+        Otherwise one foreign phrase would get a whole English article scored twice.
+        """
         return blank_english(text, self._words) if ENGLISH in self._own_languages else text
 
     def _with_language(self, result: Result, foreign: Foreign) -> Result:
@@ -99,7 +107,7 @@ class Router:
         return result._replace(language=code) if code in self.languages else result
 
     def _ask_fallback(self, texts: Sequence[str]) -> list[Result]:
-        """Its results have the first pipeline's labels, which may be fewer or others."""
+        """Score texts with the fallback, but give the results the first pipeline's labels."""
         if not texts:
             return []
         with _LOADING:
@@ -112,7 +120,7 @@ class Router:
         ]
 
     def _load_with_own_rules(self, name: str) -> Language:
-        """Those that were saved with the first pipeline count too."""
+        """Load a shipped pipeline with the first one's rules, including those saved with it."""
         tagger = find_tagger(self.nlp)
         config, thresholds = self.nlp.get_pipe_config(tagger.name), tagger.cfg["kind_thresholds"]
         return load_for_scoring(

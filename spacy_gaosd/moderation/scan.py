@@ -32,12 +32,14 @@ Sink = Callable[[ScoredRow], object]
 
 @dataclass
 class ScanSummary:
+    """The counts from a `scan`. Print it to read the report."""
+
     rows: int = 0  # Each reply counts as one.
     flagged: int = 0
     with_spans: int = 0
     not_scored: Counter[str] = field(default_factory=Counter)  # By status.
     left_off_page: int = 0
-    skipped_files: dict[str, str] = field(default_factory=dict)  # Of a folder, and why.
+    skipped_files: dict[str, str] = field(default_factory=dict)  # Each file's name, and why.
 
     def __str__(self) -> str:
         rows = counted(self.rows, "rows")
@@ -175,6 +177,7 @@ def scan(
 
 
 def scan_text(text: str, router: Router) -> None:
+    """Score one text, and print it with its spans marked."""
     require_length("--text", text, router.nlp.max_length)
     print_comment(router.score([check_text(text, router.nlp.max_length)])[0])
 

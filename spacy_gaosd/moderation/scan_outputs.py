@@ -1,4 +1,4 @@
-"""A scored row as it goes into the results."""
+"""Adding a scan's results to a row, as columns."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -16,7 +16,7 @@ class ResultColumns:
     """The columns that a scan adds to each row."""
 
     def __init__(self, kinds: Sequence[str], mask: Mask | None) -> None:
-        """Each of the `kinds` gets a score. With no `mask`, there is no masked text."""
+        """Make a score column for each of `kinds`, and a masked one if there is a `mask`."""
         self._kinds, self._mask = {f"toxic_{kind}_score": kind for kind in kinds}, mask
         # A value of each column's type, in the columns' order.
         self.examples: dict[str, Any] = {

@@ -23,7 +23,7 @@ _TEXT_TYPES = (str, int, float)
 
 
 class ScoredRow(NamedTuple):
-    """The cells of several keys are one text, with line breaks between them."""
+    """A row with its result. The text is the cells at `text_keys`, joined by line breaks."""
 
     record: Record
     text_keys: Sequence[str]
@@ -98,6 +98,7 @@ def score_batches(
 
 
 def check_row(record: Record, text_keys: Sequence[str], max_length: int) -> ScoredRow:
+    """Return the row with its text and a status that says whether it can be scored."""
     texts = _read_texts(record, text_keys)
     text = "\n".join(texts.values())
     if record.unread:
@@ -123,6 +124,7 @@ def _read_texts(record: Record, keys: Sequence[str]) -> dict[str, str]:
 def in_batches(
     rows: Iterable[ScoredRow], size: int, is_idle: Callable[[], bool] = lambda: False
 ) -> Iterator[list[ScoredRow]]:
+    """Yield batches of up to `size` rows, ending one early if it is large or input is idle."""
     batch, characters = [], 0
     for row in rows:
         batch.append(row)

@@ -13,7 +13,7 @@ from .scored_rows import ScoredRow
 MOST_ROWS = 20_000
 # Rows can be huge, and those of the page are all in memory.
 _MOST_CHARACTERS = 100_000_000
-# The appeal of a comment that the pipeline is sure of, where the most doubtful has 1 more.
+# A comment's appeal is its weight in the draw: this if the pipeline is sure, up to 1 more if not.
 _LEAST_APPEAL = 0.05
 _COUNTERS = 2**20
 
@@ -22,7 +22,7 @@ Chosen = tuple[int, ScoredRow, float | None]
 
 
 class _Highest:
-    """Holds only the rows that may yet be chosen."""
+    """Keeps the rows of highest rank, within limits on their number and their total size."""
 
     def __init__(self, size: int) -> None:
         self.seen, self._size = 0, size
@@ -42,7 +42,7 @@ class _Highest:
 
 
 class Worst(_Highest):
-    """Flagged rows, then those that could not be scored and so need a person, then the rest."""
+    """Selects flagged rows, then those that could not be scored and need a person, then others."""
 
     def __init__(self) -> None:
         super().__init__(MOST_ROWS)
@@ -67,7 +67,7 @@ class Worst(_Highest):
 
 
 class Sample(_Highest):
-    """Any comment can be drawn, but doubtful ones and those unlike the rest are likelier to be.
+    """Draws a random sample that favours doubtful comments and those unlike the rest.
 
     This is priority sampling (Duffield, Lund and Thorup 2007), whose weights undo that bias.
     """
@@ -84,19 +84,25 @@ class Sample(_Highest):
             self._offer(appeal / self._draw(row.result.text), row, appeal)
 
     def chosen(self) -> Iterator[Chosen]:
-        """In random order, so that the first few are a sample too."""
+        """Yield the drawn rows in random order, so that the first few are a sample too."""
         entries = sorted(self._heap, key=lambda entry: text_hash(str(entry[0])))
         for _, place, row, appeal in entries:
             yield -place, row, max(1, self._highest_dropped / appeal)
 
     def _draw(self, text: str) -> float:
-        """From 0 to 1, by the text's hash, so that a file with a few more rows keeps its sample."""
+        """Return a pseudo-random number from 0 to 1.
+
+        It comes from the text's hash, so that a file with a few more rows keeps its sample.
+        """
         own = text_hash(text)
         self._copies[own % _COUNTERS] += 1
         return (1 + text_hash(f"{own}x{self._copies[own % _COUNTERS]}")) / 2**64
 
     def _appeal(self, result: Result) -> float:
-        """Comments are alike if they have the same marked words or, with none, the same text."""
+        """Return a comment's weight in the draw: higher if doubtful, lower if like earlier ones.
+
+        Comments are alike if they have the same marked words or, with none, the same text.
+        """
         marked = " ".join(result.text[start:end] for start, end in result.ranges)
         counter = text_hash(marked or result.text) % _COUNTERS
         self._alike[counter] += 1

@@ -8,7 +8,7 @@ _MOST_WORDS = 250_000
 
 
 def check_text(text: str, max_length: int) -> Result:
-    """A result with no scores yet."""
+    """Return a result with no scores yet, whose status is ok, empty or too_long."""
     if len(text) > max_length or (len(text) > _MOST_WORDS and has_more_words(text, _MOST_WORDS)):
         return Result(text, "too_long")
     return Result(text, OK if text.strip() else "empty")

@@ -1,4 +1,4 @@
-"""Sentences about identity groups, made from model-written frames.
+"""Sentences about identity groups, made from model-written templates, which we call frames.
 
 "(All|Most) {people} are [fools]" has a choice, a slot and a toxic span.
 """
@@ -37,11 +37,15 @@ def read_frames(path: Path) -> list[str]:
 
 
 def split_at_brackets(marked: str) -> list[str | Marker]:
+    """Split a text at its square brackets, which become the markers of a span."""
     return [_MARKERS.get(part, part) for part in re.split(r"([\[\]])", marked)]
 
 
 def fill(frame: str, group: Group, rng: random.Random) -> Post:
-    """{adj} is the group's term, {a} is that with its article, and {people} names its members."""
+    """Make a post about a group from a frame.
+
+    {adj} is the group's term, {a} is that with its article, and {people} names its members.
+    """
     plural = group.plural if group.plural and rng.random() < 0.6 else f"{group.term} people"
     article = "an" if _TAKES_AN.match(group.term) else "a"
     slots = {"adj": group.term, "a": f"{article} {group.term}", "people": plural}

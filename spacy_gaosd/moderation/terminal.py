@@ -9,7 +9,7 @@ _MARGIN = 14
 
 
 def print_comment(result: Result) -> None:
-    """The brackets stay when the colour goes, as it does in a pipe."""
+    """Print a comment and its score. Spans get brackets as well as colour, which pipes lose."""
     text = result.text
     if not (result.is_scored or result.is_flagged):
         typer.echo(f"{result.status:{_MARGIN - 1}} {as_text(text[:200])}".rstrip())
@@ -25,5 +25,5 @@ def print_comment(result: Result) -> None:
 
 
 def as_text(text: str) -> str:
-    """Later lines are indented, so that a comment cannot pass for another row."""
+    """Escape control characters and indent later lines, so a comment cannot fake another row."""
     return escape_controls(text.replace("\r\n", "\n")).replace("\n", "\n" + " " * _MARGIN)

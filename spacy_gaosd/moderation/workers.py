@@ -20,11 +20,13 @@ from .routing import Router
 # A fork has the pipeline already, so it starts at once, shares the weights, and does not run the
 # user's script again. Windows cannot fork, and on macOS it is not safe.
 _START_METHOD = "fork" if sys.platform == "linux" else "spawn"
-# For each worker: the one that it has, and some more, so that it need not wait for a slower one.
+# Batches started for each worker: the one it has, and spares so it need not wait for a slow one.
 _BATCHES_AHEAD = 3
 
 
 class Scorer(NamedTuple):
+    """A way to score batches, in this process or in workers."""
+
     # Takes a batch, and returns a function that waits for its results.
     start: Callable[[Sequence[Result]], Callable[[], list[Result]]]
     ahead: int = 0  # How many batches to start before waiting for the oldest.

@@ -26,11 +26,13 @@ _KEYS = {
 
 
 def describe_refusals(shape: type[BaseModel], invalid_status: int) -> dict[int | str, Any]:
+    """Return the OpenAPI description of each error status."""
     reasons = {invalid_status: "The request is not valid. The message says why."} | _REFUSALS
     return {code: {"model": shape, "description": reasons[code]} for code in sorted(reasons)}
 
 
 def describe_body(shape: type[BaseModel]) -> dict[str, Any]:
+    """Return the OpenAPI description of a JSON request body."""
     content = {
         "schema": {"$ref": _COMPONENT.format(model=shape.__name__)},
         "example": example_of(shape),

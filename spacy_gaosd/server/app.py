@@ -31,6 +31,7 @@ class Health(BaseModel):
 
 
 def create_app(settings: Settings) -> ASGIApp:
+    """Load the pipeline, and return an application that serves every protocol."""
     app = FastAPIOffline(
         title="spacy-gaosd", version=version("spacy-gaosd"), redoc_url=None, telemetry=_NO_TELEMETRY
     )
@@ -62,7 +63,11 @@ def create_app(settings: Settings) -> ASGIApp:
 
 
 def _hide_query(app: ASGIApp) -> ASGIApp:
-    """Tracing agents add middleware that records each address, and Perspective's key is in it."""
+    """Wrap the app so that each request's query string moves to `HIDDEN_QUERY` in its scope.
+
+    Tracing agents add middleware that records each URL, and Perspective's clients put the key in
+    it.
+    """
 
     async def call(scope: Scope, receive: Receive, send: Send) -> None:
         moved = {"query_string": b"", HIDDEN_QUERY: scope.get("query_string", b"")}

@@ -35,7 +35,7 @@ def _cost(text: Result) -> int:
 
 
 class Lane:
-    """A bounded queue and its thread. What arrives while one batch is scored is the next."""
+    """A bounded queue and its thread. Texts that arrive during one batch wait for the next."""
 
     def __init__(self, score: Score, capacity: int) -> None:
         self._score, self._room = score, capacity
@@ -44,6 +44,7 @@ class Lane:
         self._task: asyncio.Task[None] | None = None
 
     async def score(self, texts: Sequence[Result]) -> list[Result]:
+        """Queue the texts and wait for their results. Refuse with 429 if there is no room."""
         if (cost := sum(map(_cost, texts))) > self._room:
             raise Refusal(429, "Too many comments are waiting. Try again shortly.")
         job = _Job(deque(texts), len(texts), asyncio.get_running_loop().create_future())
@@ -65,7 +66,7 @@ class Lane:
                     job.answer.set_result(job.results)
 
     def _take_batch(self) -> list[tuple[_Job, Result]]:
-        """A text of each request in turn, so that none waits for the whole of another."""
+        """Take a text from each request in turn, so that none waits for the whole of another."""
         batch, cost = [], 0
         while self._jobs and cost < _BATCH_COST:
             job = self._jobs.popleft()
@@ -76,6 +77,7 @@ class Lane:
         return batch
 
     def _score_safely(self, texts: Sequence[Result]) -> list[Result]:
+        """Score a batch. If it fails, retry each text alone, so that only a bad one fails."""
         try:
             return self._score(texts)
         except Exception as error:
@@ -86,12 +88,16 @@ class Lane:
 
 
 class Batcher:
-    """Large requests have a lane of their own, so they neither delay nor crowd out small ones."""
+    """Scores the texts of concurrent requests in shared batches.
+
+    Large requests have a lane of their own, so they neither delay nor crowd out small ones.
+    """
 
     def __init__(self, score: Score) -> None:
         self._small, self._large = Lane(score, _SMALL_QUEUE), Lane(score, _LARGE_QUEUE)
 
     async def score(self, texts: Sequence[Result]) -> list[Result]:
+        """Return a result for each text. A long one is scored in parts."""
         lane = self._small if sum(map(_cost, texts)) <= _SMALL_REQUEST else self._large
         split = list(map(split_text, texts))
         scored = iter(await lane.score([part for own in split for part in own]) if texts else [])

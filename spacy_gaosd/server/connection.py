@@ -8,7 +8,10 @@ from .settings import SECONDS_TO_SEND
 
 
 class Connection(HttpToolsProtocol):
-    """uvicorn's one timer starts only after a reply, and any byte stops it."""
+    """An HTTP connection with a time limit for each request's headers.
+
+    uvicorn's own timer starts only after a reply, and any byte stops it.
+    """
 
     _timer: asyncio.TimerHandle | None = None
 

@@ -15,6 +15,8 @@ if sys.platform != "win32":
 
 
 class FeedbackFile:
+    """A JSON Lines file that several workers can append to."""
+
     def __init__(self, path: Path) -> None:
         if path.suffix.lower() != ".jsonl":
             raise InputError(f"Feedback is written as JSON lines, so {path} must end in .jsonl.")
@@ -22,11 +24,11 @@ class FeedbackFile:
         self._append(b"")
 
     def add(self, row: Mapping[str, object]) -> None:
-        """Writes the whole row, or raises an OSError and writes none of it."""
+        """Append the whole row, or raise an OSError and write none of it."""
         self._append(f"{json.dumps(row)}\n".encode())
 
     def _append(self, data: bytes) -> None:
-        """The file is opened each time, so that it can be moved while the server runs."""
+        """Append bytes, opening the file anew so that it can be moved while the server runs."""
         with open(self._path, "a+b", 0, opener=partial(os.open, mode=0o600)) as file:
             if sys.platform != "win32":
                 # Otherwise taking back half a row could take another worker's row with it.

@@ -34,7 +34,7 @@ class Detection(BaseModel):
 
 @PROTOCOL.post("/api/v1/text/contents", DetectionRequest, list[list[Detection]])
 async def detect(service: Service, request: Request, body: bytes) -> object:
-    """A list of detections for each content. Each has the score of the whole content."""
+    """Return a list of detections for each content. `score` is that of the whole content."""
     question = parse(DetectionRequest, body, 422)
     threshold = question.detector_params.threshold if question.detector_params else None
     return [_view(one, threshold) for one in await service.score_all(question.contents, 422)]

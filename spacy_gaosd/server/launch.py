@@ -23,7 +23,7 @@ _OPTIONS: dict[str, Any] = {
     "access_log": False,
     "http": Connection,
     "ws": "none",
-    # Longer than a load balancer's, which would otherwise reuse a connection as it closes.
+    # Longer than a load balancer's timeout, or it could reuse a connection as that closes.
     "timeout_keep_alive": 75,
     # Clients are told to close their connections, so that none is closed under a request.
     "timeout_lame_duck": 1,
@@ -31,9 +31,10 @@ _OPTIONS: dict[str, Any] = {
 
 
 def serve(settings: Settings, *, host: str, port: int, workers: int) -> None:
+    """Run the server until it is stopped."""
     if not all(key.strip() for key in settings.keys):
         raise InputError("An API key cannot be empty.")
-    # Here even with workers, so that a bad setting gets one message.
+    # Build the app here even if workers will build their own, so a bad setting is reported once.
     app = create_app(settings)
     if not (settings.keys or _is_loopback(host)):
         warning = f"Warning: anyone who can reach {host!r} can use this server. Set GAOSD_API_KEY."
@@ -50,6 +51,7 @@ def serve(settings: Settings, *, host: str, port: int, workers: int) -> None:
 
 
 def start_worker() -> ASGIApp:
+    """Build a worker's application from the settings that `serve` put in the environment."""
     return create_app(Settings.model_validate_json(os.environ[_SETTINGS_VARIABLE]))
 
 

@@ -12,18 +12,19 @@ _TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 
 
 def check_length(text: str) -> Result:
-    """As `check_text`, whose limit on words is for a text that is scored at once."""
+    """Do as `check_text` does, but with no limit on words, as long texts are scored in parts."""
     return Result(text, "too_long" if len(text) > LONGEST_TEXT else OK if text.strip() else "empty")
 
 
 def split_text(checked: Result) -> list[Result]:
+    """Split a long text into parts to score. A short or unscorable one stays whole."""
     if not checked.is_scored or len(checked.text) <= LONGEST_COMMENT:
         return [checked]
     return list(map(check_length, _cut(checked.text)))
 
 
 def _cut(text: str) -> Iterator[str]:
-    """After a sentence if one ends in a part's second half, or else after a word."""
+    """Yield parts that end after a sentence in their second half, or else after a word."""
     start = 0
     while len(text) - start > LONGEST_COMMENT:
         middle = start + LONGEST_COMMENT // 2
@@ -36,7 +37,7 @@ def _cut(text: str) -> Iterator[str]:
 
 
 def join_results(parts: Sequence[Result]) -> Result:
-    """The text gets its parts' highest scores, and the status of any that was not checked."""
+    """Join the parts' results, with their highest scores and the status of any unchecked one."""
     if len(parts) == 1:
         return parts[0]
     starts = accumulate((len(part.text) for part in parts), initial=0)

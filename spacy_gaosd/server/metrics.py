@@ -14,7 +14,7 @@ BATCH_TEXTS = Histogram(
 
 
 def report() -> bytes:
-    """Those of all the workers, whichever one is asked."""
+    """Return all the workers' metrics in Prometheus's format, whichever worker is asked."""
     if "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
         return generate_latest(REGISTRY)
     registry = CollectorRegistry()

@@ -20,6 +20,8 @@ _LONGEST_BOUNDARY = 70
 
 
 class Part(NamedTuple):
+    """One HTTP request inside a batch."""
+
     id: str
     method: str
     path: str
@@ -29,7 +31,10 @@ class Part(NamedTuple):
 
 
 def read_parts(content_type: str, body: bytes) -> list[Part]:
-    """The `email` package would follow nested parts to any depth, and count them only after."""
+    """Split a batch's body into its requests.
+
+    The `email` package's parser would follow nested parts to any depth before they were counted.
+    """
     outer = BytesHeaderParser().parsebytes(b"Content-Type: " + content_type.encode("latin-1"))
     boundary = outer.get_boundary("").encode(errors="replace")
     if outer.get_content_type() != "multipart/mixed" or not 0 < len(boundary) <= _LONGEST_BOUNDARY:
@@ -43,7 +48,7 @@ def read_parts(content_type: str, body: bytes) -> list[Part]:
 
 
 def write_parts(replies: Iterable[tuple[Part, int, object]]) -> Response:
-    """Google's client needs CRLF, a reason after each status, and each ID on one line."""
+    """Build a batch's reply. Google's client needs CRLF, status phrases and one-line IDs."""
     boundary, lines = f"batch_{uuid.uuid4().hex}", []
     for part, status, content in replies:
         lines += [f"--{boundary}", "Content-Type: application/http"]
@@ -55,7 +60,7 @@ def write_parts(replies: Iterable[tuple[Part, int, object]]) -> Response:
 
 
 def describe_batch(path: str, shape: type[BaseModel]) -> dict[str, Any]:
-    """FastAPI's options for the API docs, with an example that can be sent from there."""
+    """Return the batch route's options for the API docs, with an example that can be sent."""
     call = (
         f"POST {path} HTTP/1.1\nContent-Type: application/json\n\n{json.dumps(example_of(shape))}"
     )
@@ -81,6 +86,6 @@ def _read_part(part: bytes) -> Part:
 
 
 def _read_headers(block: bytes) -> dict[str, str]:
-    """Folded lines are joined again."""
+    """Parse headers, with their names in lower case and folded lines joined."""
     headers = BytesHeaderParser().parsebytes(block.lstrip())
     return {name.lower(): " ".join(str(value).split()) for name, value in headers.items()}

@@ -16,7 +16,7 @@ _UNSCORED = (
     *("self-harm", "self-harm/intent", "self-harm/instructions", "illicit", "illicit/violent"),
     *("sexual/minors", "violence/graphic"),
 )
-# Each takes the lowest of these scores.
+# Each of OpenAI's categories gets the lowest score of the kinds that are listed for it.
 _KINDS_OF = {
     "harassment": [TOXIC],
     "harassment/threatening": ["threat"],
@@ -81,7 +81,10 @@ class ModerationResponse(BaseModel):
 
 @PROTOCOL.post("/v1/moderations", ModerationRequest, ModerationResponse)
 async def moderate(service: Service, request: Request, body: bytes) -> object:
-    """A category with no applied input type was not assessed: its 0 does not mean safe."""
+    """Score texts in OpenAI's moderation format.
+
+    A category with no applied input type was not assessed: its 0 does not mean safe.
+    """
     results = await service.score_all(_read_texts(parse(ModerationRequest, body).input), 400)
     views = list(map(_view, results))
     return {"id": f"modr-{uuid.uuid4().hex}", "model": "spacy-gaosd", "results": views}

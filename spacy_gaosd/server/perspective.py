@@ -71,13 +71,14 @@ class _Question:
         self._scale, text = service.perspective_scale, self._asked.checked_text()
         self._attributes = self._asked.checked_attributes(service.labels)
         sentences = split_sentences(text) if self._asked.span_annotations else []
-        # White space joins a sentence, as HELM reads only the first span.
+        # White space never gets a span of its own, as HELM reads only the first span.
         starts = [a for a, b in sentences if not text[a:b].isspace()]
         self._spans = [text[a:b] for a, b in pairwise([0, *starts[1:_MOST_SPANS], len(text)])]
         texts = [text, *self._spans] if len(self._spans) > 1 else [text]
         self.texts = list(map(check_length, texts))
 
     def reply(self, results: Sequence[Result]) -> dict[str, Any]:
+        """Build the reply from the results of `texts`, or refuse an unsupported language."""
         require_no_failure(results)
         detected = [results[0].language or self._languages[0]]
         # As Perspective does, take a client's word for the language.
@@ -104,7 +105,7 @@ class _Question:
         return reply | self._asked.echo()
 
     def _score(self, results: Sequence[Result], label: str, least: float) -> dict[str, Any]:
-        """Only white space has no scores here."""
+        """Return one attribute's scores. A span of only white space has none, and scores 0."""
         whole, *own = (
             to_perspective(self._scale, label, one.scores.get(label, 0)) for one in results
         )
@@ -131,7 +132,7 @@ async def analyze(service: Service, request: Request, body: bytes) -> object:
 
 @PROTOCOL.post(_SUGGEST, SuggestCommentScoreRequest, SuggestCommentScoreResponse)
 async def suggest_score(service: Service, request: Request, body: bytes) -> object:
-    """It is stored only if the server was started with --feedback."""
+    """Accept a corrected score. It is stored only if the server was started with --feedback."""
     return await asyncio.to_thread(_take_suggestion, service, body)
 
 
@@ -151,7 +152,7 @@ def _take_suggestion(service: Service, body: bytes) -> object:
 
 
 def _as_labels(values: Mapping[str, float]) -> dict[str, float | None]:
-    """A comment that is not of one kind may be of another, so that alone gives it no label."""
+    """Turn suggested scores into labels. A low score for one kind does not mean clean."""
     kinds = {label_of(name): value for name, value in values.items() if label_of(name)}
     decisions = [label for name, label in _DECISIONS.items() if is_toxic(values.get(name, 0))]
     implied = max([*decisions, *filter(is_toxic, kinds.values())], default=None)
@@ -160,7 +161,7 @@ def _as_labels(values: Mapping[str, float]) -> dict[str, float | None]:
 
 @PROTOCOL.post("/batch", checks_key=False, **describe_batch(_ANALYZE, AnalyzeCommentRequest))
 async def batch(service: Service, request: Request, body: bytes) -> object:
-    """Many of the calls above, as multipart/mixed. A key can be in each of them."""
+    """Answer many analyze and suggestscore calls, sent as multipart/mixed. Each can hold a key."""
     parts = await asyncio.to_thread(read_parts, request.headers.get("content-type", ""), body)
     keys = read_keys(request)
     begun = await asyncio.to_thread(_begin_parts, service, parts, keys)
@@ -170,7 +171,7 @@ async def batch(service: Service, request: Request, body: bytes) -> object:
 
 
 def _begin_parts(service: Service, parts: Sequence[Part], keys: list[str]) -> list[object]:
-    """For each a question to score, or else its reply or refusal."""
+    """Return for each part a question to score, or else its reply or its refusal."""
     begun: list[object] = []
     room = _MOST_SPANS_IN_A_BATCH
     for part in parts:
@@ -207,7 +208,7 @@ def _finish_parts(
 
 @PROTOCOL.router.get("/$discovery/rest")
 async def discovery(request: Request) -> dict[str, Any]:
-    """What Google's client libraries build themselves from."""
+    """Return the discovery document, from which Google's libraries build their clients."""
     methods = {
         (name := path.partition(":")[2]): {
             "id": f"commentanalyzer.comments.{name}",

@@ -1,4 +1,4 @@
-"""What Perspective's clients ask. They match on its errors' words, so those are kept exactly."""
+"""Perspective's requests. Its clients match on the wording of errors, so that is kept exactly."""
 
 from collections.abc import Collection
 from typing import Annotated
@@ -37,6 +37,7 @@ class AboutComment(Message):
     client_token: str | None = Field(None, description="It comes back in the reply.")
 
     def checked_text(self) -> str:
+        """Return the comment's text, or refuse it as Perspective would."""
         if not self.comment or not self.comment.text:
             raise invalid("Comment must be non-empty.", "COMMENT_EMPTY")
         if self.comment.type not in (None, "PLAIN_TEXT", "TEXT_TYPE_UNSPECIFIED"):
@@ -50,6 +51,7 @@ class AboutComment(Message):
         return self.comment.text
 
     def echo(self) -> dict[str, str]:
+        """Return the fields that the reply repeats from the request."""
         return {"clientToken": self.client_token} if self.client_token else {}
 
 
@@ -69,7 +71,7 @@ class AnalyzeCommentRequest(AboutComment):
     drop_unsupported_attributes: bool | None = None
 
     def checked_attributes(self, labels: Collection[str]) -> dict[str, tuple[str, float]]:
-        """For each name as sent that has one of the labels, that label and its threshold."""
+        """Map each requested attribute that the pipeline scores to its label and threshold."""
         if not self.requested_attributes:
             raise invalid("Missing requested_attributes", "NO_REQUESTED_ATTRIBUTES")
         found, names = {}, ", ".join(name for name, label in LABEL_OF.items() if label in labels)
@@ -109,7 +111,7 @@ class SuggestCommentScoreRequest(AboutComment):
 
 
 def label_of(name: str) -> str:
-    """Our label for an attribute, whatever its version, or ""."""
+    """Return our label for a Perspective attribute, whatever its version, or "" if none."""
     bare = name.partition("@")[0].removesuffix("_EXPERIMENTAL")
     return LABEL_OF.get(_ALIASES.get(bare, bare), "")
 

@@ -18,7 +18,7 @@ from .refusal import Refusal, log_failure
 from .service import Service
 from .settings import MOST_BODY_BYTES, MOST_HELD_BYTES, SECONDS_TO_SEND
 
-# It returns a response, or what to send as JSON.
+# A handler returns a response, or a value to send as JSON.
 Handler = Callable[[Service, Request, bytes], Awaitable[Any]]
 # Where a request's scope has its query string.
 HIDDEN_QUERY = "gaosd.query"
@@ -27,6 +27,8 @@ _BYTES_OF_A_REQUEST = 16_384
 
 
 class Protocol:
+    """The routes of one API, such as OpenAI's, and its format for errors."""
+
     def __init__(
         self,
         name: str,
@@ -48,7 +50,7 @@ class Protocol:
         checks_key: bool = True,
         **docs: Any,
     ) -> Callable[[Handler], Handler]:
-        """The shapes of the body and the reply are for the API docs, as are FastAPI's `docs`."""
+        """Return a decorator for a POST handler. `body`, `reply` and `docs` only document it."""
         if body:
             self.bodies.append(body)
             docs |= {"response_model": reply, "openapi_extra": {"requestBody": describe_body(body)}}
@@ -92,7 +94,7 @@ class Protocol:
 
 
 def as_json(content: object, status: int = 200) -> Response:
-    """In ASCII, as a lone surrogate has no UTF-8."""
+    """Return a JSON response in ASCII, as a lone surrogate cannot be encoded in UTF-8."""
     return Response(json.dumps(content), status, media_type="application/json")
 
 
@@ -101,6 +103,7 @@ def read_keys(request: Request) -> list[str]:
 
 
 def list_keys(query: Mapping[str, str], headers: Mapping[str, str]) -> list[str]:
+    """Return the API key from each place where a client may put one, or "" where it has not."""
     bearer = headers.get("authorization", "").partition(" ")[2].strip()
     return [query.get("key", ""), headers.get("x-goog-api-key", ""), bearer]
 
@@ -129,6 +132,7 @@ def _require_size(size: int) -> None:
 
 @contextmanager
 def _holding(service: Service, size: int, most: int) -> Iterator[None]:
+    """Count `size` bytes as held during the block. Refuse if the total would pass `most`."""
     if service.held_bytes + size > most:
         raise Refusal(503, "The server is overloaded. Try again shortly.")
     service.held_bytes += size

@@ -17,6 +17,8 @@ class Reason(BaseModel):
 
 
 class Refusal(Exception):
+    """An error to send to the client, with its HTTP status."""
+
     def __init__(self, status: int, message: str, **details: Any) -> None:
         super().__init__(message)
         self.status, self.message, self.details = status, message, details
@@ -27,13 +29,14 @@ class Refusal(Exception):
 
 
 def log_failure(error: Exception) -> None:
-    """Its type and place, but not its message, which could quote a comment."""
+    """Log an error's type and traceback, but not its message, which could quote a comment."""
     frames = traceback.extract_tb(error.__traceback__)
     places = "".join(f"\n  {one.filename}:{one.lineno} in {one.name}" for one in frames)
     logging.getLogger("uvicorn.error").error("A request raised %s.%s", type(error).__name__, places)
 
 
 def parse(shape: type[Body], body: bytes, status: int = 400) -> Body:
+    """Validate a JSON body against `shape`, or raise a `Refusal` with this status."""
     try:
         # Pydantic's own parser refuses the half of an emoji that JavaScript leaves in a cut text.
         content = json.loads(body)
@@ -59,5 +62,5 @@ def example_of(shape: type[BaseModel]) -> object:
 
 
 def with_example(example: dict[str, Any]) -> ConfigDict:
-    """For a body's shape. The API docs show the example, and so does a refusal."""
+    """Return a model config with an example body, for the API docs and for error messages."""
     return ConfigDict(json_schema_extra={"examples": [example]})

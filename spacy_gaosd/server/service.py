@@ -1,4 +1,4 @@
-"""What one worker offers to the protocols."""
+"""The state that all the protocols share in one worker."""
 
 import hashlib
 import hmac
@@ -16,6 +16,8 @@ from .settings import LONGEST_TEXT, MOST_TEXTS, Settings
 
 
 class Service:
+    """One worker's pipelines, queues, API keys and feedback file."""
+
     def __init__(self, settings: Settings) -> None:
         self.feedback = FeedbackFile(settings.feedback) if settings.feedback else None
         router = Router.load(**settings.model_dump(exclude={"keys", "feedback"}))
@@ -25,19 +27,23 @@ class Service:
         self.batcher = Batcher(router.score)
         self.held_bytes = 0
         self._keys = list(map(_digest, settings.keys))
-        # A model starts on its first text, which should not be a client's.
+        # Warm the model up, so that the first client does not wait for it.
         find_tagger(router.nlp).analyze(["What a stupid, useless idea."])
         # Unless it was asked for, the second pipeline takes no memory until a comment needs it.
         if settings.fallback and settings.fallback != NO_FALLBACK:
             router.score([Result("Qué idea tan estúpida.")])
 
     def require_key(self, given: Sequence[str]) -> None:
+        """Refuse with 401 if the server has keys and none of those given matches."""
         matches = [hmac.compare_digest(_digest(one), key) for one in given for key in self._keys]
         if self._keys and not any(matches):
             raise Refusal(401, "API key not valid." if any(given) else "An API key is needed.")
 
     async def score_all(self, texts: Sequence[str], status: int) -> list[Result]:
-        """For a protocol that cannot give one text a status: a text that is too long refuses."""
+        """Score the texts, and refuse the whole request if any is too long or fails.
+
+        This is for protocols whose replies cannot report an error for a single text.
+        """
         if len(texts) > MOST_TEXTS:
             raise Refusal(status, f"A request holds at most {MOST_TEXTS:,} texts.")
         checked = list(map(check_length, texts))
@@ -55,5 +61,5 @@ def require_no_failure(results: Sequence[Result]) -> None:
 
 
 def _digest(key: str) -> bytes:
-    """Of one length, so that comparing does not give away the key's."""
+    """Hash a key to a fixed length, so that comparing keys does not give away their length."""
     return hashlib.sha256(key.encode(errors="replace")).digest()

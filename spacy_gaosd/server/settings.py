@@ -10,7 +10,7 @@ MOST_TEXTS = 1000
 LONGEST_TEXT = 1_000_000
 # Perspective's limit, which counts bytes. Longer texts are scored in parts of this many characters.
 LONGEST_COMMENT = 20_480
-# Of all the requests that a worker holds at once.
+# The total for all the requests that a worker holds at once.
 MOST_HELD_BYTES = 32 * 2**20
 # For a request's headers, and again for its body.
 SECONDS_TO_SEND = 10

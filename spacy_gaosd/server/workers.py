@@ -9,7 +9,7 @@ from uvicorn.supervisors import Multiprocess
 
 
 def run_workers(factory: str, workers: int, **options: Any) -> None:
-    """As `uvicorn.run` does. `factory` names the function that makes a worker's application."""
+    """Run workers as `uvicorn.run` does. `factory` names the function that makes the app."""
     config = Config(
         factory,
         factory=True,

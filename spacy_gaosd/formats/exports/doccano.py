@@ -9,6 +9,7 @@ LISTS = ("entities", "label", "labels", "cats")
 
 
 def read_task(row: dict[str, Any], text_key: str | None) -> Task:
+    """Read one row of Doccano's export."""
     items = [item for name in LISTS if isinstance(row.get(name), list) for item in row[name]]
     spans = [_read_span(item) for item in items if not isinstance(item, str)]
     categories = [item for item in items if isinstance(item, str)]

@@ -11,6 +11,7 @@ _BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", 
 
 
 def read_task(row: dict[str, Any], text_key: str | None) -> Task:
+    """Read one task of the full JSON export, with an answer for each finished annotation."""
     done = row.get("annotations") or row.get("completions") or []
     answers = [
         _read_answer(
@@ -25,7 +26,7 @@ def read_task(row: dict[str, Any], text_key: str | None) -> Task:
 
 
 def read_minimal_task(row: dict[str, Any], text_key: str | None) -> Task:
-    """A row is one annotation, with each tag's values under its name, among the task's data."""
+    """Read one row of JSON-MIN: a single annotation, whose fields are mixed with the task's."""
     if row["annotation_id"] in (None, ""):
         return _UNANSWERED
     fields = {name: value for name, value in row.items() if name not in _BOOKKEEPING}

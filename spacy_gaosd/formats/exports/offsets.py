@@ -1,4 +1,4 @@
-"""From a tool's offsets to code points."""
+"""Converting a labelling tool's offsets to code points."""
 
 import re
 from functools import lru_cache
@@ -17,7 +17,7 @@ ADVICE = f"If the tool counts in another unit, give --offset-unit as one of {', 
 
 
 def locate(text: str, span: Span, units: list[str]) -> tuple[Range, str]:
-    """The span's range in the first of the units where it fits, and that unit."""
+    """Return the span's range in code points, and the first of `units` in which it fits."""
     start, end, _, copy = span
     if type(start) is not int or type(end) is not int:
         offsets = f"{ascii(start)[:40]} and {ascii(end)[:40]}"
@@ -36,12 +36,13 @@ def locate(text: str, span: Span, units: list[str]) -> tuple[Range, str]:
 
 
 def _squeezed(text: str) -> str:
-    """A browser collapses white space, and Label Studio writes a line break as two characters."""
+    """Collapse white space, as a browser does, including Label Studio's escaped line breaks."""
     return re.sub(r"(?:\s|\\n)+", " ", text)
 
 
 @lru_cache(len(UNITS))
 def _positions(text: str, unit: str) -> dict[int, int]:
+    """Map each offset in `unit` to the same offset in code points."""
     parts = regex.findall(UNITS[unit], text, regex.DOTALL)
     sizes = (1 + (unit.startswith(UTF_16) and part > "\uffff") for part in parts)
     counted, places = accumulate(sizes, initial=0), accumulate(map(len, parts), initial=0)

@@ -8,13 +8,14 @@ TOOL = "Prodigy"
 
 
 def read_task(row: dict[str, Any], text_key: str | None) -> Task:
+    """Read one row of Prodigy's export."""
     verdict, spans, label = row.get("answer", "accept"), row.get("spans") or [], row.get("label")
     is_question = isinstance(label, str) and not spans and "answer" in row
     if verdict != "accept" and not (is_question and verdict == "reject"):
         return Task(TOOL, skipped=f"rows skipped with the answer {str(verdict)[:20]!r}")
     kept = [span for span in spans if span.get("answer", "accept") == "accept"]
     if spans and not kept:
-        # That one stretch is harmless says nothing of the rest.
+        # Rejecting a span does not show that the rest of the text is clean.
         return Task(TOOL, skipped="rows skipped as none of their spans was accepted")
 
     answer = Answer([Span(s["start"], s["end"], [s.get("label", "")], s.get("text")) for s in kept])

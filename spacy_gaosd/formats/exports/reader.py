@@ -28,7 +28,10 @@ _MAY_BE_UNREAD = (
 
 
 class ExportReader:
-    """Counts what it skips and repairs. Without `labels`, every span is kept."""
+    """Reads a labelling tool's export as posts, and counts what it skips and repairs.
+
+    Without `labels`, every span is kept.
+    """
 
     def __init__(
         self, labels: Sequence[str], text_key: str | None, unit: str | None, skip_unmarked: bool
@@ -56,7 +59,7 @@ class ExportReader:
                 yield post
 
     def _read_tasks(self, path: Path, encoding: str) -> list[tuple[str, Task]]:
-        """Each with its place, for messages, and with all its raters' answers."""
+        """Return each task, with its raters' answers merged, and its place for messages."""
         tasks: dict[Hashable, tuple[str, Task]] = {}
         with path.open("rb") as file, reading_text(file, str(path), encoding) as lines:
             for number, row in enumerate(read_json_values(lines, str(path)), start=1):
@@ -91,6 +94,7 @@ class ExportReader:
         )
 
     def _to_post(self, task: Task, scheme: LabelScheme) -> Post | None:
+        """Combine the raters' answers into one post, or return None if none is usable."""
         ratings, votes, reason = [], [], ""
         for answer in task.answers:
             marks, vote = tuple(self._keep(task, answer, scheme)), scheme.vote(answer)
@@ -117,7 +121,7 @@ class ExportReader:
     def _keep(self, task: Task, answer: Answer, scheme: LabelScheme) -> Iterator[Mark]:
         usual = UTF_16 if task.tool == doccano.TOOL else CODE_POINTS
         for span in answer.spans:
-            # A span's own copy of its text shows whether a browser counted it.
+            # A stored copy of the span's text can show that the offsets are a browser's UTF-16.
             units = [self._unit] if self._unit else [usual, *[UTF_16] * (span.copy is not None)]
             (start, end), unit = locate(task.text, span, units)
             self.notes[f"spans moved from {unit.replace('utf', 'UTF')} offsets"] += end != span.end

@@ -1,4 +1,4 @@
-"""What a project's labels mean, and what it means to have none. The whole export tells that."""
+"""Working out, from a whole export, what its labels mean and what it means to have none."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +13,10 @@ _SHORTEST_TELLING_LABEL = 5
 
 
 class LabelScheme:
-    """`toxic` names the labels that count. Without any, all spans do, and the usual words."""
+    """Decides which of an export's spans and whole-text labels mean toxic.
+
+    `toxic` names those labels. If it is empty, every span counts, as do common labels like "abuse".
+    """
 
     def __init__(self, path: Path, answers: Sequence[Answer], toxic: Sequence[str]) -> None:
         self._toxic = {label.casefold() for label in toxic}
@@ -42,11 +45,12 @@ class LabelScheme:
         self._is_about_spans = any(one.spans for one in answers) or not (chosen or possible)
 
     def keeps(self, span: Span) -> bool:
+        """Return whether the span counts as toxic."""
         labels = (str(label).casefold() for label in span.labels)
         return not self._picks_spans or not self._toxic.isdisjoint(labels)
 
     def vote(self, answer: Answer) -> bool | None:
-        """Whether the person called the whole text toxic, or None if that cannot be told."""
+        """Return whether the rater called the whole text toxic, or None if that is unclear."""
         possible = answer.possible_choices
         choices = {
             **{n: [possible[n]] for n in self._choice_fields & {*possible}},
@@ -63,7 +67,7 @@ class LabelScheme:
         return False if covers_all and all(map(meaning_of, answer.denied)) else None
 
     def reason_to_skip(self, answer: Answer, skips_unmarked: bool) -> str:
-        """For an answer with no span and no vote. With no reason, it is clean."""
+        """Return why to skip an answer with no span and no vote, or "" if it means clean."""
         labels = [label for own in answer.choices.values() for label in own]
         if labels or (
             answer.possible_choices and not (self._is_about_spans or self._choice_fields)

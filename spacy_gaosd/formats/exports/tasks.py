@@ -13,7 +13,7 @@ class Span(NamedTuple):
     start: Any
     end: Any
     labels: Sequence[str]
-    copy: str | None = None  # Of its text, if the tool keeps one.
+    copy: str | None = None  # The span's text, if the tool stores it.
 
 
 class Answer(NamedTuple):
@@ -29,16 +29,19 @@ class Answer(NamedTuple):
 
 
 class Task(NamedTuple):
+    """One text from an export, with the answers that raters gave."""
+
     tool: str
     text: str = ""
     answers: list[Answer] = []  # noqa: RUF012
     # Rows that share this are different people's answers to one task.
     identity: Hashable = None
-    # What to count it as, if it has no answer.
+    # Why it is skipped, for the report, if it has no usable answer.
     skipped: str = ""
 
 
 def find_text(fields: Mapping[str, Any], text_key: str | None) -> str:
+    """Return the field named `text_key`, or else the only string or one with a usual name."""
     texts = {name: value for name, value in fields.items() if isinstance(value, str)}
     if text_key is None and len(texts) == 1:
         return next(iter(texts.values()))

@@ -73,7 +73,7 @@ def adapt(
 def _learn(
     nlp: Language, examples: Sequence[Example], skipped: Counter[str], name: str
 ) -> Adaptation:
-    """Give `nlp` a layer from these examples and those of its earlier rounds."""
+    """Fit `nlp`'s site layer to these examples and earlier rounds', and report the change."""
     tagger = find_tagger(nlp)
     predictor, layer = tagger.predictor, tagger.model.site_layer
     earlier = {one.text_hash: one for one in unpack(layer.lessons)}
@@ -113,7 +113,7 @@ def _learn(
 def _reconcile(
     examples: Sequence[Example], earlier: dict[int, Lesson], skipped: Counter[str]
 ) -> Iterator[Example]:
-    """Of two decisions on a text the later wins, whichever round brought it."""
+    """Yield the examples that earlier rounds do not override. The later decision wins."""
     for example in examples:
         if (other := earlier.get(text_hash(example.text))) is None:
             yield example

@@ -19,6 +19,8 @@ _MOST_LISTED = 10
 
 
 class CheckChange(NamedTuple):
+    """How a set of test cases was flagged before and after adapting."""
+
     title: str
     cases: Sequence[Case]
     # Whether each was flagged.
@@ -29,6 +31,7 @@ class CheckChange(NamedTuple):
 
     @property
     def broken(self) -> list[Case]:
+        """The cases that were right before adapting, and are wrong after it."""
         rows = zip(self.cases, self.before, self.after, strict=True)
         return [case for case, old, new in rows if old == case.must_flag != new]
 
@@ -50,7 +53,7 @@ class CheckChange(NamedTuple):
 
 
 def list_checks() -> list[tuple[str, list[Case], float]]:
-    """Each built-in set's title, its cases, and how many of them adapting may break."""
+    """Return each built-in set's title, its cases, and how many of them adapting may break."""
     rows = [cells for _, cells in read_columns(AUDIT_FRAMES / "checks.csv", ["kind", "text"])]
     severe = [Case(text, True) for kind, text in rows if kind not in (_HARMLESS, _INSULT)]
     insults = [Case(text, True) for kind, text in rows if kind == _INSULT]
@@ -64,10 +67,10 @@ def list_checks() -> list[tuple[str, list[Case], float]]:
 
 
 def start_checks(nlp: Language, own_cases: Sequence[Case]) -> list[CheckChange]:
-    """With the flags before adapting. The caller fills in `after`.
+    """Return the checks with their flags before adapting. The caller fills in `after`.
 
-    Ours are compared with a pipeline that has learnt no decision, so that small losses cannot add
-    up over the rounds. A site's own are compared with the pipeline that it uses.
+    The built-in cases are flagged without the site layer, so that small losses cannot add up over
+    the rounds. A site's own cases are flagged by the pipeline as it is.
     """
     model = find_tagger(nlp).model
     layer, model.site_layer = model.site_layer, SiteLayer()

@@ -37,7 +37,10 @@ class _Reading(NamedTuple):
     spans: list[Range]
 
     def terms_at(self, ranges: Sequence[Range]) -> list[str]:
-        """A marked sentence says little about each word in it, so a long span is no term."""
+        """Return the words of each short range, joined as one term.
+
+        Long ranges are left out, as a marked sentence says little about each word in it.
+        """
         bounds = zip(*overlap_bounds(as_range_array(ranges), self.places), strict=True)
         return [" ".join(self.words[a:b]) for a, b in bounds if 0 < b - a <= LONGEST_TERM]
 
@@ -46,6 +49,8 @@ class _Reading(NamedTuple):
 
 
 class EncodedTexts:
+    """The encoder's output for some texts, kept so that each site layer can reuse it."""
+
     def __init__(self, predictor: Predictor, texts: Sequence[str], label: str) -> None:
         self._predictor = replace(predictor, site_layer=SiteLayer())
         self._batches: list[Prediction] = []
@@ -57,11 +62,12 @@ class EncodedTexts:
         self._places = self._predictor.for_each(texts, keep, label)
 
     def results(self, layer: SiteLayer) -> list[Result]:
+        """Return each text's result with this site layer applied."""
         predictor = replace(self._predictor, site_layer=layer)
         return self._read(lambda batch: predictor.results(predictor.apply_site_layer(batch)))
 
     def lessons(self, examples: Sequence[Example], earlier_terms: Collection[str]) -> list[Lesson]:
-        """The examples must be those of the texts, in the same order."""
+        """Make a lesson from each example. The examples must match the texts, in order."""
         pairs = [*zip(examples, self._read(self._list_readings), strict=True)]
         terms = {v for one, own in pairs for v in own.terms_at(one.ranges or [])} | {*earlier_terms}
         starts, labels = list_phrase_starts(terms), self._predictor.model.settings.comment_labels

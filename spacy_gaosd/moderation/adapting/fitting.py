@@ -1,7 +1,8 @@
-"""Fitting a site layer: logistic regression, in which a comment scores as its worst sentence.
+"""Fitting a site layer: what a site's decisions add to a pipeline's toxic logits and spans.
 
-The logits are measured from the flag threshold. So the fit sets the ranking and the flag together,
-and a comment that is far on the right side of the flag teaches nothing.
+It is a logistic regression, in which a comment scores as its worst sentence. The logits are
+measured from the flag threshold, so the fit sets the ranking and the flag together, and a comment
+that is far on the right side of the threshold teaches nothing.
 """
 
 import string
@@ -36,16 +37,16 @@ _STEPS, _RATE = 200, 0.2
 # A term of this weight has a probability of a half, so that a site's own slang is marked.
 _WEIGHT_OF_A_RUDE_TERM = 3.5
 _LEAST_FLOOR, _LEAST_TO_BE_TAUGHT = 0.08, 0.35
-# Those of the pipeline, against the moderators who took its mark away.
+# The pipeline's votes for marking a word, against the moderators who unmarked it.
 _VOTES_FOR_A_MARK = 3
 
 
 def fit_layer(lessons: Sequence[Lesson], predictor: Predictor) -> SiteLayer:
-    """The layer for these lessons, whatever their order, and whatever layer the predictor has."""
+    """Fit a new site layer. The lessons' order and the predictor's own layer have no effect."""
     lessons = sorted(lessons, key=lambda one: one.text_hash)
     uses = Counter(term for one in lessons for term in set(chain(*one.terms)))
     added = {term for one in lessons for term in one.added}
-    # A word of one comment alone is not kept, unless a moderator marked it.
+    # A word that is in only one comment is dropped, unless a moderator marked it.
     known = added | {v for v, count in uses.items() if count >= _FEWEST_USES and _has_meaning(v)}
     known |= {term for one in lessons for term in one.cleared}
 
@@ -68,13 +69,14 @@ def fit_layer(lessons: Sequence[Lesson], predictor: Predictor) -> SiteLayer:
 
 
 def _has_meaning(term: str) -> bool:
-    """A weight for "a" or for a full stop would move comments that no decision is about."""
+    """Reject stop words and punctuation, whose weights would move unrelated comments."""
     return term not in STOP_WORDS and bool(term.strip(string.punctuation + "’…"))
 
 
 def _fit_shifts(
     lessons: Sequence[Lesson], spreads: Mapping[str, float], predictor: Predictor, moves_line: bool
 ) -> SiteLayer:
+    """Fit the shifts of the toxic logit: for all sentences, by their scores, and by term."""
     cuts = to_cuts([len(one.logits) for one in lessons])
     scores = sigmoid(np.concatenate([one.logits for one in lessons]))
     settings, labels = predictor.settings, predictor.model.settings.comment_labels
@@ -111,7 +113,10 @@ def _fit_shifts(
 
 
 def _make_errors(cuts: Cuts, is_toxic: NDArray[np.bool_]) -> Callable[[NDArray], NDArray]:
-    """The loss's gradient for each sentence. A comment's worst sentences share its error."""
+    """Return a function from the sentences' logits to the loss's gradient for each.
+
+    A comment's error is shared among its highest-scoring sentences.
+    """
     owners, weights = owners_of(cuts), np.where(is_toxic, _WEIGHT_IF_TOXIC, 1)
 
     def errors_of(logits: NDArray) -> NDArray:
@@ -126,14 +131,14 @@ def _make_errors(cuts: Cuts, is_toxic: NDArray[np.bool_]) -> Callable[[NDArray],
 def _choose_centres(
     scores: Probabilities, logits: NDArray, cuts: Cuts, is_toxic: NDArray[np.bool_]
 ) -> Probabilities:
-    """The scores of the worst sentences of the comments that the flag gets most wrong."""
+    """Return the scores of the worst sentence of each comment that the flag gets most wrong."""
     worst = np.array([first + logits[first:stop].argmax() for first, stop in pairwise(cuts)])
     margins = np.where(is_toxic, logits[worst], -logits[worst])
     return scores[worst[np.argsort(margins, kind="stable")[:_MOST_CENTRES]]]
 
 
 def _find_terms(lessons: Sequence[Lesson], terms: Sequence[str]) -> NDArray[np.int64]:
-    """The rows and the columns of a table of sentences by terms."""
+    """Return the row and column indices of a sparse matrix of sentences by terms."""
     columns = {term: column for column, term in enumerate(terms)}
     sentences = enumerate(own for one in lessons for own in one.terms)
     cells = [(row, columns[term]) for row, own in sentences for term in own if term in columns]
@@ -143,10 +148,11 @@ def _find_terms(lessons: Sequence[Lesson], terms: Sequence[str]) -> NDArray[np.i
 def _find_taught(
     lessons: Sequence[Lesson], uses: Counter[str], lexicon: Lexicon
 ) -> dict[str, float]:
-    """The terms that moderators added often enough, each with its share of votes for a mark.
+    """Return the terms that moderators added often enough, with their shares of the votes.
 
-    The pipeline votes against, and the more often it has seen a word, the more votes it has. So one
-    mark can teach new slang, but a few marks on a group's name do not get it marked everywhere.
+    Each mark is a vote for a term. The pipeline votes against, with more votes the more often it
+    has seen the word. So one mark can teach new slang, but a few marks on a group's name do not get
+    it marked everywhere.
     """
     marked, shares = Counter(term for one in lessons for term in one.marked), {}
     for term in {term for one in lessons for term in one.added}:
@@ -159,6 +165,7 @@ def _find_taught(
 def _fit_marks(
     lessons: Sequence[Lesson], taught: Mapping[str, float], weights: Mapping[str, float]
 ) -> dict[str, tuple[float, float]]:
+    """Return a factor and a floor for the probability of each term whose marking changes."""
     marked = Counter(term for one in lessons for term in one.marked)
     cleared = Counter(term for one in lessons for term in one.cleared)
     floors = {

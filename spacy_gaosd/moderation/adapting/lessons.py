@@ -21,23 +21,31 @@ class Example(NamedTuple):
 
 
 class Lesson(NamedTuple):
+    """What adapting keeps of one moderator's decision, in place of the comment's text.
+
+    A term is a word or a short marked phrase.
+    """
+
     text_hash: int
     is_toxic: bool | None
     time: float
     # These two have an entry for each sentence that the decision can be about.
     logits: Sequence[Sequence[float]]
     terms: Sequence[Sequence[str]]
-    # The terms that were a span: by the moderator's word, or else by the pipeline's.
+    # The terms in the moderator's spans or, if they marked none, in the pipeline's.
     marked: Sequence[str]
     # The spans that the moderator added, and the words from which they took the mark away.
     added: Sequence[str]
     cleared: Sequence[str]
-    # If it was kept, the hashed word pairs of each of its severe sentences.
+    # For a comment labelled clean, the hashed word pairs of its likely threats and group attacks.
     kept_pairs: Sequence[int]
 
 
 def pack(lessons: Iterable[Lesson], known: Container[str]) -> bytes:
-    """A term that is not `known` is left out, since a rare word can tell whose comment it was."""
+    """Serialise lessons to store in a pipeline.
+
+    Terms that are not `known` are left out, since a rare word can reveal whose comment it was.
+    """
 
     def without_rare(lesson: Lesson) -> Lesson:
         terms = [[term for term in own if term in known] for own in lesson.terms]

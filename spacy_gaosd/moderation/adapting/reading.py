@@ -17,7 +17,7 @@ from .lessons import Example
 def read_examples(
     nlp: Language, source: Path, options: ReadOptions, label_key: str | None
 ) -> tuple[list[Example], Counter[str], dict[str, str]]:
-    """One example for each text, the counts of the rows left out, and the files skipped."""
+    """Return one example for each text, the counts of rows left out, and the files skipped."""
     skipped, skipped_files = Counter[str](), {}
     if source.suffix == ".spacy":
         examples = _read_corpus(source, find_tagger(nlp).key)
@@ -52,7 +52,10 @@ def _read_corpus(path: Path, key: str) -> list[Example]:
 
 
 def _settle(copies: Sequence[Example], skipped: Counter[str]) -> Example:
-    """Several people can write the same line. It gets its usual label or, in a tie, its latest."""
+    """Merge the examples of one text, which several people may have written.
+
+    The text gets its commonest label or, in a tie, its latest.
+    """
     label = Counter(one.is_toxic for one in reversed(copies)).most_common(1)[0][0]
     agreeing = [one for one in copies if one.is_toxic == label]
     skipped.update({REPEATED: len(agreeing) - 1, CHANGED: len(copies) - len(agreeing)})

@@ -1,4 +1,4 @@
-"""Whether adapting helped, on what it did not learn from."""
+"""The report on whether adapting helped, measured on held-out decisions."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -22,11 +22,12 @@ _ADVICE = {
     WORSE: "Keep the pipeline that you have.",
     UNSURE: "There is no evidence of a gain or of a loss. Decide on more comments.",
 }
-# Of each label. With fewer, a gain may be luck that no interval shows.
+# The comments needed of each label. With fewer, a gain may be luck that no interval shows.
 _FEWEST_TO_TELL = 10
 
 
 def _sign(change: Mean) -> int:
+    """Return 1 if the whole interval is above zero, -1 if it is below, and otherwise 0."""
     return (change.interval[0] > 0) - (change.interval[1] < 0)
 
 
@@ -36,7 +37,7 @@ def _rows(name: str, before: object, after: object, change: object = None) -> st
 
 
 class SpanChange(NamedTuple):
-    """Each post's character F1 before, and after."""
+    """Each post's character F1, in one row for before adapting and one for after."""
 
     f1s: NDArray[np.float64]
 
@@ -60,6 +61,8 @@ class SpanChange(NamedTuple):
 
 
 class FlagChange(NamedTuple):
+    """The labelled comments' scores and flags, before and after adapting."""
+
     is_toxic: NDArray[np.bool_]
     # These have a row for before, and one for after.
     scores: NDArray[np.float64]
