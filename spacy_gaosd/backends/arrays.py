@@ -1,4 +1,4 @@
-"""Weights as NumPy arrays, saved as torch's are, and the layers that need them."""
+"""Weights as NumPy arrays, saved in the same format as the torch models', and basic layers."""
 
 from typing import Any, Self, cast
 
@@ -15,7 +15,7 @@ NO_WEIGHTS = "The tagger has no weights. Call nlp.initialize() or load a pipelin
 
 
 class Arrays(Shim):
-    """Reads and writes the bytes of `models.saving.make_shim`."""
+    """Named weights in a thinc shim, with the same saved bytes as `models.saving.make_shim`."""
 
     def __init__(self, dtype: type = np.float32) -> None:
         super().__init__(None)
@@ -43,9 +43,9 @@ class Arrays(Shim):
 
 
 def highest_of_rows(rows: Floats, cuts: Cuts) -> Floats:
-    """Each column's highest in each `rows[cuts[i]:cuts[i + 1]]`, or zeros if that is empty."""
+    """Return the column maxima of each `rows[cuts[i]:cuts[i + 1]]`, or zeros if that is empty."""
     highest, sizes = np.zeros((len(cuts) - 1, rows.shape[1]), rows.dtype), np.diff(cuts)
-    # Runs of one size at a time, which is several times as fast as `reduceat` over rows.
+    # Taking all groups of one size together is several times as fast as `reduceat` over rows.
     for size in np.unique(sizes[sizes > 0]):
         own = np.flatnonzero(sizes == size)
         highest[own] = rows[cuts[own] + np.arange(size)[:, None]].max(0)
@@ -53,7 +53,7 @@ def highest_of_rows(rows: Floats, cuts: Cuts) -> Floats:
 
 
 def mean_of_rows(rows: Floats, cuts: Cuts) -> Floats:
-    """The mean of each `rows[cuts[i]:cuts[i + 1]]`, or zeros if that is empty."""
+    """Return the mean of each `rows[cuts[i]:cuts[i + 1]]`, or zeros if that is empty."""
     if not len(rows):
         return np.zeros((len(cuts) - 1, rows.shape[1]), np.float32)
     return NumpyOps().reduce_mean(cast(Any, rows), cast(Any, np.diff(cuts).astype(np.int32)))

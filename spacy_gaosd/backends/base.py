@@ -1,4 +1,4 @@
-"""What the component asks of its model, whether that runs in NumPy or in torch."""
+"""The interface of the component's model (the tagger), whether that runs in NumPy or in torch."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ from .site_layer import SiteLayer
 @dataclass(frozen=True)
 class TaggerSettings:
     read_disguises: bool
-    # How many units' loss a comment's label, or a span's type, is worth.
+    # The weights in the loss of a comment's label and of a span's type, where one unit weighs 1.
     comment_weight: float
     type_weight: float
     comment_score: str
@@ -55,12 +55,15 @@ class TaggerSettings:
 
     @property
     def span_types(self) -> Sequence[str]:
-        """Only a model that reads sentences has the last, so older weights keep their shape."""
+        """The span types. Only models that read sentences have the last, so older weights fit."""
         return SPAN_TYPES if self.reads_sentences else SPAN_TYPES[:-1]
 
 
 class BaseTagger(Model):
-    """Its one layer is the encoder, and its one shim holds the heads. Both kinds save alike."""
+    """The base of the NumPy and torch taggers, which save in the same format.
+
+    Its one thinc layer is the encoder, and its one shim holds the heads.
+    """
 
     def __init__(
         self,
@@ -86,14 +89,16 @@ class BaseTagger(Model):
         self.attrs["decisions"] = layer
 
     def learn_lexicon(self, posts: Iterable[Post]) -> None:
-        """Add to the words that it knows."""
+        """Add the posts' words to the lexicon, if the model reads disguises."""
         if self.settings.read_disguises:
             self.attrs["lexicon"] = self.attrs["lexicon"].joined_with(Lexicon.learn(posts))
 
     def split(self, texts: Sequence[str]) -> Pieces:
+        """Undo the texts' disguises and tokenize them. The ranges refer to the original texts."""
         return self.split_plain(list(map(self.read, texts)))
 
     def read(self, text: str) -> PlainText:
+        """Return the text with its markup and disguises undone, if the model reads disguises."""
         text, settings = replace_lone_surrogates(text), self.settings
         if not settings.read_disguises:
             return PlainText(text, [])
@@ -116,15 +121,15 @@ class BaseTagger(Model):
         raise NotImplementedError
 
     def head_weights(self) -> Mapping[str, Floats]:
-        """At least those of the comment head."""
+        """Return the heads' weights by name, or at least those of the comment head."""
         raise NotImplementedError
 
     def use_gpu(self) -> None:
-        """Move there, if there is one and this kind of model can."""
+        """Move the model to the GPU, if there is one and this kind of model can use it."""
 
 
 def not_called(model: object, X: object, is_train: bool) -> NoReturn:
-    """The forward pass that thinc asks for."""
+    """Stand in for the forward pass that thinc requires of an encoder, which is never called."""
     raise NotImplementedError("The tagger calls split() and encode().")
 
 
@@ -139,7 +144,7 @@ def _load_lexicon(_: Lexicon, data: bytes, name: str, model: Model) -> Lexicon:
 
 
 def read_saved_lexicon(path: Path) -> Lexicon:
-    """From a tagger's saved model, without building it."""
+    """Read the lexicon from a tagger's saved model file, without building the model."""
     with path.open("rb") as file:
         # The attributes come before the weights, which are most of the file.
         parts = srsly.msgpack.Unpacker(file, raw=False, strict_map_key=False)
@@ -154,11 +159,13 @@ Value = TypeVar("Value")
 
 
 class Cached(Generic[Value]):
+    """A cache of one value. A pickled or copied one starts empty."""
+
     def __init__(self) -> None:
         self._made: list[tuple[object, Value]] = []
 
     def get(self, source: object, make: Callable[[], Value]) -> Value:
-        """Make the value again if its source has changed."""
+        """Return the cached value, and call `make` first if it is missing or `source` changed."""
         if not self._made or self._made[0][0] != source:
             self._made = [(source, make())]
         return self._made[0][1]

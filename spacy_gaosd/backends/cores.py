@@ -12,7 +12,7 @@ _QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
 
 
 def count_threads() -> int:
-    """`OMP_NUM_THREADS` if it is set, or else the cores, up to a container's CPU quota."""
+    """Return `OMP_NUM_THREADS` if set, or else the number of cores, up to a container's quota."""
     if (wanted := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
         return max(1, int(wanted))
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
@@ -20,7 +20,7 @@ def count_threads() -> int:
 
 
 def _read_quota() -> int | None:
-    """In cores, rounded up. Where there is no quota, v2 says "max" and v1 says -1."""
+    """Return the CPU quota in cores, rounded up, or None. No quota is "max" in v2 and -1 in v1."""
     for names in _QUOTA_FILES:
         with suppress(OSError):
             quota, period = " ".join((_CGROUP / name).read_text() for name in names).split()

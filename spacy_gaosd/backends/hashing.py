@@ -9,7 +9,7 @@ MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def hash_ngrams(letters: NDArray[np.uint64], longest: int) -> Iterator[tuple[int, NDArray]]:
-    """Each size, and the hash of the n-gram at each letter. Saved weights rely on it."""
+    """Yield each n-gram size, and the hash at each letter. Saved weights rely on these values."""
     rolling = np.zeros_like(letters)
     for size in range(1, longest + 1):
         rolling = (rolling + np.roll(letters, 1 - size)) * MULTIPLIER

@@ -1,4 +1,4 @@
-"""The heads' forward passes. Those of the same names in `models.heads` train them."""
+"""The heads' forward passes in NumPy. `models.heads` has the torch versions, for training."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -14,13 +14,13 @@ from .arrays import Arrays, Floats, highest_of_rows, mean_of_rows
 
 COMMENT_SCORES = ("top", "mean", "summary", "sentences", "smooth_max")
 EMPTY_LOGIT = -20.0
-# So that the odds fit in a float32.
+# Logits are clipped to this, so that the odds fit in a float32.
 WIDEST_LOGIT = 60.0
-# Skoltech takes the mean over all pieces, which a long harmless text would wash out.
+# "top" pools only this many units. Skoltech's mean over all is diluted by a long harmless text.
 TOP_UNITS = 8
-# Left free, gamma falls below 1, and many mild words then outscore one plain insult.
+# Without this floor, gamma falls below 1, and many mild words then outscore one plain insult.
 _LEAST_GAMMA = 2
-# Adam moves a weight by about the learning rate a step, and these three have far to go.
+# Speeds up alpha, beta and gamma, which have far to go, as Adam steps by about the learning rate.
 _SPEED = 10
 
 
@@ -72,11 +72,12 @@ def _hidden(weights: Arrays, features: Floats, pieces: Pieces) -> Floats:
 
 
 def pool_sentences(features: Floats, cuts: Cuts) -> Floats:
+    """Return each sentence's mean and maximum features, side by side."""
     return np.hstack([mean_of_rows(features, cuts), highest_of_rows(features, cuts)])
 
 
 def score_sentences(weights: Arrays, features: Floats, cuts: Cuts) -> Floats:
-    """Logits of shape (sentences, labels), by whichever head of `models.sentence_head` is saved."""
+    """Return logits of shape (sentences, labels), from either head of `models.sentence_head`."""
     if "comment.hidden.weight" in weights.by_name:
         hidden = weights.linear("comment.hidden", pool_sentences(features, cuts))
         logits = weights.linear("comment.output", hidden.clip(min=0))
@@ -89,7 +90,7 @@ def score_sentences(weights: Arrays, features: Floats, cuts: Cuts) -> Floats:
 
 
 def pooling_terms(kind: str, shifts: Any, exp: Callable) -> tuple[Any, Any, Any]:
-    """Alpha, beta and gamma of alpha + beta * mean(p ** gamma), from an array or a tensor.
+    """Return alpha, beta and gamma of alpha + beta * mean(p ** gamma), as arrays or tensors.
 
     Beta stays positive, so that a more toxic word never lowers the score.
     """
@@ -106,7 +107,7 @@ def score_comments(
     cuts: Cuts,
     summaries: Floats,
 ) -> Probabilities:
-    """Of shape (texts, labels). See `models.comment_head.CommentHead`."""
+    """Return probabilities of shape (texts, labels). See `models.comment_head.CommentHead`."""
     columns = []
     if kind != "summary":
         alpha, beta, gamma = pooling_terms(kind, weights["comment.shifts"], np.exp)

@@ -22,7 +22,7 @@ from .windows import Padded, WindowReader
 
 
 class Int8Weights(Shim):
-    """Compressed, as the weights use only part of their range."""
+    """Quantized weights. They are saved compressed, as they use only part of int8's range."""
 
     def __init__(self, by_name: Mapping[str, NDArray] | None = None) -> None:
         super().__init__(None)
@@ -38,7 +38,10 @@ class Int8Weights(Shim):
 
 
 class Int8Encoder(Model):
-    """`gaosd quantize` fills it in. In format 1 the graph holds the weights, and has no config."""
+    """A quantized transformer encoder, whose graph and weights come from `gaosd quantize`.
+
+    In format 1, the graph holds the weights, and no transformer config is saved.
+    """
 
     def __init__(self, weights: Int8Weights | None = None) -> None:
         attrs = {"graph": b"", "graph_weights": [], "tokenizer": "", "reader": {}, "config": ""}
@@ -58,6 +61,7 @@ class Int8Encoder(Model):
         return split_into_subwords(joined, self.subwords)
 
     def encode(self, pieces: Pieces) -> tuple[Floats, Floats]:
+        """Return a vector for each piece, and a summary vector for each text."""
         session = self._session.get(
             (self.attrs["graph"], id(self.weights.by_name)), self._start_session
         )
@@ -66,7 +70,7 @@ class Int8Encoder(Model):
         def run(batch: Padded) -> Floats:
             return np.concatenate(session.run(None, {"ids": batch[0], "mask": batch[1]})[0])
 
-        # A batch for each thread, as many of ONNX Runtime's operators do not share out their work.
+        # Each thread runs its own batch, as many of ONNX Runtime's operators use only one thread.
         threads = count_threads() if os.getpid() == self._home_process else 1
         with ThreadPoolExecutor(threads) as pool:
             flat = np.concatenate(list(pool.map(run, batches)))

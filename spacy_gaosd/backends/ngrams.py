@@ -23,7 +23,7 @@ DILATIONS = (1, 2, 4)
 
 
 class NgramEncoder(Model):
-    """Its pieces are words. It is saved in half precision, to keep the fast pipeline small."""
+    """The NumPy n-gram encoder, whose pieces are words. It is saved in float16 to stay small."""
 
     def __init__(self, rows: int, width: int, dropout: float) -> None:
         require_range("rows", rows, 16)
@@ -37,6 +37,7 @@ class NgramEncoder(Model):
         return split_into_words(joined)
 
     def encode(self, pieces: Pieces) -> tuple[Floats, Floats]:
+        """Return a vector for each word, and their mean for each text."""
         weights, table = self.weights, self.weights["table"]
         rows, starts = find_rows(pieces.vocabulary, len(table))
         vectors = mean_of_rows(table[rows], np.append(starts, len(rows)))
@@ -67,21 +68,25 @@ def split_into_words(joined: RaggedText) -> Pieces:
 
 
 def lay_out(pieces: Pieces) -> tuple[NDArray[np.int64], int]:
-    """Each word's place in one sequence, and its length. The gaps between texts stay at zero."""
+    """Return each word's position in one long sequence, and that sequence's length.
+
+    Texts are separated by gaps that stay at zero, so that no convolution mixes two texts.
+    """
     gap = max(DILATIONS)
     places = np.arange(len(pieces.ids)) + gap * (1 + owners_of(pieces.cuts))
     return places, len(pieces.ids) + gap * (len(pieces.cuts) + 1)
 
 
 def find_rows(words: Sequence[str], n_rows: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return the embedding rows of all words' features, and the index of each word's first."""
     hashes, starts = hash_words(words)
     return (hashes % np.uint64(n_rows)).astype(np.int64), starts
 
 
 def hash_words(words: Sequence[str]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
-    """Return the hashes of all words' features, and where each word's start.
+    """Return the hashes of all words' features, and the index of each word's first hash.
 
-    A word's features are its n-grams in lower case, itself twice over, and its letter case.
+    A word's features are its lower-case n-grams, two hashes of the whole word, and its letter case.
     """
     framed = [f" {word[:_LONGEST_WORD].lower()} " for word in words]
     cuts = to_cuts(list(map(len, framed)))

@@ -12,19 +12,21 @@ from .arrays import Floats
 
 
 class Prediction(NamedTuple):
+    """The model's raw output for a batch, before thresholds and a site's rules are applied."""
+
     pieces: Pieces
     scores: UnitScores
     type_logits: Floats  # (pieces, types)
     summaries: Floats  # (texts, width)
     sentence_logits: Floats | None = None  # (sentences, labels)
-    # What a legacy sentence head reads. Zeros where the screen cleared the sentence.
+    # The pooled input of a legacy sentence head. Zeros where the screen cleared the sentence.
     sentence_features: Floats | None = None
 
 
 def list_words(pieces: Pieces) -> tuple[list[str], NDArray[np.int64]]:
-    """Each word as the model read it, in lower case, and the sentence that it is in.
+    """Return each word as the model read it, in lower case, and the index of its sentence.
 
-    To a model that does not read sentences, each text is one.
+    If the model does not read sentences, each text counts as one.
     """
     wholes, parts, starts = pieces.by_word
     # A reading can be a part of a word, as the reference in "id&#105;ot" is.

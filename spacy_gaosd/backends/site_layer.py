@@ -1,6 +1,7 @@
-"""What a site's decisions have taught: a shift of each sentence's toxic logit, and words to mark.
+"""The site layer: what `gaosd adapt` has learnt from a site's moderation decisions.
 
-The weights below it stay as they were, so the kinds' scores do too.
+It shifts each sentence's toxic logit, and changes which words are marked. The model's own weights
+do not change, so neither do the scores of the kinds.
 """
 
 import zlib
@@ -19,7 +20,7 @@ from ..core.offsets import overlap_bounds
 from .predictions import Prediction, list_words
 
 LONGEST_TERM = 4  # In words.
-# How far apart two sentences' scores can be, and a decision on one still speak of the other.
+# The width of the Gaussian kernel over which a decision affects sentences with similar scores.
 _REACH = 0.4
 _HALF_SUSPECT = 0.1
 _SEVERE_KINDS = ("threat", "identity_attack")
@@ -30,22 +31,28 @@ _SHARED_PAIRS = 2 / 3
 
 @dataclass(frozen=True)
 class SiteLayer:
-    # It is never negative: that most comments are clean does not show that abuse is allowed.
+    """A site's learnt corrections, which are applied to the model's predictions."""
+
+    # A general shift. It is never negative, as many clean comments do not show that abuse is fine.
     raised_by: float = 0.0
-    # The scores of some decided sentences, and the shift of those that score like each.
+    # The scores of some decided sentences, and for each the shift of sentences that score like it.
     centres: Sequence[Sequence[float]] = ()
     shifts: Sequence[float] = ()
     # A term is a word or a marked phrase. Each has a weight in a sentence's logit.
     terms: Mapping[str, float] = field(default_factory=dict)
-    # For a term's own words: a factor on their probabilities, and the least that those can be.
+    # For each term, a factor on its words' probabilities and a floor under them.
     marks: Mapping[str, Sequence[float]] = field(default_factory=dict)
     # The `hash_pairs` of the severe sentences that the site kept.
     kept_pairs: Collection[int] = ()
-    # The decisions, packed, for the next round to learn from.
+    # The site's decisions, packed, so that the next `gaosd adapt` can learn from them again.
     lessons: bytes = b""
 
     def applied_to(self, prediction: Prediction, labels: Sequence[str], flag: float) -> Prediction:
-        """`flag` is the threshold that threats and attacks on groups are held above."""
+        """Return the prediction with the site's corrections.
+
+        A likely threat or attack on a group is not lowered below the threshold `flag`, unless the
+        site kept similar sentences.
+        """
         if not self.lessons:
             return prediction
         words, owners = list_words(prediction.pieces)
@@ -60,7 +67,7 @@ class SiteLayer:
         shifts = self.raised_by + likeness(scores, self.centres) @ np.array(self.shifts)
         shifts *= suspicion(scores)
         shifts += [sum(self.terms.get(v, 0) for v in {term for term, _ in own}) for own in found]
-        # Halfway to the flag, so that those which are held keep their order.
+        # Severe sentences fall at most halfway to the flag, so that they keep their order.
         lowest = (to_logit(flag) - logits[:, 0]) / 2
         for index in np.flatnonzero(is_severe(scores, labels) & (shifts < lowest) & (lowest < 0)):
             if not self._is_like_kept(sentences[index]):
@@ -98,23 +105,27 @@ class SiteLayer:
 
 
 def likeness(scores: Probabilities, centres: ArrayLike) -> NDArray:
-    """Of shape (sentences, centres): 1 for the same scores, and near 0 for quite other ones."""
+    """Return the similarity of each sentence's scores to each centre, from 0 (far) to 1 (same)."""
     others = np.reshape(centres, (-1, scores.shape[1]))
     distances = (scores**2).sum(1)[:, None] + (others**2).sum(1) - 2 * scores @ others.T
     return np.exp(-distances / (2 * _REACH**2))
 
 
 def suspicion(scores: Probabilities) -> Probabilities:
-    """Near 0 for a plainly harmless sentence. Its scores say nothing, so only terms can move it."""
+    """Return how much of the score-based shift applies to each sentence, from 0 to 1.
+
+    It is near 0 for a plainly harmless one, whose scores say nothing, so only terms can move that.
+    """
     return scores[:, 0] / (scores[:, 0] + _HALF_SUSPECT)
 
 
 def is_severe(scores: Probabilities, labels: Sequence[str]) -> NDArray[np.bool_]:
-    """Whether each sentence may be a threat or an attack on a group."""
+    """Return whether each sentence may be a threat or an attack on a group."""
     return scores.max(1, initial=0, where=np.isin(labels, _SEVERE_KINDS)) >= _LEAST_IF_SEVERE
 
 
 def hash_pairs(words: Sequence[str]) -> list[int]:
+    """Hash each pair of adjacent words, with the sentence's edges and without punctuation."""
     plain = ["", *(word for word in words if any(map(str.isalnum, word))), ""]
     return [zlib.crc32(ascii(pair).encode()) for pair in pairwise(plain)]
 
@@ -124,7 +135,7 @@ def list_phrase_starts(terms: Collection[str]) -> set[str]:
 
 
 def find_terms(words: Sequence[str], phrase_starts: Collection[str]) -> Iterator[tuple[str, range]]:
-    """Each word, and each run of words that could be a known phrase, with its places."""
+    """Yield each word, and each run of words that could be a known phrase, with its indices."""
     for first, word in enumerate(words):
         longest = LONGEST_TERM if word in phrase_starts else 1
         for stop in range(first + 1, min(first + longest, len(words)) + 1):
@@ -133,7 +144,7 @@ def find_terms(words: Sequence[str], phrase_starts: Collection[str]) -> Iterator
 
 @serialize_attr.register(SiteLayer)
 def _save(_: SiteLayer, layer: SiteLayer, name: str, model: Model) -> bytes:
-    # As pairs, since srsly takes some keys of a dictionary for its own.
+    # Saved as pairs, since srsly gives some dictionary keys a special meaning.
     pairs = {"terms": [*layer.terms.items()], "marks": [*layer.marks.items()]}
     return srsly.msgpack_dumps(asdict(layer) | pairs)
 

@@ -12,10 +12,10 @@ from ..core.words import find_chunks, find_words
 
 
 def split_into_subwords(joined: RaggedText, tokenizer: Tokenizer) -> Pieces:
-    """Tokenize each text's chunks with exactly one space before each.
+    """Tokenize the texts, with exactly one space before each chunk that `find_chunks` finds.
 
-    So the kind and amount of white space cannot change a result, and WordPiece does not turn a
-    word with an emoji glued on into one unknown piece.
+    This way, the kind and amount of white space cannot change a result, and WordPiece does not turn
+    a word with an emoji glued on into one unknown piece.
     """
     # Some tokenizer files switch these on.
     tokenizer.no_truncation()

@@ -1,4 +1,4 @@
-"""A tagger that scores without torch. To learn, the component swaps it for its torch twin."""
+"""A tagger that scores without torch. For training, the component swaps it for a `TorchTagger`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -41,7 +41,10 @@ class NumpyTagger(BaseTagger):
         return self._weights.by_name
 
     def _predict_screened(self, pieces: Pieces, guesses: Floats) -> Prediction:
-        """A sentence that the screen clears has the screen's scores, and no toxic word."""
+        """Encode only the sentences that the screen does not clear.
+
+        A cleared sentence gets the screen's scores, and no toxic word.
+        """
         cuts = pieces.for_encoder.cuts
         is_read = sigmoid(guesses).max(1) >= self.settings.clear_below
         # The encoder needs a sentence, if only an empty one.
@@ -61,6 +64,7 @@ class NumpyTagger(BaseTagger):
         return found
 
     def _read_off(self, pieces: Pieces, features: Floats, summaries: Floats) -> Prediction:
+        """Run the heads on the encoder's output."""
         scores = self.head(self._weights, features, pieces)
         types = self._weights.linear("types", features)
         if not (sentences := pieces.sentences):

@@ -16,7 +16,7 @@ Padded = tuple[NDArray[np.int64], NDArray[np.int64]]
 
 
 class Window(NamedTuple):
-    """The encoder reads pieces `start:end`, and its features for the `keep` part are used."""
+    """A slice of a text's pieces. `start:end` is encoded, and `keep_start:keep_end` is used."""
 
     start: int
     end: int
@@ -35,15 +35,15 @@ def plan_windows(n_pieces: int, *, size: int, overlap: int) -> list[Window]:
 
 
 class Layout(NamedTuple):
-    """What to encode, and where to look in the batches' outputs once those are laid end to end."""
+    """The batches to encode, and indices into their outputs once those are concatenated."""
 
     batches: list[Padded]
-    places: NDArray[np.int64]  # Of each piece.
-    firsts: NDArray[np.int64]  # Of each text's first window.
+    places: NDArray[np.int64]  # The index of each piece.
+    firsts: NDArray[np.int64]  # The index at which each text's first window starts.
 
 
 class WindowReader(NamedTuple):
-    """Lays out texts of any length for a transformer, in batches of windows of similar length."""
+    """The settings that cut texts of any length into windows, and batch those by length."""
 
     before: list[int]  # The control tokens around each window.
     after: list[int]
@@ -53,7 +53,10 @@ class WindowReader(NamedTuple):
     batch_pieces: int
 
     def plan(self, pieces: Pieces, *, packed: bool = False) -> Layout:
-        """If `packed`, windows share the rows of one batch, and its mask numbers them from 1."""
+        """Cut the texts into windows, and batch them.
+
+        If `packed`, several windows share each row of one batch, and its mask numbers them from 1.
+        """
         size = self.longest_input - len(self.before) - len(self.after)
         overlap = min(self.overlap, size // 2)
         rows: list[list[int]] = []
@@ -80,7 +83,7 @@ class WindowReader(NamedTuple):
         return batches, row_starts
 
     def _pack(self, rows: list[list[int]]) -> tuple[list[Padded], NDArray[np.int64]]:
-        """Longest first, each into the first shared row that has room."""
+        """Pack the windows into shared rows: longest first, each into the first row with room."""
         sizes = np.array(list(map(len, rows)))
         length = max(_SHORTEST_PACKED_ROW, sizes.max())
         filled, row_starts = np.zeros((2, len(rows)), np.int64)

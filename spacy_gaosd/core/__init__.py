@@ -1,1 +1,1 @@
-"""Text alone: offsets, words, decoding, metrics, disguises, phrases and results."""
+"""Code that needs no model: offsets, words, decoding, metrics, disguises, phrases and results."""

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-# Enough to spread the cost of each call, and few enough that the features stay small.
+# Enough to spread the overhead of each call, and few enough that the features use little memory.
 _CHARACTERS_AT_ONCE = 60_000
 _MAX_PADDING_SHARE = 1 / 8
 
@@ -17,8 +17,8 @@ Output = TypeVar("Output")
 def batch_by_length(lengths: Sequence[int], budget: int) -> list[list[int]]:
     """Group indices, shortest first, so that each padded batch has at most `budget` pieces.
 
-    An item over the budget is a batch by itself. A batch also ends early when the next item
-    would make the others pay for its length.
+    An item over the budget is a batch by itself. A batch also ends early if the next item is so
+    long that the others would need too much padding.
     """
     batches: list[list[int]] = []
     real = 0
@@ -34,7 +34,7 @@ def batch_by_length(lengths: Sequence[int], budget: int) -> list[list[int]]:
 
 
 def pad(rows: Sequence[Sequence[int]], pad_id: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Return ids and a mask of the real ones, both of shape (rows, longest row)."""
+    """Return the padded ids and their attention mask, both of shape (rows, longest row)."""
     lengths = np.array([len(row) for row in rows])
     mask = np.arange(lengths.max()) < lengths[:, None]
     ids = np.full(mask.shape, pad_id, np.int64)
@@ -45,7 +45,7 @@ def pad(rows: Sequence[Sequence[int]], pad_id: int) -> tuple[NDArray[np.int64], 
 def map_in_batches(
     function: Callable[[list[str]], Sequence[Output]], texts: Sequence[str]
 ) -> list[Output]:
-    """Give the function texts of similar length together. The outputs are in the texts' order."""
+    """Call `function` on batches of texts of similar length. Return outputs in input order."""
     outputs: dict[int, Output] = {}
     for batch in batch_by_length([len(text) + 1 for text in texts], _CHARACTERS_AT_ONCE):
         outputs.update(zip(batch, function([texts[index] for index in batch]), strict=True))

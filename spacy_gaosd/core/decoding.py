@@ -1,4 +1,4 @@
-"""From a probability per character range to spans: by a threshold, or by expected F1."""
+"""Turning the probabilities of character ranges into spans, by a threshold or by expected F1."""
 
 from collections.abc import Callable
 from itertools import product
@@ -14,16 +14,16 @@ from .ragged import owners_of, to_cuts
 Probabilities = NDArray[np.float64]
 # Takes probabilities and the index at which each word's run of them starts.
 Pooling = Callable[[Probabilities, NDArray[np.int64]], Probabilities]
-# Every subset of this many of a text's highest units is tried as the gold.
+# The expected-F1 decoder tries every subset of this many top-scoring units as the gold.
 _CANDIDATES = 8
 _SUBSETS = [np.array(list(product([0, 1], repeat=size))) for size in range(_CANDIDATES + 1)]
-# Gold needs two raters, so its odds are about the square of one rater's.
+# Two raters must mark a unit for it to be gold, so its odds are about the square of one rater's.
 _RATERS = 2
 _NEAR_ZERO = 1e-9
 
 
 class UnitScores(NamedTuple):
-    """How likely each unit (a piece or a word) of a text is to be toxic."""
+    """The probability that each unit is toxic. A unit is what a head scores: a piece or word."""
 
     units: RangeArray
     probabilities: Probabilities
@@ -39,7 +39,7 @@ def sigmoid(logits: NDArray[np.floating]) -> Probabilities:
 
 
 def to_logit(scores: ArrayLike) -> NDArray:
-    """The reverse of `sigmoid`. It is finite for 0 and 1 too."""
+    """Return the inverse of `sigmoid`, clipped so that it is finite for 0 and 1 too."""
     inside = np.clip(scores, _NEAR_ZERO, 1 - _NEAR_ZERO)
     return np.log(inside / (1 - inside))
 
@@ -54,7 +54,7 @@ def _mean(probabilities: Probabilities, starts: NDArray[np.int64]) -> Probabilit
 
 
 def _naive_bayes(probabilities: Probabilities, starts: NDArray[np.int64]) -> Probabilities:
-    """prod(p) / (prod(p) + prod(1 - p)), in log-odds because a long word would underflow."""
+    """Return prod(p) / (prod(p) + prod(1 - p)). Log-odds keep a long word from underflowing."""
     clipped = probabilities.clip(1e-12, 1 - 1e-12)
     log_odds = np.add.reduceat(np.log(clipped) - np.log1p(-clipped), starts)
     return sigmoid(log_odds)
@@ -82,7 +82,8 @@ def aggregate(scores: UnitScores, words: RangeArray, aggregation: str) -> UnitSc
 def sharpen(scores: UnitScores, owners: NDArray[np.int64], focus: float) -> UnitScores:
     """Multiply each probability by its ratio to its text's highest, to the power of `focus`.
 
-    Raters who have marked a strong word tend to pass over a mild one beside it.
+    Raters who have marked a strong word tend to pass over a mild one beside it. `owners` has the
+    index of each unit's text.
     """
     if not focus:
         return scores
@@ -95,7 +96,7 @@ def sharpen(scores: UnitScores, owners: NDArray[np.int64], focus: float) -> Unit
 def choose_units(
     scores: UnitScores, threshold: float, decoder: str, breaks: ArrayLike = ()
 ) -> NDArray[np.bool_]:
-    """Whether to mark each unit. A new text starts at each of the `breaks`."""
+    """Return whether to mark each unit. A new text starts at each offset in `breaks`."""
     if decoder == "threshold":
         return scores.probabilities >= threshold
     starts, ends = scores.units.T
@@ -112,7 +113,7 @@ def decode(
     decoder: str = "threshold",
     breaks: ArrayLike = (),
 ) -> Decoded:
-    """Join the units that the decoder chooses. A span scores as its highest unit.
+    """Join the units that the decoder chooses into spans, each with its highest unit's score.
 
     White space is toxic only between two toxic characters, and no span crosses one of the `breaks`.
     """
@@ -134,7 +135,7 @@ def decode(
 
 
 def choose_types(logits: NDArray[np.float32], pieces: RangeArray, ranges: RangeArray) -> list[str]:
-    """For each range, the type with the most probability over its pieces."""
+    """Return each range's span type: the one with the most probability over its pieces."""
     first, stop = overlap_bounds(ranges, pieces)
     owners, inside = owners_of(to_cuts(stop - first)), ragged_arange(first, stop - first)
     totals = np.zeros((len(ranges), logits.shape[1]))
@@ -145,9 +146,9 @@ def choose_types(logits: NDArray[np.float32], pieces: RangeArray, ranges: RangeA
 def mark_by_expected_f1(
     probabilities: NDArray[np.float64], lengths: NDArray[np.int64], threshold: float
 ) -> NDArray[np.bool_]:
-    """Which of one text's units to mark, if any.
+    """Return which of one text's units to mark, if any, for the highest expected character F1.
 
-    A unit that scores `threshold` is as likely to be gold as not, whatever the others are.
+    Units are treated as independent, and one that scores `threshold` has an even chance to be gold.
     """
     ranked = np.argsort(-probabilities, kind="stable")[:_CANDIDATES]
     clipped = np.append(probabilities[ranked], threshold).clip(_NEAR_ZERO, 1 - _NEAR_ZERO)
@@ -160,7 +161,7 @@ def mark_by_expected_f1(
 
 
 def expected_f1s(chances: NDArray[np.float64], lengths: NDArray[np.int64]) -> NDArray[np.float64]:
-    """The mean F1 of marking none of the units, the first, the first two, and so on."""
+    """Return the expected F1 of marking none of the units, the first, the first two, and so on."""
     golds = _SUBSETS[len(chances)]
     weights = np.where(golds, chances, 1 - chances).prod(1)
     found = (golds * lengths).cumsum(1)

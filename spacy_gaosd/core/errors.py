@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 
 class InputError(ValueError):
-    """Something the user can put right. Commands print the message with no traceback."""
+    """A problem that the user can put right. Commands print the message with no traceback."""
 
 
 def require_range(name: str, value: float, low: float, high: float | None = None) -> None:
@@ -31,6 +31,7 @@ def require_known_format(what: str, found: int, newest: int) -> None:
 
 
 def require_extra(extra: str, *modules: str) -> None:
+    """Raise an InputError that says to install `extra` if any of the modules will not import."""
     try:
         for module in modules:
             import_module(module)
@@ -50,7 +51,7 @@ def require_full_install() -> None:
 
 @contextmanager
 def loading(what: str) -> Iterator[None]:
-    """Shorten a library's error to what fits in one of our messages."""
+    """Turn an OSError or ValueError in the block into a one-line InputError about `what`."""
     try:
         yield
     except (OSError, ValueError) as error:

@@ -1,4 +1,4 @@
-"""Which language a text looks like, and which languages are written in its script."""
+"""Guessing a text's language, and finding words in scripts that a pipeline cannot read."""
 
 import re
 from collections.abc import Sequence
@@ -9,13 +9,13 @@ from unicodedata import normalize
 import regex
 
 ENGLISH, ANY_LANGUAGE = "en", "xx"
-# In UTF-8 bytes, so that a few Chinese characters count for as much as they say.
+# The shortest text to guess from. It is in UTF-8 bytes, as a few Chinese characters say a lot.
 SHORTEST = 24
-# More characters than this change no answer, and the identifier reads each byte in Python.
+# Texts are cut to this length: more changes no answer, and each byte is read in Python.
 _LONGEST = 600
-# These are in English whatever the comment is in.
+# Mentions, links and tags look like English, whatever the comment's language is.
 _MARKUP = re.compile(r"@\w+|https?://\S+|<[\w /]{1,20}>")
-# The identifier's codes for what a site would list under a wider name. "zxx" is no language.
+# Maps the identifier's dialects to the language that a site would list. "zxx" means no language.
 _WIDER = {"pcm": "en", "zxx": "en", "ary": "ar", "arz": "ar", "wuu": "zh", "yue": "zh"}
 # The scripts of the languages that are not written in Latin letters alone.
 _WRITTEN_IN = {
@@ -49,7 +49,7 @@ _WRITTEN_IN = {
 
 
 def score_languages(text: str) -> dict[str, float]:
-    """The log-likelihood of each language, the likeliest first."""
+    """Return the log-likelihood of each language, the likeliest first."""
     scores: dict[str, float] = {}
     for code, score in _load_identifier().rank(_MARKUP.sub(" ", text)[:_LONGEST].lower()):
         scores.setdefault(_WIDER.get(code, code), score)
@@ -57,21 +57,21 @@ def score_languages(text: str) -> dict[str, float]:
 
 
 def guess_language(text: str, shortest: int = SHORTEST) -> str:
-    """The likeliest language's code, or "" if the text has fewer bytes than `shortest`."""
+    """Return the likeliest language's code, or "" if the text has fewer bytes than `shortest`."""
     size = len(normalize("NFC", _MARKUP.sub(" ", text)).strip().encode(errors="replace"))
     return next(iter(score_languages(text))) if size >= shortest else ""
 
 
 @cache
 def _load_identifier() -> Any:
-    """It takes 90 MB, so not before a text needs it."""
+    """Load the language identifier on first use, as it takes 90 MB."""
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE)
 
 
 def find_unreadable_words(text: str, languages: Sequence[str]) -> list[str]:
-    """The words in a script that none of the languages is written in, and that is not Latin."""
+    """Return the words whose script is neither Latin nor used by any of the languages."""
     return [] if text.isascii() else _match_unreadable(tuple(languages)).findall(text)
 
 
@@ -80,7 +80,7 @@ def _match_unreadable(languages: tuple[str, ...]) -> regex.Pattern:
     own = [name for name, codes in _WRITTEN_IN.items() if {*codes.split()} & {*languages}]
     readable = "".join(rf"\p{{Script={name}}}" for name in ["Latin", "Common", *own])
     letter = rf"[\p{{L}}--[{readable}]]"
-    # One letter among others is a symbol or a part of a face, unless it is a whole syllable.
+    # A lone letter in other text is a symbol or part of an emoticon, unless it is a whole syllable.
     syllable = rf"[{letter}&&[\p{{Han}}\p{{Hangul}}]]"
     return regex.compile(rf"{letter}[{letter}\p{{M}}]+|{syllable}|^\s*{letter}\s*$", regex.V1)
 
@@ -90,5 +90,5 @@ def is_among(code: str, languages: Sequence[str]) -> bool:
 
 
 def without_region(code: str) -> str:
-    """Takes ISO 639 codes, and tags such as `en-GB`."""
+    """Return the language of an ISO 639 code or a tag: `en` for `en-GB`."""
     return re.split("[-_]", code.lower())[0]

@@ -1,4 +1,4 @@
-"""Sentences whose stops and line breaks do not show where they end."""
+"""Finding sentences whose punctuation and line breaks do not show where they end."""
 
 import re
 from bisect import bisect
@@ -14,9 +14,9 @@ from .sentences import split_sentences
 # In characters. Above this, one line break before a capital most likely ends a heading.
 _SHORT = 60
 _GOES_ON = re.compile(r"\n\s*[a-z]|\n\s*\S[^\n]*\n")
-# From Greek on, with the vowel signs, and without more Latin letters, punctuation and emoji.
+# Non-Latin scripts from Greek on, with vowel signs, but without punctuation and emoji.
 _OTHER_SCRIPT = r"[\u0370-\u1cff\u2e80-\ud7ff]"
-# The space before a word with a capital and some without, or before another script.
+# A space that may start a sentence: before a capitalised word and small ones, or another script.
 _OPENING = re.compile(
     rf"""[ ](?:(?<=[^.!?\s][ ])|(?<=\.\.[ ])|(?<=\b[A-Za-z]\.[ ]))(?:
         (?=[ ]*+[¿¡]?(?P<word>[A-Z][^\W\dA-Z_]+|A)\b(?P<rest>(?:[,'’]?[ ]?[^\W\dA-Z_]+\b){{1,5}}))
@@ -24,15 +24,15 @@ _OPENING = re.compile(
     )""",
     re.VERBOSE,
 )
-# A capital after one of these is a name's.
+# A capitalised word after one of these is a name, not the start of a sentence.
 _UNFINISHED = re.compile(r"\b(?:[Tt]he|an?|of|by|from|and|or|than)$")
-# No name is among these.
+# Words that are never names, so a capital on one starts a sentence.
 _OPENERS = STOP_WORDS | {"thanks", "thank", "sorry", "hello"}
 _MOST_RUN_ONS_IN_A_SENTENCE = 3
 
 
 def find_broken_sentences(text: str) -> Iterator[Range]:
-    """Those that may go on over a line break, as when they are written a word to a line."""
+    """Yield the sentences that may continue over a line break, as with one word to a line."""
     for start, end in split_sentences(text.replace("\n", " ")) if "\n" in text else []:
         sentence = text[start:end].strip()
         if "\n" in sentence and (len(sentence) < _SHORT or _GOES_ON.search(sentence)):
@@ -40,7 +40,7 @@ def find_broken_sentences(text: str) -> Iterator[Range]:
 
 
 def find_run_ons(text: str, lexicon: Lexicon) -> Iterator[Range]:
-    """Those that seem to run into the next, with no stop between them."""
+    """Yield the sentences that seem to run into the next, with no full stop between them."""
     ends = [found.start() for found in _OPENING.finditer(text) if _opens(found, lexicon)]
     starts, seen = [start for start, _ in split_sentences(text)] if ends else [], Counter[int]()
     for end in ends:
@@ -50,7 +50,10 @@ def find_run_ons(text: str, lexicon: Lexicon) -> Iterator[Range]:
 
 
 def _opens(found: re.Match, lexicon: Lexicon) -> bool:
-    """A sentence that is cut off before a name can seem to attack it, so a name opens none."""
+    """Return whether the matched space seems to start a new sentence.
+
+    A name must not start one, as a sentence that is cut off before a name can read as an attack.
+    """
     if _UNFINISHED.search(found.string, max(0, found.start() - 6), found.start()):
         return False
     if not found["word"] or found["word"].lower() in _OPENERS:

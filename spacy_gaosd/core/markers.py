@@ -1,4 +1,4 @@
-"""A post as GPT-2 writes it: plain text, with a marker on either side of each span."""
+"""Converting posts to and from what GPT-2 writes: text with a marker on each side of a span."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,8 +8,10 @@ from .posts import Mark, Post
 
 
 class Marker(NamedTuple):
+    """The start or the end of a span."""
+
     opens: bool
-    # Of the span that it opens, where spans have labels.
+    # The label of the span that this marker opens, if spans have labels.
     label: str = ""
 
 
@@ -17,11 +19,11 @@ OPEN, CLOSE = Marker(opens=True), Marker(opens=False)
 
 
 class MarkingError(ValueError):
-    """The markers do not describe spans. The message is the reason's name."""
+    """The markers do not form valid spans. The message is "unbalanced" or "empty_span"."""
 
 
 def mark(text: str, marks: Iterable[Mark]) -> list[str | Marker]:
-    """Put the markers in. A span keeps the space before it, as GPT-2's pieces do."""
+    """Insert markers around each span. A span keeps the space before it, as GPT-2's tokens do."""
     parts: list[str | Marker] = []
     done = 0
     for start, end, label in marks:
@@ -33,7 +35,7 @@ def mark(text: str, marks: Iterable[Mark]) -> list[str | Marker]:
 
 
 def unmark(parts: Iterable[str | Marker]) -> Post:
-    """Take the markers out. The spans have no white space at their edges."""
+    """Return the post that the parts describe, with white space trimmed from its spans."""
     text, marks = "", []
     opened: tuple[int, str] | None = None
     for part in parts:
@@ -54,7 +56,7 @@ def unmark(parts: Iterable[str | Marker]) -> Post:
 
 
 def with_marks(text: str, marks: Iterable[Mark]) -> Post:
-    """A post that keeps its spans' labels, if they have any, as the work of its one rater."""
+    """Return a post with these spans. If they have labels, store them as one rater's marks."""
     own = tuple(marks)
     ratings = (own,) if any(one.type for one in own) else ()
     return Post(text, merge_ranges(one[:2] for one in own), ratings)

@@ -7,10 +7,11 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 
 
 def escape_controls(text: object) -> str:
+    """Replace the characters that a terminal would act on with visible escapes."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
 def counted(count: int, things: str) -> str:
-    """`things` starts with a regular plural, which loses its "s" for a count of one."""
+    """Return "2 rows" or "1 row". `things` must start with a regular plural."""
     noun, space, rest = things.partition(" ")
     return f"{count:,} {noun.removesuffix('s') if count == 1 else noun}{space}{rest}"

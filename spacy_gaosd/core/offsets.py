@@ -50,7 +50,7 @@ def as_range_array(ranges: Iterable[Range]) -> RangeArray:
 
 
 def ragged_arange(firsts: NDArray[np.int64], counts: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Each `arange(firsts[i], firsts[i] + counts[i])`, end to end."""
+    """Concatenate `arange(firsts[i], firsts[i] + counts[i])` for every `i`."""
     return np.arange(counts.sum()) + np.repeat(firsts - (np.cumsum(counts) - counts), counts)
 
 
@@ -71,7 +71,7 @@ def find_overlaps(wholes: RangeArray, parts: RangeArray) -> Overlaps:
 
 
 def overlapping_range(units: RangeArray, ranges: Iterable[Range]) -> NDArray[np.int64]:
-    """For each unit, the index of the first range that it overlaps, or -1."""
+    """Return the index of the first range that each unit overlaps, or -1 if there is none."""
     first, stop = overlap_bounds(units, as_range_array(ranges))
     return np.where(stop > first, first, -1)
 
@@ -79,7 +79,7 @@ def overlapping_range(units: RangeArray, ranges: Iterable[Range]) -> NDArray[np.
 def move_ranges(
     ranges: RangeArray, starts: NDArray[np.int64], ends: NDArray[np.int64]
 ) -> RangeArray:
-    """Carry ranges from a rewritten text to its original.
+    """Map ranges in a rewritten text back to its original.
 
     The rewritten text's character `i` came from `starts[i]:ends[i]`. `starts` has one more item,
     the original's length.

@@ -1,4 +1,4 @@
-"""A site's own lists of phrases that are never marked, and that always are."""
+"""A site's own phrases: allowed ones are never marked, and denied ones always are."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
@@ -11,14 +11,14 @@ from .errors import InputError
 from .offsets import Range, as_range_array, overlapping_range
 from .words import comparable, find_words
 
-# In Turkish, "I" is the capital of a letter of its own. A text does not say whether it is Turkish.
+# In Turkish, "I" is the capital of this letter. Any text may be Turkish, so both are tried.
 _DOTLESS = "\N{LATIN SMALL LETTER DOTLESS I}"
 # Whether each matched range is denied, in the order of the text.
 Matches = dict[Range, bool]
 
 
 class PhraseLists:
-    """Matches whole words, in any letter case and with any white space between them."""
+    """A matcher of allowed and denied phrases: whole words, in any case and with any spacing."""
 
     def __init__(self, *, allow: Iterable[str], deny: Iterable[str]) -> None:
         self._is_denied: dict[tuple[str, ...], bool] = {}
@@ -37,13 +37,14 @@ class PhraseLists:
         return not self._is_denied
 
     def find(self, text: str, readings: Sequence[Reading]) -> Matches:
-        """A phrase matches what a disguised word says, and also how it is written, which wins."""
+        """Match the text as written and with disguises undone. As written wins any overlap."""
         written = dict(self._find(PlainText(text, [])))
         read = dict(self._find(PlainText(text, readings))) if readings else {}
         is_free = overlapping_range(as_range_array(read), written) < 0
         return dict(sorted([*written.items(), *compress(read.items(), is_free)]))
 
     def without_allowed(self, plain: PlainText) -> PlainText:
+        """Return the text with its allowed phrases hidden from the model."""
         matches = self.find(plain.original, plain.readings)
         return plain.skipping([bounds for bounds, is_denied in matches.items() if not is_denied])
 
@@ -66,6 +67,7 @@ class PhraseLists:
 
 
 def without_matches(scores: UnitScores, matches: Matches) -> UnitScores:
+    """Drop the units that overlap any matched phrase, allowed or denied."""
     if not matches:
         return scores
     is_free = overlapping_range(scores.units, matches) < 0
@@ -73,7 +75,7 @@ def without_matches(scores: UnitScores, matches: Matches) -> UnitScores:
 
 
 def with_denied(scores: UnitScores, matches: Matches) -> UnitScores:
-    """Score each denied match as certain."""
+    """Add each denied phrase as one unit with a probability of 1."""
     if not any(matches.values()):
         return scores
     scores = without_matches(scores, matches)
@@ -89,7 +91,7 @@ def _in_either_casing(text: str) -> list[str]:
 
 
 def _spell(text: str) -> tuple[list[str], list[Range]]:
-    """The form in which words are compared, and where each is."""
+    """Return the text's words in the form in which they are compared, and their ranges."""
     spelled: list[str] = []
     ranges: list[Range] = []
     for start, end in find_words(text).tolist():

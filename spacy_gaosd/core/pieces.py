@@ -1,4 +1,4 @@
-"""A batch of texts in the encoder's pieces, each with its place in the original."""
+"""A batch of texts, split into the tokens that an encoder reads."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +15,11 @@ from .sentences import Sentences
 
 @dataclass(frozen=True)
 class Pieces:
-    """All ranges are in the joined text."""
+    """A tokenized batch of texts. All ranges are in the joined text.
+
+    A piece is one of the encoder's tokens: a subword for a transformer, or a whole word for the
+    n-gram encoder.
+    """
 
     joined: RaggedText
     ids: NDArray[np.int64]
@@ -24,18 +28,18 @@ class Pieces:
     ranges: RangeArray
     # A disguised word is one word here, whatever is between its letters.
     words: RangeArray
-    # What an encoder without a fixed vocabulary means by its ids.
+    # The word that each id stands for, if the encoder has no fixed vocabulary.
     vocabulary: Sequence[str] = ()
-    # Each text's disguised words, by their place in that text.
+    # Each text's readings of disguised words. Their offsets are in that text, not the joined one.
     readings: Sequence[Sequence[Reading]] = ()
     # Only for a model that reads each sentence by itself.
     sentences: Sentences | None = None
-    # Only for a model with a screen: its guess at each sentence's labels.
+    # Only for a model with a screen (see `backends.screen`): its logits for each sentence.
     screen_logits: NDArray[np.float32] | None = None
 
     @property
     def for_encoder(self) -> "Pieces":
-        """With a cut between all that is to be read apart."""
+        """The same pieces, cut by sentence instead of by text if the model reads sentences."""
         return replace(self, cuts=self.sentences.cuts) if self.sentences else self
 
     @cached_property
@@ -44,7 +48,7 @@ class Pieces:
 
 
 def place_in_original(pieces: Pieces, plain: Sequence[PlainText]) -> Pieces:
-    """Give the pieces of plain texts their ranges in the texts that those were read from."""
+    """Map the pieces' ranges from the texts with disguises undone back to the originals."""
     readings = [one.readings for one in plain]
     if not any(readings):
         return replace(pieces, readings=readings)

@@ -1,4 +1,4 @@
-"""A text, what is known about its toxicity, and whether two texts are the same post."""
+"""Labelled texts, and fingerprints that tell whether two texts are the same post."""
 
 import hashlib
 from collections import Counter
@@ -22,6 +22,8 @@ class Mark(NamedTuple):
 
 
 class Post(NamedTuple):
+    """A text with its gold labels, for training or evaluation."""
+
     text: str
     # The gold ranges: sorted, and not touching.
     ranges: list[Range]
@@ -33,18 +35,19 @@ class Post(NamedTuple):
     has_span_labels: bool = True
     # How much the post counts in the loss. It is not saved in a corpus.
     weight: float = 1.0
-    # Its other labels. One that is missing is unknown, and takes no part in the loss.
+    # The comment's other labels. A missing one is unknown, and takes no part in the loss.
     cats: Mapping[str, float] = {}
 
     @property
     def opinions(self) -> list[list[Range]]:
-        """Each labelling to learn spans from. Their mean is a soft label."""
+        """The ranges to learn from: each rater's, or else the gold. Their mean is a soft label."""
         if self.ratings:
             return [merge_ranges(mark[:2] for mark in marks) for marks in self.ratings]
         return [self.ranges] if self.has_span_labels else []
 
 
 def majority_ranges(ratings: Sequence[Sequence[Mark]], *, with_ties: bool = False) -> list[Range]:
+    """Return the ranges that over half of the raters marked, or at least half `with_ties`."""
     votes = Counter(
         offset
         for marks in ratings
@@ -57,7 +60,7 @@ def majority_ranges(ratings: Sequence[Sequence[Mark]], *, with_ties: bool = Fals
 
 
 def with_text(post: Post, text: str, moved: Callable[[int], int]) -> Post:
-    """The post after an edit. `moved` gives the place in `text` of each place in the old one."""
+    """Return the post with an edited text. `moved` maps each old offset to its new one."""
     return post._replace(
         text=text,
         ranges=[(moved(start), moved(end)) for start, end in post.ranges],
@@ -69,7 +72,7 @@ def with_text(post: Post, text: str, moved: Callable[[int], int]) -> Post:
 
 
 def labelled_comment(text: str, toxicity: float) -> Post:
-    """A clean comment has no spans. A toxic one has some, and nobody has said where."""
+    """Make a post from a comment's label. A clean one has no spans; a toxic one's are unknown."""
     return Post(text, [], toxicity=toxicity, has_span_labels=not is_toxic(toxicity))
 
 
@@ -78,18 +81,18 @@ def is_toxic(toxicity: float) -> bool:
 
 
 def kind_of(post: Post) -> str:
-    """HARMLESS, or the kind with the highest label, or "other" if it has none."""
+    """Return the post's highest-labelled kind, "other" if it has none, or HARMLESS if clean."""
     if not (post.ranges or is_toxic(post.toxicity or 0)):
         return HARMLESS
     return max(SPAN_TYPES, key=lambda kind: post.cats.get(kind, 0))
 
 
 def fingerprint(text: str) -> str:
-    """The text's letters and digits in lower case, or the text itself if it has none."""
+    """Return the text's letters and digits in lower case, or the text itself if it has none."""
     return "".join(filter(str.isalnum, text.lower())) or text
 
 
 def text_hash(text: str) -> int:
-    """The same number for the same fingerprint, on every machine."""
+    """Return a 64-bit hash of the text's fingerprint, which is the same on every machine."""
     digest = hashlib.sha256(fingerprint(text).encode(errors="replace")).digest()
     return int.from_bytes(digest[:8])

@@ -4,19 +4,19 @@ import os
 import sys
 
 _QUIET = {
-    # Else it keeps a device id in the home folder, and uploads events.
+    # Otherwise ONNX Runtime keeps a device id in the home folder, and uploads events.
     "ORT_DISABLE_TELEMETRY": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
-    # Else transformers fetches native code from the Hub when a model trains on a GPU.
+    # Otherwise transformers fetches native code from the Hub when a model trains on a GPU.
     "USE_HUB_KERNELS": "NO",
-    # Else transformers asks a service to convert any model that has no safetensors file.
+    # Otherwise transformers asks a service to convert any model that has no safetensors file.
     "DISABLE_SAFETENSORS_CONVERSION": "1",
     "RAY_USAGE_STATS_ENABLED": "0",
 }
 
 
 def turn_off_telemetry() -> None:
-    """Set each variable that the user has not set. Child processes inherit them."""
+    """Set each opt-out variable that the user has not set. Child processes inherit them."""
     unset = {name: value for name, value in _QUIET.items() if name not in os.environ}
     os.environ.update(unset)
     # These two read their variable on import, which may have happened already.

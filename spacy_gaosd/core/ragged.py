@@ -1,4 +1,4 @@
-"""Ragged arrays: several texts as one string, so that a batch needs one call and not one a text."""
+"""Ragged arrays, which join a batch's texts so that one call can process them all."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,29 +8,31 @@ from numpy.typing import NDArray
 
 from .offsets import RangeArray
 
-# Items `cuts[i]:cuts[i + 1]` belong to text i.
+# Cuts divide a flat array into groups, such as texts: group i has items `cuts[i]:cuts[i + 1]`.
 Cuts = NDArray[np.int64]
 
 
 class RaggedText(NamedTuple):
-    """A line break follows each text, so no word runs on into the next."""
+    """Texts joined into one string. A line break follows each, so that no word spans two."""
 
     texts: Sequence[str]
     text: str
-    starts: NDArray[np.int64]  # Of each text, and then the length of the whole.
+    starts: NDArray[np.int64]  # Each text's offset, and then the length of the whole.
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "RaggedText":
         return cls(texts, "\n".join([*texts, ""]), to_cuts([len(text) + 1 for text in texts]))
 
     def cuts(self, units: RangeArray) -> Cuts:
+        """Return the cuts that group these ranges by text."""
         return np.searchsorted(units[:, 0], self.starts)
 
     def owners(self, units: RangeArray) -> NDArray[np.int64]:
+        """Return the index of the text that each range is in."""
         return owners_of(self.cuts(units))
 
     def units_left(self, units: RangeArray) -> NDArray[np.int64]:
-        """From each unit to its text's end, itself included."""
+        """Count the units from each one to the end of its text, itself included."""
         return self.cuts(units)[1:][self.owners(units)] - np.arange(len(units))
 
 
@@ -39,5 +41,5 @@ def to_cuts(sizes: Sequence[int] | NDArray[np.int64]) -> Cuts:
 
 
 def owners_of(cuts: Cuts) -> NDArray[np.int64]:
-    """The text that each item belongs to."""
+    """Return the index of the group that each item belongs to, which is called its owner."""
     return np.repeat(np.arange(len(cuts) - 1), np.diff(cuts))

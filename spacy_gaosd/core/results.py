@@ -1,4 +1,4 @@
-"""What a pipeline says of a comment. The Doc, a scan's rows and the queue page are views of it."""
+"""A pipeline's output for a comment. The Doc, a scan's rows and the queue page all show it."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -28,15 +28,17 @@ class Sentence(NamedTuple):
 
 
 class Result(NamedTuple):
+    """One comment's scores, flag, toxic spans and sentences."""
+
     text: str
-    # Or why it has no scores to trust: empty, no_text, too_long, malformed, failed or
+    # OK, or why there are no scores to trust: empty, no_text, too_long, malformed, failed or
     # unsupported_language. With the last, it has the scores that the model gave it anyway.
     status: str = OK
-    scores: Mapping[str, float] = {}  # By the comment head's labels.
+    scores: Mapping[str, float] = {}  # Keyed by label, such as "toxic" and "insult".
     is_flagged: bool = False
     spans: Sequence[ToxicSpan] = ()
-    language: str = ""  # Its code, if the comment is mostly in another than the pipeline's own.
-    # In order. They hold all of the text but the white space between them.
+    language: str = ""  # A code, if the comment is mostly not in the pipeline's own language.
+    # In order. Together they cover the whole text, except the white space between them.
     sentences: Sequence[Sentence] = ()
 
     @property
@@ -62,9 +64,9 @@ class Result(NamedTuple):
         return mask_ranges(self.text, self.ranges)
 
     def raised_by(self, others: Sequence[tuple[int, "Result"]]) -> "Result":
-        """With the highest of each score, and the spans of all.
+        """Merge in other results, keeping the highest of each score and the spans of all.
 
-        Each of the `others` is a place in the text, and another reading of what begins there.
+        Each of the `others` is an offset, and the result for a part of the text that starts there.
         """
         placed = [(0, self), *others]
         return self._replace(
@@ -103,7 +105,10 @@ class Result(NamedTuple):
 def _raise_sentences(
     sentences: Sequence[Sentence], others: Sequence[tuple[int, Result]]
 ) -> list[Sentence]:
-    """Each takes the worst of the others' that it overlaps. With none, take the others'."""
+    """Raise each sentence's score and flag to the worst of the others' that it overlaps.
+
+    If `sentences` is empty, return the others' sentences.
+    """
     moved = [
         one._replace(start=shift + one.start, end=shift + one.end)
         for shift, result in others
@@ -119,7 +124,7 @@ def _raise_sentences(
 
 
 def _join_spans(spans: Iterable[ToxicSpan]) -> list[ToxicSpan]:
-    """Those that overlap become one, with the score and type of the highest."""
+    """Merge overlapping spans, keeping the score and type of the one that scores highest."""
     joined: list[ToxicSpan] = []
     for span in sorted(spans):
         if joined and span.start < joined[-1].end:
@@ -131,6 +136,7 @@ def _join_spans(spans: Iterable[ToxicSpan]) -> list[ToxicSpan]:
 
 
 def mask_ranges(text: str, ranges: Iterable[Range]) -> str:
+    """Replace each character in the ranges with a star, except white space."""
     parts, done = [], 0
     for start, end in merge_ranges(ranges):
         parts += [text[done:start], _NOT_SPACE.sub("*", text[start:end])]

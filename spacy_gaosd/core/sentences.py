@@ -1,4 +1,4 @@
-"""Sentences and clauses. Where one ends depends on a few characters, never on the wider text."""
+"""Splitting text into sentences and clauses. Each boundary depends only on nearby characters."""
 
 import re
 from itertools import pairwise
@@ -26,16 +26,16 @@ _END = re.compile(
 )
 _CLAUSE = re.compile(r"\S.*?(?:(?=[,;:]\s|\s[-–—]+\s)|$)", re.DOTALL)
 _LINE_BREAK, _SPACE = re.compile(r"\n"), re.compile(r"\s")
-# In pieces. A mean over more would wash an attack out of a text that has no stops.
+# In pieces. Longer sentences are split, or a mean over their pieces would dilute an attack.
 _LONGEST = 96
 _FEWEST_WORDS_IN_A_CLAUSE = 3
 
 
 class Sentences(NamedTuple):
-    """A text has at least one sentence, which may be empty."""
+    """The sentence boundaries of a batch. Each text has at least one, possibly empty, sentence."""
 
-    cuts: Cuts  # Of the pieces, by sentence.
-    by_text: Cuts  # Of the sentences.
+    cuts: Cuts  # Groups the pieces by sentence.
+    by_text: Cuts  # Groups the sentences by text.
 
     @property
     def owners(self) -> Cuts:
@@ -43,11 +43,12 @@ class Sentences(NamedTuple):
 
 
 def split_sentences(text: str) -> list[Range]:
-    """Each has the white space that follows it."""
+    """Return the range of each sentence, including the white space that follows it."""
     return list(pairwise(sorted({0, *(found.end() for found in _END.finditer(text)), len(text)})))
 
 
 def find_sentences(joined: RaggedText, pieces: RangeArray) -> Sentences:
+    """Group a batch's pieces into sentences, and split very long ones into equal parts."""
     ends = [found.end() for found in _END.finditer(joined.text)]
     starts = np.searchsorted(pieces[:, 0], ends)
     text_cuts = joined.cuts(pieces)
@@ -60,7 +61,7 @@ def find_sentences(joined: RaggedText, pieces: RangeArray) -> Sentences:
 
 
 def place_sentences(text: str, edges: list[Range]) -> list[Range]:
-    """Widen the ranges of a text's sentences over what was not read, such as links and tags."""
+    """Widen a text's sentence ranges to cover what the model skipped, such as links and tags."""
     cuts = [0]
     for (_, end), (start, _) in pairwise(edges):
         gap = _LINE_BREAK.search(text, end, start) or _SPACE.search(text, end, start)
@@ -74,7 +75,7 @@ def _even_cuts(first: int, stop: int) -> Cuts:
 
 
 def find_clause(text: str, sentence: Range, place: int) -> Range:
-    """The clause around a place or, if that is too short to say anything, its sentence."""
+    """Return the clause around an offset, or the whole sentence if that clause is too short."""
     for found in _CLAUSE.finditer(text, *sentence):
         if place < found.end() and len(re.findall(r"\w+", found[0])) >= _FEWEST_WORDS_IN_A_CLAUSE:
             return found.span() if found.start() <= place else sentence

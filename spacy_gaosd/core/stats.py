@@ -12,6 +12,8 @@ _Z = NormalDist().inv_cdf(0.975)
 
 
 class Rate(NamedTuple):
+    """A proportion, kept as a count of hits out of a total."""
+
     hits: int
     total: int
 
@@ -30,7 +32,7 @@ class Rate(NamedTuple):
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, which holds up near 0 and 1."""
+        """The 95% Wilson interval, which stays accurate near 0 and 1."""
         return _wilson(self.hits, self.total) if self.total else (0.0, 1.0)
 
     def to_json(self) -> dict[str, Any]:
@@ -44,7 +46,7 @@ class Rate(NamedTuple):
 
 
 class WeightedRate(NamedTuple):
-    """Of a sample in which some comments were likelier to be drawn. The counts are the sample's."""
+    """A rate from a sample with unequal chances of being drawn. The counts are unweighted."""
 
     hits: int
     total: int
@@ -56,11 +58,12 @@ class WeightedRate(NamedTuple):
 
 
 def weighted_rate(outcomes: NDArray[np.bool_], weights: NDArray) -> Rate | WeightedRate:
+    """Return the weighted share of true outcomes, or a plain `Rate` if all weights are equal."""
     if len(set(weights)) < 2:
         return Rate.of(outcomes)
     shares = weights / weights.sum()
     share = float(shares @ outcomes)
-    # Wilson's interval, for the size of plain sample that would vary as much.
+    # Wilson's interval at the effective size: that of an unweighted sample with the same variance.
     variance = float(shares**2 @ (outcomes - share) ** 2)
     size = share * (1 - share) / variance if 0 < outcomes.mean() < 1 else 1 / float(shares @ shares)
     return WeightedRate(*Rate.of(outcomes), share, _wilson(min(1, share) * size, size))
@@ -73,20 +76,23 @@ def _wilson(hits: float, total: float) -> tuple[float, float]:
 
 
 class Mean(NamedTuple):
+    """An estimate with its 95% interval."""
+
     value: float
     interval: tuple[float, float]
 
     @classmethod
     def of(cls, values: ArrayLike) -> "Mean":
-        """Of a value for each post, or a row of them for each seed. The bootstrap redraws both.
+        """Return the mean, with a bootstrap interval that resamples both posts and seeds.
 
-        Given differences on the same posts, this is the paired bootstrap.
+        `values` has one value for each post, or a row of them for each seed. Given differences on
+        the same posts, this is the paired bootstrap.
         """
         from scipy.stats import bootstrap  # The light install has no SciPy, and needs only rates.
 
         table = np.atleast_2d(np.asarray(values))
         low, high = bootstrap(
-            # SciPy wants two of each, and a lone seed or post may as well be drawn twice.
+            # SciPy needs at least two items in each sample, so a lone seed or post is repeated.
             [np.arange(max(2, size)) % size for size in table.shape],
             lambda seeds, posts: table[seeds][:, posts].mean(),
             n_resamples=_RESAMPLES,
@@ -98,7 +104,7 @@ class Mean(NamedTuple):
 
     @classmethod
     def normal(cls, *samples: NDArray) -> "Mean":
-        """From the normal curve. Several samples each have the same mean, and their errors add."""
+        """Return the samples' common mean, with a normal interval from their summed variances."""
         mean = float(samples[0].mean())
         margin = _Z * sum(float(one.var()) / max(1, len(one) - 1) for one in samples) ** 0.5
         return cls(mean, (mean - margin, mean + margin))
@@ -112,13 +118,14 @@ class Mean(NamedTuple):
 
 
 def measure_auc(scores: NDArray, is_toxic: NDArray[np.bool_]) -> float:
+    """Return the ROC AUC."""
     return float(_share_below(scores[is_toxic], scores[~is_toxic]).mean())
 
 
 def change_in_auc(
     before: NDArray, after: NDArray, is_toxic: NDArray[np.bool_], folds: ArrayLike = 0
 ) -> Mean:
-    """With DeLong's paired interval.
+    """Return the change in ROC AUC from `before` to `after`, with DeLong's paired interval.
 
     A comment is ranked only against those of its own fold, as each fold has its own model.
     """
@@ -139,7 +146,7 @@ def change_in_auc(
 def change_in_f1(
     before: NDArray[np.bool_], after: NDArray[np.bool_], is_toxic: NDArray[np.bool_]
 ) -> Mean:
-    """Between two flags, with the paired bootstrap's interval."""
+    """Return the change in F1 between two sets of flags, with a paired bootstrap interval."""
     rows, counts = np.unique([before, after, is_toxic], axis=1, return_counts=True)
     draws = np.random.default_rng(0).multinomial(counts.sum(), counts / counts.sum(), _RESAMPLES)
     old, new = (measure_flags_f1(own, rows[2], np.vstack([counts, draws])) for own in rows[:2])
@@ -149,19 +156,19 @@ def change_in_f1(
 
 
 def measure_flags_f1(flags: NDArray, is_toxic: NDArray, counts: NDArray | int = 1) -> NDArray:
-    """With `counts`, each comment stands for so many. Each row of those gives an F1."""
+    """Return the flags' F1. `counts` weights the comments, and each row of it gives one F1."""
     hits, total = counts * (flags & is_toxic), counts * (flags.astype(int) + is_toxic)
     return 2 * hits.sum(-1) / np.maximum(1, total.sum(-1))
 
 
 def _share_below(scores: NDArray, others: NDArray) -> NDArray:
-    """For each score, of the others. A tie counts as a half."""
+    """Return the share of `others` that is below each score. A tie counts as a half."""
     others = np.sort(others)
     return (others.searchsorted(scores) + others.searchsorted(scores, "right")) / 2 / len(others)
 
 
 def figures_to_json(figures: Any) -> Any:
-    """Convert each rate and mean in nested dictionaries."""
+    """Convert each `Rate` and `Mean` in nested dictionaries to its JSON form."""
     if isinstance(figures, Rate | Mean):
         return figures.to_json()
     if isinstance(figures, dict):

@@ -23,7 +23,7 @@ _SYMBOL = r"[[\p{S}\p{Co}\p{Cn}]--\p{ASCII}]"
 _MODIFIERS = r"[\p{M}\p{Emoji_Modifier}]*+"
 
 # Letters and digits, with any invisible characters between them; or any other single character.
-# The first branch adds only speed.
+# The first branch is only a fast path for ASCII.
 _WORD = regex.compile(
     r"([A-Za-z0-9]++(?![^\x00-\x7f])"
     rf"|{_LETTER}(?:\p{{Cf}}*+[{_LETTER}\p{{M}}])*+|[^{SPACE}]{_MODIFIERS})",
@@ -41,7 +41,7 @@ _LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def replace_lone_surrogates(text: str) -> str:
-    """Half an emoji cannot be encoded. One character replaces it, so offsets hold."""
+    """Replace each lone surrogate, which cannot be encoded, with U+FFFD. No offset moves."""
     return text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text)
 
 
@@ -50,7 +50,7 @@ def find_words(text: str) -> RangeArray:
 
 
 def split_words(text: str) -> tuple[list[str], RangeArray]:
-    """The words, and their ranges."""
+    """Return the text's words and their ranges."""
     gaps_and_words = _WORD.split(text)
     ends = np.fromiter(map(len, gaps_and_words), np.int64).cumsum()
     return gaps_and_words[1::2], ends[:-1].reshape(-1, 2)
@@ -61,10 +61,10 @@ def has_unspaced_script(text: str) -> bool:
 
 
 def comparable(word: str) -> str:
-    """One form for all the ways to type the same word. An accent makes another word."""
+    """Normalise a word, so that all ways to type it compare equal. Accents are kept."""
     if word.isascii():
         return word.lower()
-    # Turkish's capital would otherwise keep its dot, as a mark above the i.
+    # Case folding turns Turkish's dotted capital I into an i with a combining dot.
     plain = unicodedata.normalize("NFC", word).casefold().replace("i\u0307", "i")
     # Phones type a curly apostrophe where a keyboard has a straight one.
     return _NOT_SPELLING.sub("", plain).replace("’", "'")

@@ -1,4 +1,4 @@
-"""A comment's scores, one for each label."""
+"""The head that gives a whole comment a logit for each label."""
 
 import numpy as np
 import torch
@@ -10,9 +10,10 @@ from .encoders.base import pool_texts
 
 
 class CommentHead(nn.Module):
-    """`toxic` is pooled from the units' scores, as in Skoltech's tagging classifier.
+    """A head that pools the units' scores into `toxic`, like Skoltech's tagging classifier.
 
-    Any other label is read off the text's summary, as `toxic` is too if the kind is "summary".
+    Other labels come from a linear layer on the text's summary vector, as does `toxic` if `kind` is
+    "summary".
     """
 
     def __init__(self, kind: str, n_labels: int) -> None:

@@ -13,14 +13,14 @@ def default_device() -> torch.device:
 
 @cache
 def has_bfloat16(device_type: str) -> bool:
-    """Whether the hardware does bfloat16 itself. Emulated, it is slower than float32."""
+    """Return whether the hardware has native bfloat16. Emulated, it is slower than float32."""
     if device_type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device_type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
 
 
 def autocast(device: torch.device, *, enabled: bool) -> torch.autocast:
-    """Mixed precision where it pays. bfloat16 has float32's range, so no loss scaling is needed."""
+    """Use bfloat16 if it is native. It has float32's range, so no loss scaling is needed."""
     enabled = enabled and has_bfloat16(device.type)
     return torch.autocast(device.type if enabled else "cpu", torch.bfloat16, enabled=enabled)
 
@@ -31,5 +31,5 @@ def attention_for_training(device: torch.device, *, mixed_precision: bool) -> st
 
 
 def seed_stage(seed: int, stage: str) -> None:
-    """Seed a stage by its name, so that a resumed run draws what an unbroken one would."""
+    """Seed a training stage by its name, so that a resumed run matches an uninterrupted one."""
     fix_random_seed(zlib.crc32(f"{seed} {stage}".encode()))

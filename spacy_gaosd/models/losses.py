@@ -17,7 +17,7 @@ from ..core.results import TOXIC
 from ..core.words import snap_to_words
 from .heads.base import Head
 
-# Kinds are told apart among toxic texts. On a clean one, five zeros only repeat its own label.
+# The least weight of the kinds' loss. On a clean text, their five zeros only repeat `toxic`.
 _KIND_SHARE_WHEN_CLEAN = 0.2
 
 
@@ -30,7 +30,7 @@ class Logits(NamedTuple):
 def joint_loss(
     settings: TaggerSettings, head: Head, pieces: Pieces, logits: Logits, golds: Sequence[Post]
 ) -> Tensor:
-    """The mean per unit."""
+    """Return the sum of the span, type and comment losses, divided by the number of units."""
     joined, units, terms = pieces.joined, head.units(pieces), []
     all_cuts = joined.cuts(units), joined.cuts(pieces.words), pieces.cuts
     for index, gold in enumerate(golds):
@@ -51,7 +51,7 @@ def joint_loss(
 
 
 def comment_loss(settings: TaggerSettings, logits: Tensor, golds: Sequence[Post]) -> Tensor:
-    """A label that a post lacks is left out."""
+    """Return the summed cross-entropy of the comments' labels, skipping any that a post lacks."""
     targets, weights = np.zeros((2, *logits.shape), np.float32)
     for row, gold in enumerate(golds):
         labels = {**gold.cats, TOXIC: gold.toxicity}
@@ -66,7 +66,7 @@ def comment_loss(settings: TaggerSettings, logits: Tensor, golds: Sequence[Post]
 
 
 def type_loss(logits: Tensor, pieces: RangeArray, ratings: Sequence[Sequence[Mark]]) -> Tensor:
-    """The mean rater's negative log-likelihood. Each mark counts once, however long it is."""
+    """Return the span types' cross-entropy, averaged over raters. Long marks weigh no more."""
     known = SPAN_TYPES[: logits.shape[1]]
     marks = [mark for marks in ratings for mark in marks if mark.type in known]
     weights = np.zeros(logits.shape, dtype=np.float32)

@@ -1,4 +1,4 @@
-"""From a Hugging Face encoder to an ONNX graph that runs its int8 weights, and holds none."""
+"""Exporting a Hugging Face encoder as an int8 ONNX graph, whose weights are stored apart."""
 
 import copy
 import logging
@@ -18,7 +18,7 @@ _MIDDLE = 128
 
 
 class _Int8Linear(nn.Module):
-    """Each piece's activations get a scale of their own, so no text moves its neighbour's score."""
+    """An int8 linear layer. Each piece has its own scale, so no text affects another's score."""
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
@@ -60,7 +60,7 @@ class _Int8Embedding(nn.Module):
 
 
 class _Features(nn.Module):
-    """The weights are inputs, as the exporter would fold, merge and rename constants."""
+    """The encoder with weights as inputs, as the exporter folds, merges and renames constants."""
 
     def __init__(self, transformer: Any, names: list[str]) -> None:
         super().__init__()
@@ -80,7 +80,7 @@ class _Features(nn.Module):
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """The exporter warns of its own deprecations, and of operators that no encoder uses."""
+    """Silence the exporter's warnings about its own deprecations and about unused operators."""
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(action="ignore", category=FutureWarning):
@@ -91,7 +91,7 @@ def _quietly() -> Iterator[None]:
 
 @_quietly()
 def export_int8(transformer: Any, weights: Saved) -> tuple[bytes, list[str]]:
-    """The graph maps `ids` and `mask` to features. Return it, and the weights that it needs."""
+    """Return a graph from `ids` and `mask` to features, and the names of the weights it needs."""
     ids, mask = torch.full((2, 5), 7), torch.ones((2, 5), dtype=torch.long)
     sizes = {0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC}
     program: Any = torch.onnx.export(

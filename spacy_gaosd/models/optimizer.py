@@ -10,14 +10,14 @@ from ..core.errors import require_range
 
 
 class Weights(NamedTuple):
-    """A model's parameters. New ones start from nothing, so they get a higher rate."""
+    """A model's parameters. New ones start untrained, so they can get a higher learning rate."""
 
     pretrained: list[Parameter]
     new: list[Parameter]
 
 
 class FusedAdamW(Optimizer):
-    """Steps a whole torch model in one call. Other components get thinc's own Adam from it.
+    """An optimizer that steps a whole torch model in one call. Other models get thinc's Adam.
 
     The rate rises over the first `warmup` share of training and then falls to zero. It follows
     `total_steps` under `spacy train`, or calls to `set_progress`; with neither it is constant.
@@ -45,6 +45,7 @@ class FusedAdamW(Optimizer):
         self.step_schedules()
 
     def set_progress(self, share: float) -> None:
+        """Set the learning rate for the share of training that is done, from 0 to 1."""
         if share < self._warmup:
             self.learn_rate = self._peak_rate * share / self._warmup
         else:
@@ -56,7 +57,7 @@ class FusedAdamW(Optimizer):
         self._steps += 1
 
     def torch_optimizer(self, weights: Weights) -> torch.optim.AdamW:
-        """The optimizer that holds these weights' moments."""
+        """Return the torch optimizer that holds these weights' moments. It is made on first use."""
         key = id([*weights.pretrained, *weights.new][0])
         if key not in self._torch_optimizers:
             groups = [{"params": group} for group in weights]

@@ -31,12 +31,12 @@ PINS = {
 
 
 def from_pretrained(auto_class: Any, name: str, **options: Any) -> Any:
-    """Load a model, tokenizer or config at its pinned commit. A folder needs none."""
+    """Load a model, tokenizer or config, at its pinned commit if `PINS` has one."""
     return auto_class.from_pretrained(name, **_revision(name) | options)
 
 
 def load_classifier(name: str, **options: Any) -> Any:
-    """Hugging Face's pipeline for text classification, at the model's pinned commit."""
+    """Load a Hugging Face text classification pipeline, at its pinned commit if it has one."""
     return transformers.pipeline("text-classification", name, **_revision(name) | options)
 
 

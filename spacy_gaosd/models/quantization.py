@@ -1,4 +1,4 @@
-"""A transformer's weights in int8, and back."""
+"""Converting a transformer's weights to int8, and back."""
 
 from collections.abc import Mapping
 
@@ -15,10 +15,11 @@ Saved = Mapping[str, NDArray]
 
 
 def quantize(module: nn.Module, earlier: Saved | None = None) -> dict[str, NDArray]:
-    """Each row of a linear layer or an embedding gets a `step`, and its weights count in those.
+    """Return the module's state with linear and embedding weights in int8, and a `step` per row.
 
-    Weights that came from `earlier` are rounded at random. Fine-tuning moves
-    most by less than half a step, which rounding to the nearest would undo.
+    A weight is its int8 value times its row's step. If the module was loaded from `earlier`,
+    rounding is random: fine-tuning moves most weights by under half a step, which rounding to the
+    nearest would undo.
     """
     saved = {name: one.detach().cpu().numpy() for name, one in module.state_dict().items()}
     rng = np.random.default_rng(0)
@@ -27,10 +28,10 @@ def quantize(module: nn.Module, earlier: Saved | None = None) -> dict[str, NDArr
             weight = saved[f"{name}.weight"]
             step = np.abs(weight).max(1).clip(_TINY) / levels
             if earlier:
-                # A row keeps its step unless it has outgrown its range by more than that.
+                # A row keeps its old step unless its largest weight is over a step out of range.
                 old = earlier[f"{name}.step"]
                 step = np.where(step * levels > old * (levels + 1), step, old)
-            # Short of a half, so that a weight that has not moved stays where it was.
+            # The noise is under half a step, so that a weight that has not moved keeps its value.
             noise = 0.998 * (rng.random(weight.shape, np.float32) - 0.5) if earlier else 0
             counts = (weight / step[:, None] + noise).round().clip(-levels, levels).astype(np.int8)
             saved[f"{name}.weight"] = np.ascontiguousarray(_as_run(layer, counts))
@@ -39,6 +40,7 @@ def quantize(module: nn.Module, earlier: Saved | None = None) -> dict[str, NDArr
 
 
 def load_quantized(module: nn.Module, saved: Saved) -> None:
+    """Load the output of `quantize` into the module, as floats."""
     state = {name: one for name, one in saved.items() if not name.endswith(".step")}
     for name, layer in module.named_modules():
         if type(layer) in _LEVELS:
@@ -48,5 +50,5 @@ def load_quantized(module: nn.Module, saved: Saved) -> None:
 
 
 def _as_run(layer: nn.Module, counts: NDArray) -> NDArray:
-    """Between torch's layout and ONNX Runtime's, either way."""
+    """Convert weights between torch's layout and ONNX Runtime's, in either direction."""
     return counts.T if isinstance(layer, nn.Linear) else counts

@@ -9,6 +9,7 @@ from torch import nn
 
 
 def make_shim(module: nn.Module, dtype: torch.dtype = torch.float32) -> PyTorchShim:
+    """Wrap a module in a thinc shim that saves it as safetensors, with floats in `dtype`."""
     return PyTorchShim(module, serialize_model=partial(_save, dtype), deserialize_model=_load)
 
 

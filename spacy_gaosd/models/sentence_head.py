@@ -1,4 +1,4 @@
-"""A comment's scores as those of its worst sentence. `backends.heads.score_sentences` runs it."""
+"""Heads that score each sentence. `backends.heads.score_sentences` runs them in NumPy."""
 
 import numpy as np
 import torch
@@ -12,14 +12,14 @@ _WIDTH = 128
 
 
 class SmoothMaxHead(nn.Module):
-    """A sentence's odds are the sum of its pieces' odds, so more words cannot dilute an attack."""
+    """A head that sums the odds of a sentence's pieces, so more words cannot dilute an attack."""
 
     def __init__(self, n_labels: int) -> None:
         super().__init__()
         self.output = nn.LazyLinear(n_labels)
 
     def forward(self, features: Tensor, sentences: Sentences) -> tuple[Tensor, None]:
-        """From features of shape (pieces, width), give each sentence's logits."""
+        """Map features of shape (pieces, width) to each sentence's logits."""
         cuts = sentences.cuts
         sizes = torch.as_tensor(np.diff(cuts)).to(features)[:, None]
         odds = self.output(features).clamp(-WIDEST_LOGIT, WIDEST_LOGIT).exp()
@@ -28,6 +28,8 @@ class SmoothMaxHead(nn.Module):
 
 
 class SentenceHead(nn.Module):
+    """A head that runs a hidden layer on each sentence's mean and maximum features."""
+
     def __init__(self, n_labels: int) -> None:
         super().__init__()
         self.hidden = nn.LazyLinear(_WIDTH)
@@ -35,7 +37,7 @@ class SentenceHead(nn.Module):
         nn.init.constant_(self.output.bias, -2)
 
     def forward(self, features: Tensor, sentences: Sentences) -> tuple[Tensor, Tensor]:
-        """From features of shape (pieces, width), each sentence's logits and pooled features."""
+        """Map features of shape (pieces, width) to each sentence's logits and pooled features."""
         cuts = sentences.cuts
         pooled = torch.cat([pool_texts(features, cuts), highest_rows(features, cuts)], 1)
         is_empty = torch.as_tensor(np.diff(cuts) == 0, device=features.device)
@@ -44,7 +46,7 @@ class SentenceHead(nn.Module):
 
 
 def highest_rows(rows: Tensor, cuts: np.ndarray) -> Tensor:
-    """Each column's highest in each `rows[cuts[i]:cuts[i + 1]]`, or zeros if that is empty."""
+    """Return the column maxima of each `rows[cuts[i]:cuts[i + 1]]`, or zeros if that is empty."""
     if not len(rows):
         return rows.new_zeros(len(cuts) - 1, rows.shape[1])
     places = torch.arange(len(rows), device=rows.device)

@@ -1,4 +1,4 @@
-"""The trainable model of `toxic_spancat`: an encoder, and what is read off its features."""
+"""The trainable model of `toxic_spancat`: an encoder, with heads for spans, types and comments."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -43,7 +43,7 @@ class Tagged(NamedTuple):
 
 
 def in_torch(part: Any) -> Any:
-    """An encoder or a head as it is or, if it is a backend's, its twin with no weights yet."""
+    """Return an untrained torch version of a backend's encoder or head. Others pass through."""
     encoders = {NgramEncoder: TorchNgramEncoder, Int8Encoder: TorchInt8Encoder}
     heads = {
         NumpyPieceHead: PieceHead,
@@ -56,9 +56,9 @@ def in_torch(part: Any) -> Any:
 
 
 class TorchTagger(BaseTagger):
-    """Takes one or more texts. Its backward pass takes the gradient of their logits."""
+    """The tagger in torch. It takes texts, and its backward pass takes their logits' gradient."""
 
-    # Not by default, as a process that has used a GPU cannot fork workers.
+    # Off by default, as a process that has used a GPU cannot fork workers.
     scores_on_gpu = False
 
     def __init__(self, encoder: Model, head: Head | NumpyHead, settings: TaggerSettings) -> None:
@@ -81,6 +81,7 @@ class TorchTagger(BaseTagger):
         return Weights(list(self.encoder.module.parameters()), list(self.heads.parameters()))
 
     def tag(self, pieces: Pieces, *, is_train: bool) -> Tagged:
+        """Run the encoder and the heads, and track gradients if `is_train`."""
         if os.getpid() != self._home_process:
             # We are a worker. Torch's thread pool does not survive a fork, and would hang.
             torch.set_num_threads(1)
@@ -116,7 +117,7 @@ class TorchTagger(BaseTagger):
         self.torch_module.to(default_device())
 
     def get_loss(self, tagged: Tagged, golds: Sequence[Post]) -> tuple[float, Logits]:
-        """The loss, and its gradient."""
+        """Return the loss, and its gradient with respect to the logits."""
         leaves = Logits(*(part.detach().requires_grad_() for part in tagged.logits))
         loss = joint_loss(self.settings, self.head, tagged.pieces, leaves, golds)
         return loss.item(), Logits(*torch.autograd.grad(loss, leaves, materialize_grads=True))
@@ -132,7 +133,7 @@ def _init(model: TorchTagger, X: object = None, Y: object = None) -> None:
     # One pass gives the heads' lazy layers their shapes.
     model.predict(["a"])
     for weight in types if is_blank else []:
-        # Without typed gold they stay at zero, so no span gets a random type.
+        # Without gold span types, these weights stay at zero, so no span gets a random type.
         nn.init.zeros_(weight)
     if is_blank and isinstance(comment := model.heads["comment"], SmoothMaxHead):
         # A sentence adds up the odds of some twenty pieces, and most sentences are harmless.

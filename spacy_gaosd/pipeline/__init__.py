@@ -1,1 +1,1 @@
-"""What a saved pipeline is made of."""
+"""The spaCy component and tokenizer, and the steps from a text to its result."""

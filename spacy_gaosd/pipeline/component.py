@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 
 def make_model(encoder: Model, head: Any, settings: TaggerSettings) -> BaseTagger:
+    """Return a NumPy tagger if the encoder and the head both run without torch, or a torch one."""
     if isinstance(encoder, NgramEncoder | Int8Encoder) and isinstance(head, NumpyHead):
         return NumpyTagger(encoder, head, settings)
     from ..models.tagger import TorchTagger
@@ -42,7 +43,10 @@ def make_model(encoder: Model, head: Any, settings: TaggerSettings) -> BaseTagge
 
 
 class ToxicSpanCategorizer(TorchPipe, SpanCategorizer):
-    """Marks the offensive stretches of a text. It scores every word, so it has no suggester."""
+    """A component that scores comments and marks their toxic spans.
+
+    It scores every word, so it does not use spancat's suggester.
+    """
 
     format_version = 3
 
@@ -79,6 +83,7 @@ class ToxicSpanCategorizer(TorchPipe, SpanCategorizer):
         return self.analyze([doc.text for doc in docs])
 
     def analyze(self, texts: Sequence[str], label: str = "") -> list[Result]:
+        """Return each text's result, without making a Doc. With a label, show a progress bar."""
         results = self.predictor.analyze(texts, label)
         # The model read a copy without lone surrogates.
         return [Result(text, *result[1:]) for text, result in zip(texts, results, strict=True)]
@@ -93,13 +98,13 @@ class ToxicSpanCategorizer(TorchPipe, SpanCategorizer):
         return kind(self.model, self.phrases, self.cfg, self.model.site_layer)
 
     def trainable_model(self) -> "TorchTagger":
-        """From here on, the component's model is in torch."""
+        """Return the model in torch. A NumPy model is converted, and stays converted."""
         from ..models.tagger import TorchTagger
 
         if isinstance(model := self.model, NumpyTagger):
             twin = TorchTagger(model.encoder, model.head, model.settings)
             self.model = twin.from_bytes(model.to_bytes())
-            # It would go on clearing what the model now learns to be toxic.
+            # The screen is not trained, so it would still clear what the model learns is toxic.
             self.model.attrs.pop("screen", None)
         return self.model
 
@@ -140,9 +145,10 @@ class ToxicSpanCategorizer(TorchPipe, SpanCategorizer):
         return self.model.get_loss(outputs, golds)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        """Put each setting that was assigned to `cfg` into the pipeline's config.cfg, just written.
+        """Save the component, and copy settings assigned to `cfg` into the saved config.cfg.
 
-        Otherwise an override at load that equals the config's stale value would look like none.
+        spaCy has just written that file with the old values. If they stayed, an override at load
+        that equals an old value would be ignored.
         """
         configured, file = self.cfg["configured"], Path(path).parent / "config.cfg"
         current = {name: self.cfg[name] for name in configured}

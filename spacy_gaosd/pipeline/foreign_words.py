@@ -1,4 +1,4 @@
-"""Which words are English and which are foreign, by the shipped pipelines' counts of them."""
+"""Lists of English and foreign words, made from the shipped pipelines' word counts."""
 
 from functools import cache
 from typing import NamedTuple
@@ -7,19 +7,19 @@ from ..backends.base import read_saved_lexicon
 from ..core.disguises.lexicon import Lexicon
 from .loading import SHIPPED
 
-# A word is foreign if the other pipeline met it this many times as often as the English one did.
+# A word is foreign if the other lexicon counts it over this many times as often as the English one.
 _TIMES_AS_OFTEN = 4
 _FEWEST_USES, _FEWEST_ENGLISH_USES = 3, 5
-# One such word is enough to send a sentence on. Further down the list, many are names.
+# One rude foreign word makes a sentence foreign. Further down the rude list, many are names.
 _RUDEST, _SHORTEST_RUDE_WORD = 2000, 4
 
 
 class WordLists(NamedTuple):
-    """All in lower case. A name or a term of code is in none of them."""
+    """Sets of lower-case words that tell English from other languages. They omit names and code."""
 
     english: frozenset[str]
     foreign: frozenset[str]
-    # Those of either list that are often marked as toxic.
+    # The English and foreign words that are often marked as toxic.
     rude: frozenset[str]
 
     def joined_with(self, other: "WordLists") -> "WordLists":
@@ -33,7 +33,7 @@ def shipped_word_lists() -> WordLists:
 
 
 def list_words(other: Lexicon) -> WordLists:
-    """`other` is the lexicon of a pipeline for other languages."""
+    """Build the lists by comparing `other`, a lexicon of other languages, with the English one."""
     english = _read_shipped("fast")
     foreign = frozenset(
         word

@@ -11,6 +11,7 @@ from ..core.results import TOXIC
 
 
 def require_kinds(settings: Mapping[str, Any], labels: Sequence[str]) -> None:
+    """Check that `ignore` and `kind_thresholds` name only scored kinds, with valid thresholds."""
     ignored, thresholds = settings["ignore"], settings["kind_thresholds"]
     if isinstance(ignored, str):
         raise InputError(f"ignore must be a list of kinds, such as [{ignored!r}].")
@@ -26,9 +27,9 @@ def require_kinds(settings: Mapping[str, Any], labels: Sequence[str]) -> None:
 def without_kinds(
     scores: Probabilities, labels: Sequence[str], kinds: Collection[str]
 ) -> Probabilities:
-    """The toxic score of each row, less as far as these kinds outscore the others.
+    """Return each row's toxic score, scaled down by how far these kinds outscore the others.
 
-    So swearing alone comes to nothing without `profanity`, and abuse that swears stays abuse.
+    With `profanity` among them, mere swearing scores near 0, and abuse that swears stays high.
     """
     if not kinds:
         return scores[:, 0]
@@ -42,7 +43,7 @@ def without_kinds(
 def margins_over_flag(
     scores: Probabilities, labels: Sequence[str], settings: Mapping[str, Any]
 ) -> Probabilities:
-    """How far each row is above the threshold that it passes most. Above 0, it is flagged.
+    """Return each row's largest margin over its flag thresholds. Above 0, the row is flagged.
 
     A kind with its own threshold is judged by that alone.
     """

@@ -28,10 +28,10 @@ from ..core.sentences import split_sentences
 from ..core.words import comparable, has_unspaced_script
 from .foreign_words import WordLists
 
-# Not a part of a name in code, a path or a number, and not what follows an apostrophe in "we'll".
+# A word, but not part of an identifier, a path or a number, and not the "ll" of "we'll".
 _WORD = re.compile(r"(?<![\w/\\=])(?<!\w\w['’.-])[^\W\d_]{2,}(?![\w/\\=]|[.-]\w)")
 _FEWEST_FOREIGN_WORDS, _FEWEST_ODD_WORDS, _WORDS_IN_A_PHRASE = 2, 3, 3
-# How much likelier than any listed language another must be, in all and for each byte, in nats.
+# The lead in log-likelihood that a language needs over all listed ones: in total, and per byte.
 _LEAST_LEAD, _LEAST_LEAD_A_BYTE = 15, 0.55
 _MOST_BYTES = 300
 
@@ -53,7 +53,10 @@ def list_languages(nlp: Language) -> list[str]:
 def find_foreign(
     text: str, languages: Sequence[str], model: BaseTagger, lists: WordLists
 ) -> Foreign:
-    """`model` reads the comment's disguises, or look-alike letters would make English foreign."""
+    """Return the sentences of a comment that may be in none of the languages.
+
+    `model` undoes disguises first, or English in look-alike letters would seem foreign.
+    """
     knows_english = is_among(ENGLISH, languages)
     if ANY_LANGUAGE in languages or (knows_english and _is_plainly_english(text, lists)):
         return Foreign()
@@ -73,7 +76,7 @@ def find_foreign(
 
 
 def name_unlisted_language(foreign: Foreign, languages: Sequence[str]) -> str:
-    """Its code, if most of the comment is plainly in none of the languages. Otherwise ""."""
+    """Return the code of the comment's main language if that is clearly unlisted, or else ""."""
     if ANY_LANGUAGE in languages or foreign.share < 0.5:
         return ""
     unreadable = " ".join(find_unreadable_words(foreign.text, languages))
@@ -92,7 +95,7 @@ def name_unlisted_language(foreign: Foreign, languages: Sequence[str]) -> str:
 
 
 def blank_english(text: str, lists: WordLists) -> str:
-    """The text with spaces in place of each plainly English sentence, so that no offset moves."""
+    """Replace each plainly English sentence with spaces, so that no offset moves."""
     sentences = (text[start:end] for start, end in split_sentences(text))
     return "".join(
         " " * len(one)
@@ -103,7 +106,7 @@ def blank_english(text: str, lists: WordLists) -> str:
 
 
 def _is_plainly_english(text: str, lists: WordLists) -> bool:
-    """A quick way past most comments: none of their sentences could be foreign."""
+    """Return whether no sentence could be foreign. This fast check settles most comments."""
     # Most words are in the list as they stand, and need no closer look.
     rest = " ".join(filterfalse(lists.english.__contains__, text.split()))
     odd = [word for word in _list_words(rest) if word not in lists.english]
@@ -120,7 +123,7 @@ def _is_plainly_english(text: str, lists: WordLists) -> bool:
 
 
 def _is_plainly_foreign(text: str, languages: Sequence[str], lists: WordLists) -> bool:
-    """It has foreign words, and no English phrase or insult among them."""
+    """Return whether the text has foreign words, and no English phrase or insult."""
     words = _list_words(text)
     if _has_phrase(words, lists.english) or lists.english & lists.rude.intersection(words):
         return False
@@ -145,7 +148,7 @@ def _may_be_foreign(sentence: str, lists: WordLists) -> bool:
 
 
 def _count_unnamed(text: str, words: Sequence[str]) -> int:
-    """A capital marks a name, which says nothing of the language around it."""
+    """Count those of the `words` that occur uncapitalised, as names say nothing of a language."""
     unnamed = {comparable(word) for word in _WORD.findall(text) if not word.istitle()}
     return len(unnamed.intersection(words))
 
@@ -161,7 +164,7 @@ def _is_listed(sentence: str, languages: Sequence[str]) -> bool:
 
 
 def _read_english(text: str, model: BaseTagger, lists: WordLists) -> str:
-    """Without mentions and links, and with each disguised English word spelt plainly."""
+    """Return the text without mentions and links, and with disguised English spelt plainly."""
     plain = model.read(text if text.isascii() else EMOJI.sub(" ", text))
     kept = [
         reading

@@ -17,7 +17,7 @@ from .kinds import require_kinds
 _WEIGHTS = Path(__file__).parent.parent / "weights"
 SHIPPED = {name: _WEIGHTS / name for name in ("accurate", "fast", "multilingual")}
 _BEST = "accurate"
-# A pipeline, its folder, its package's name or a shipped one's. None is the best of those.
+# A pipeline, its folder, its package's name or a shipped one's name. None means "accurate".
 ModelSource = Language | str | Path | None
 
 
@@ -37,6 +37,7 @@ def load(name: str | None = None, **options: Any) -> Language:
 
 
 def load_pipeline(model: ModelSource, **options: Any) -> Language:
+    """Load a pipeline from any `ModelSource`. One that is already loaded is returned as it is."""
     if isinstance(model, Language):
         return model
     # A user's own pipeline of that name comes first.
@@ -47,7 +48,7 @@ def load_pipeline(model: ModelSource, **options: Any) -> Language:
 
 
 def copy_pipeline(model: ModelSource) -> Language:
-    """A pipeline that can be changed without changing the caller's."""
+    """Return a pipeline that can be changed without changing the caller's."""
     if not isinstance(model, Language):
         return load_pipeline(model)
     return load_model_from_config(model.config).from_bytes(model.to_bytes())
@@ -60,7 +61,10 @@ def load_for_scoring(
     allow: Sequence[str] = (),
     deny: Sequence[str] = (),
 ) -> Language:
-    """With a site's rules and phrases added to its own. It may be unable to make a Doc."""
+    """Load a pipeline, and add a site's rules and phrases to its own.
+
+    The tokenizer is not loaded, so the pipeline may be unable to make a Doc.
+    """
     # The tokenizer's rules take longer to load than a small model.
     nlp = load_pipeline(model, exclude=["tokenizer"])
     if not (ignore or kind_thresholds or allow or deny):
@@ -70,7 +74,7 @@ def load_for_scoring(
 
 
 def with_phrases(nlp: Language, allow: Sequence[str], deny: Sequence[str]) -> Language:
-    """Add these to the pipeline's own."""
+    """Add allowed and denied phrases to the pipeline's own, in place, and return the pipeline."""
     if isinstance(allow, str) or isinstance(deny, str):
         raise InputError("allow and deny must be lists of phrases.")
     tagger = find_tagger(nlp)
@@ -83,7 +87,7 @@ def with_phrases(nlp: Language, allow: Sequence[str], deny: Sequence[str]) -> La
 def with_kind_rules(
     nlp: Language, ignore: Sequence[str], kind_thresholds: Mapping[str, float] | None
 ) -> Language:
-    """Add these to the pipeline's own."""
+    """Add ignored kinds and kind thresholds to the pipeline's own, in place, and return it."""
     tagger = find_tagger(nlp)
     require_kinds(
         {"ignore": ignore, "kind_thresholds": kind_thresholds or {}}, tagger.comment_labels
@@ -96,13 +100,14 @@ def with_kind_rules(
 
 
 def set_setting(nlp: Language, name: str, value: object) -> None:
-    """Set it in the config as well as in the component, so that the saved config.cfg is true."""
+    """Change a setting in both the component and the config, so that config.cfg saves it."""
     tagger = find_tagger(nlp)
     nlp.get_pipe_config(tagger.name)[name] = value
     tagger.cfg[name] = tagger.cfg["configured"][name] = value
 
 
 def find_tagger(nlp: Language) -> ToxicSpanCategorizer:
+    """Return the pipeline's `toxic_spancat` component, of which it must have exactly one."""
     taggers = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, ToxicSpanCategorizer)]
     if len(taggers) != 1:
         raise InputError(f"The pipeline needs one toxic_spancat component; it has {len(taggers)}.")

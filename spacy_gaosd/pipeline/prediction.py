@@ -62,6 +62,8 @@ class Verdict(NamedTuple):
 
 @dataclass(frozen=True)
 class Predictor:
+    """The steps from texts to results, for one model and its settings."""
+
     model: BaseTagger
     phrases: PhraseLists
     settings: Mapping[str, Any]  # The component's cfg, read at each call.
@@ -76,9 +78,10 @@ class Predictor:
         return with_second_readings(results, score, self.model.attrs["lexicon"])
 
     def run_model(self, texts: Sequence[str]) -> Prediction:
+        """Undo the texts' disguises, and return the model's raw output."""
         plain = list(map(self.model.read, texts))
         if self.model.settings.reads_sentences and not self.phrases.is_empty:
-            # Its scores come from all that it reads, so it must not read an allowed phrase.
+            # A sentence's score depends on all its words, so allowed phrases are hidden.
             plain = list(map(self.phrases.without_allowed, plain))
         return self.model.predict_pieces(self.model.split_plain(plain))
 
@@ -87,7 +90,11 @@ class Predictor:
         return self.site_layer.applied_to(prediction, labels, flag)
 
     def score(self, prediction: Prediction) -> Verdict:
-        """A text gets the scores of its worst sentence, so the others cannot move them."""
+        """Score and flag each sentence, under the site's rules for the kinds.
+
+        A text gets each label's highest score among its sentences, so harmless ones cannot dilute
+        it.
+        """
         pieces, units, type_logits, _, logits, _ = prediction
         assert pieces.sentences and logits is not None
         cuts, by_text = pieces.sentences
@@ -123,9 +130,11 @@ class Predictor:
         return UnitScores(words.units, np.where(verdict.sentence_flags[owners], raised, faded))
 
     def focus(self, words: UnitScores, pieces: Pieces) -> UnitScores:
+        """Lower the scores of words that are mild beside their text's worst. See `sharpen`."""
         return sharpen(words, pieces.joined.owners(words.units), self.settings["focus"])
 
     def results(self, prediction: Prediction) -> list[Result]:
+        """Turn a batch's prediction into one `Result` for each text."""
         joined, settings = prediction.pieces.joined, self.settings
         words, type_logits, comments, is_flagged, *_ = verdict = self._decide(prediction)
         decoded = decode(
@@ -188,7 +197,7 @@ class Predictor:
     def for_each(
         self, texts: Sequence[str], read: Callable[[Prediction], Sequence[Output]], label: str = ""
     ) -> list[Output]:
-        """Run steps 1 and 2 in batches, and return what `read` makes of each text."""
+        """Run the model and site layer in batches, and return `read`'s output for each text."""
         if not label:
             return map_in_batches(
                 lambda some: read(self.apply_site_layer(self.run_model(some))), texts
@@ -202,7 +211,7 @@ class Predictor:
             return self.for_each(texts, read_and_count)
 
     def read_each(self, texts: Sequence[str], label: str, *readers: Callable) -> list[tuple]:
-        """Like `for_each` for several readers, with only one pass of the model."""
+        """Return `for_each`'s output for each of several readers, from one pass of the model."""
         rows = self.for_each(
             texts, lambda some: list(zip(*(read(some) for read in readers), strict=True)), label
         )
@@ -220,7 +229,7 @@ class Predictor:
 
 
 def _list_sentences(pieces: Pieces, verdict: Verdict) -> Iterator[list[Sentence]]:
-    """For each text. To a model that does not read sentences, the whole text is one."""
+    """Yield each text's sentences. If the model does not read sentences, a text is one."""
     texts, _, starts = pieces.joined
     cuts = pieces.for_encoder.cuts
     by_text = pieces.sentences.by_text if pieces.sentences else np.arange(len(cuts))

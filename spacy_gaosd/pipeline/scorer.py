@@ -11,7 +11,7 @@ from ..formats.span_groups import read_predicted, read_ranges
 
 
 def score_toxic_spans(examples: Iterable[Example], *, spans_key: str, **_: Any) -> dict[str, Any]:
-    """spancat's exact-match scores, and the character metric.
+    """Return spancat's exact-match scores, and the character precision, recall and F1.
 
     Like spancat's scorer, skip examples whose reference lacks the span group.
     """

@@ -1,4 +1,4 @@
-"""Parts of a comment that are scored again, apart, because the first reading could miss abuse."""
+"""Second readings: scoring parts of a comment again, alone, where one pass could miss abuse."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -20,7 +20,10 @@ class _Part(NamedTuple):
 def with_second_readings(
     results: Sequence[Result], score: Callable[[list[str]], Sequence[Result]], lexicon: Lexicon
 ) -> list[Result]:
-    """A second reading can raise a comment's scores and add spans. It takes nothing away."""
+    """Score mentions, links, run-on sentences and broken lines again, and merge the results.
+
+    This can raise a comment's scores and add spans, but it never lowers or removes any.
+    """
     parts = [(i, part) for i, one in enumerate(results) for part in _find_parts(one.text, lexicon)]
     again = defaultdict(list)
     for (owner, part), result in zip(parts, score([one.text for _, one in parts]), strict=True):
@@ -33,7 +36,7 @@ def with_second_readings(
 
 
 def _over_whole(result: Result, length: int) -> Result:
-    """The result of an address's words, for the address as it was written."""
+    """Stretch the result for the words in a mention or link over the whole of it, as written."""
     worst = sorted(result.spans, key=lambda span: span.score)[-1:]
     spans = [span._replace(start=0, end=length) for span in worst]
     return result._replace(spans=spans, sentences=[Sentence(0, length, result.score, True)])

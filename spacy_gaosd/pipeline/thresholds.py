@@ -24,7 +24,10 @@ Value = TypeVar("Value")
 def score_thresholds(
     tagger: ToxicSpanCategorizer, posts: Sequence[Post], thresholds: Sequence[float] = THRESHOLDS
 ) -> dict[float, float]:
-    """Character F1 at each threshold, from one pass where `spacy find-threshold` makes one each."""
+    """Return the character F1 at each threshold, from one pass of the model.
+
+    `spacy find-threshold` would make a pass for each threshold.
+    """
     focus = tagger.cfg["focus"]
     return score_setting(tagger, posts, "focus", [focus], thresholds)[focus]
 
@@ -35,6 +38,7 @@ def score_curve(
     decoder: str = "threshold",
     thresholds: Sequence[float] = THRESHOLDS,
 ) -> dict[float, float]:
+    """Return the character F1 at each threshold, given each post's word scores."""
     gold = [post.ranges for post in posts]
 
     def f1_at(threshold: float) -> float:
@@ -53,7 +57,7 @@ def score_setting(
     values: Sequence[Value],
     thresholds: Sequence[float] = THRESHOLDS,
 ) -> dict[Value, dict[float, float]]:
-    """The F1 at each threshold, for each value of one decoding setting, from one pass."""
+    """Return the F1 at each threshold for each value of a decoding setting, from one pass."""
     readers = [tagger.predictor.with_settings(**{name: value}).unit_scores for value in values]
     by_value = tagger.predictor.read_each([post.text for post in posts], "Tagging", *readers)
     return {
@@ -89,7 +93,7 @@ def choose_flag(nlp: Language, clean: Sequence[str], rate: float) -> None:
 
 
 def count_marked(nlp: Language, clean: Sequence[str]) -> tuple[dict[float, float], float]:
-    """The share of the texts that each threshold gives a span, and the share that is flagged."""
+    """Return the share of the texts with a span at each threshold, and the share flagged."""
     tagger = find_tagger(nlp)
     predictor, decoder = tagger.predictor, tagger.cfg["decoder"]
     words, results = predictor.read_each(
@@ -103,12 +107,12 @@ def count_marked(nlp: Language, clean: Sequence[str]) -> tuple[dict[float, float
 
 
 def best_threshold(f1_by_threshold: dict[float, float]) -> float:
-    """Of equally good thresholds, take the one nearest to 0.5."""
+    """Return the threshold with the highest F1. In a tie, take the one nearest to 0.5."""
     return max(f1_by_threshold, key=lambda value: (f1_by_threshold[value], -abs(value - 0.5)))
 
 
 def threshold_for_rate(clean_scores: ArrayLike, rate: float, weights: ArrayLike = 1) -> float:
-    """A threshold that as many clean comments are above as the rate allows, and no more."""
+    """Return a threshold that allows as many false positives as `rate` does, and no more."""
     scores = np.asarray(clean_scores, float)
     order = np.argsort(-scores)
     ordered = np.broadcast_to(weights, scores.shape)[order]
@@ -117,6 +121,6 @@ def threshold_for_rate(clean_scores: ArrayLike, rate: float, weights: ArrayLike 
 
 
 def split_by_label(comments: Sequence[Post]) -> tuple[list[str], list[str]]:
-    """The clean texts and the toxic ones. A post with no label of its own is neither."""
+    """Return the clean texts and the toxic ones. Posts with no comment label are left out."""
     labels = [(one.text, is_toxic(one.toxicity)) for one in comments if one.toxicity is not None]
     return [text for text, toxic in labels if not toxic], [text for text, toxic in labels if toxic]

@@ -1,4 +1,4 @@
-"""spaCy's tokenizer, mended for what people type in comments."""
+"""spaCy's tokenizer, adapted to what people type in comments."""
 
 import re
 
@@ -13,7 +13,7 @@ from ..core.words import SPACE, UNSPACED, find_words, has_unspaced_script, repla
 _IN_RUN = f"[^{SPACE}]"
 # spaCy's affix rules take quadratic time on a long run without white space.
 _LONG_RUN = re.compile(r"(?<!\S)(\S{201,})( ?)")
-# To spaCy, a clause of Chinese or Thai is one token, and a span is whole tokens.
+# spaCy makes one token of a Chinese or Thai clause, and a span cannot cover part of a token.
 _LONG_OR_UNSPACED_RUN = regex.compile(
     rf"(?<!{_IN_RUN})({_IN_RUN}{{201,}}|{_IN_RUN}*?{UNSPACED}{_IN_RUN}*)( ?)", regex.V1
 )
@@ -21,12 +21,13 @@ _LONG_OR_UNSPACED_RUN = regex.compile(
 _EMOJI = r"[\U0001F000-\U0001FAFF\ufffd]"
 # Punctuation that people type with no space after it, as in "idiots!!!They".
 _GLUED_PUNCTUATION = r"(?<=\w)(?:[^\w\s]{2,}|[!?;\"“”()\[\]{}|])(?=\w)"
-# spaCy tries every rule at every place, but only a unit such as "5km" starts with a small letter.
+# For speed: no rule starts at a small letter, except for a unit after a digit, as in "5km".
 _NOT_AT_A_LETTER = r"(?![a-z](?<![0-9].))"
 _CACHED_CHUNKS = 100_000
 
 
 def make_comment_tokenizer(nlp: Language) -> Tokenizer:
+    """Build the language's tokenizer, with added rules for emoji and glued punctuation."""
     defaults = nlp.Defaults
     infixes = [*(defaults.infixes or []), _EMOJI, _GLUED_PUNCTUATION]
     prefix = compile_prefix_regex([*(defaults.prefixes or []), _EMOJI]).pattern
@@ -45,6 +46,8 @@ def make_comment_tokenizer(nlp: Language) -> Tokenizer:
 
 
 class CommentTokenizer(Tokenizer):
+    """A tokenizer that splits very long runs, and scripts without spaces, with `find_words`."""
+
     def __call__(self, text: str) -> Doc:
         text = replace_lone_surrogates(text)
         runs = _LONG_OR_UNSPACED_RUN if has_unspaced_script(text) else _LONG_RUN

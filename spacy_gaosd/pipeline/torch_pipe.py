@@ -1,4 +1,4 @@
-"""What our trainable components share: a step in torch, and a format version."""
+"""The base of our trainable components: a training step in torch, and a format version check."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -19,6 +19,7 @@ class TorchPipe(TrainablePipe):
         return self.model
 
     def learnable(self, examples: list[Example]) -> list[Example]:
+        """Return the examples to train on. If there are none, the update is skipped."""
         raise NotImplementedError
 
     def update(
@@ -59,6 +60,7 @@ class TorchPipe(TrainablePipe):
         return self._load(super().from_disk, path, exclude)
 
     def _load(self, load: Callable[..., Any], source: object, exclude: Iterable[str]) -> Self:
+        """Load the cfg first, so that a newer format is refused before any weights are read."""
         load(source, exclude=[*exclude, "vocab", "model"])
         require_known_format("The pipeline", self.cfg["format_version"], self.format_version)
         return load(source, exclude=[*exclude, "cfg"])

@@ -27,7 +27,7 @@ _SKELETON = str.maketrans({key: min(letters) for key, letters in STAND_INS.items
 
 
 class Lexicon:
-    """How often each word occurs, and which are rude: marked often enough, by enough raters."""
+    """Word counts, and the rude words: those that raters often marked, the most marked first."""
 
     def __init__(self, counts: dict[str, int], rude: list[str]) -> None:
         self.counts = counts
@@ -37,8 +37,9 @@ class Lexicon:
 
     @classmethod
     def learn(cls, posts: Iterable[Post]) -> "Lexicon":
+        """Build a lexicon from the posts' words, and from the spans that raters marked."""
         counts: Counter[str] = Counter()
-        # Where nobody has marked the words, an unmarked one may well be rude.
+        # Only uses in posts with span labels, as in other posts an unmarked word may be rude.
         judged: Counter[str] = Counter()
         marks: dict[str, float] = defaultdict(float)
         for post in posts:
@@ -67,26 +68,29 @@ class Lexicon:
         return self.count(word) >= _COMMON
 
     def knows(self, spelling: str) -> bool:
-        """As it is written, with its accents and with nothing hidden in it."""
+        """Return whether this very spelling is known, with its accents and no hidden characters."""
         return is_latin_word(spelling) and comparable(spelling) in self.counts
 
     def is_rude(self, word: str) -> bool:
         return word in self._rude
 
     def is_very_rude(self, word: str) -> bool:
-        """Further down the list are many words that were marked for their company."""
+        """Return whether the word is near the top of the rude list.
+
+        Many words further down were marked only because they stood beside a rude one.
+        """
         return word in self._very_rude
 
     def has_rude(self, words: Iterable[str]) -> bool:
         return not self._rude.isdisjoint(words)
 
     def surprise(self, word: str) -> float:
-        """The negative log-probability of a word. An unknown one pays for each letter."""
+        """Return a word's negative log-probability. For an unknown one, it grows with length."""
         count = self.count(word)
         return self._log_total - (math.log(count) if count else -1.5 * len(word))
 
     def respelt(self, spelling: str) -> Iterator[str]:
-        """The words that stretching and stand-ins turn into this spelling, likeliest first."""
+        """Yield the words that stretching and stand-ins could spell this way, likeliest first."""
         if words := self._by_skeleton.get(_skeleton(spelling)):
             # Only beside small letters can a capital I pass for an l.
             keys = spelling.lower() if spelling.isupper() else spelling
@@ -95,13 +99,13 @@ class Lexicon:
             yield from filter(re.compile(pattern).fullmatch, words)
 
     def matching(self, pattern: str, *, rude_only: bool) -> str | None:
-        """The likeliest word that a regular expression matches in full."""
+        """Return the likeliest word that a regular expression matches in full, or None."""
         found = re.search(f"\n({pattern})\n", self._rude_lines if rude_only else self._all_lines)
         return found[1] if found else None
 
     @cached_property
     def has_accents(self) -> bool:
-        """Whether it was learnt from languages in which an accent is spelling, and no disguise."""
+        """Whether the lexicon has languages in which accents are spelling, not a disguise."""
         return sum(not word.isascii() for word in self.counts) > _LOANWORDS * len(self.counts)
 
     @cached_property
@@ -110,12 +114,12 @@ class Lexicon:
 
     @cached_property
     def _likeliest_first(self) -> list[str]:
-        """People disguise rude words, so those come before commoner ones."""
+        """All words, with the rude ones first, as those are the ones that people disguise."""
         return list(dict.fromkeys([*self.rude, *self.counts]))
 
     @cached_property
     def _by_skeleton(self) -> dict[str, list[str]]:
-        # All in one call, as each process pays for this at its first odd word.
+        # One `_skeleton` call for all words, as each process builds this at its first odd word.
         index, skeletons = defaultdict(list), _skeleton(self._all_lines).split()
         for word, skeleton in zip(self._likeliest_first, skeletons, strict=True):
             index[skeleton].append(word)
@@ -123,7 +127,7 @@ class Lexicon:
 
     @cached_property
     def _rude_lines(self) -> str:
-        """The commonest first, as raters seldom got to mark the strongest words."""
+        """The rude words, one a line. Sorted by count, as raters seldom saw the strongest ones."""
         return "\n".join(["", *sorted(self.rude, key=self.count, reverse=True), ""])
 
     @cached_property
@@ -137,11 +141,14 @@ def _is_word(token: str) -> bool:
 
 
 def _run_pattern(letters: str, run: str) -> str:
-    """A run may be stretched, but a pair of digits is two letters or a number."""
+    """Return a regex for a run of characters, which may be a stretched letter.
+
+    A pair of digits or symbols is two letters or a number, so it never matches one letter.
+    """
     shortest = 2 if len(run) == 2 and not run.isalpha() else 1
     return f"[{letters}]{{{shortest},{len(run)}}}"
 
 
 def _skeleton(spelling: str) -> str:
-    """What all spellings of a word have in common."""
+    """Return a key that a word shares with its stretched and stand-in spellings."""
     return re.sub(r"(.)(?=\1)", "", spelling.lower().translate(_SKELETON))

@@ -17,12 +17,12 @@ _LATIN = regex.compile(r"[\p{Script=Latin}\p{Script=Common}]")
 
 
 def fold(word: str) -> str:
-    """Put ASCII in place of each character that looks like it. Others stay as they are."""
+    """Replace look-alike characters with ASCII, and drop accents and invisible characters."""
     return word if word.isascii() else "".join(map(_fold_character, word))
 
 
 def is_latin_word(word: str) -> bool:
-    """Letters and accents that some language writes, and no wide or decorated forms of them."""
+    """Return whether the word has only Latin letters and accents, in no wide or decorated form."""
     if word.isascii():
         return word.isalpha()
     composed = unicodedata.normalize("NFC", word)
@@ -30,7 +30,7 @@ def is_latin_word(word: str) -> bool:
 
 
 def is_foreign(word: str) -> bool:
-    """Whether the word is wholly in another script, and so most likely in another language."""
+    """Return whether the word is wholly in a non-Latin script, and so probably not English."""
     return not _LATIN.search(_ADDS_NOTHING.sub("", word))
 
 

@@ -1,4 +1,4 @@
-"""A text with its disguised words spelt plainly, and the way back to the original."""
+"""A text with its disguised words spelt plainly, and the mapping back to the original's offsets."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, pairwise
@@ -19,7 +19,10 @@ _WIDEST_GAP = 3
 
 
 class Reading(NamedTuple):
-    """The original's characters `start:end` say `word`."""
+    """A replacement: the model reads `word` in place of the original's `start:end`.
+
+    For example, "1d1ot" is read as "idiot". An empty `word` hides those characters from the model.
+    """
 
     start: int
     end: int
@@ -27,6 +30,8 @@ class Reading(NamedTuple):
 
 
 class PlainText:
+    """An `original` text, its readings, and the `text` that results from applying them."""
+
     def __init__(self, original: str, readings: Sequence[Reading]) -> None:
         self.original = original
         self.readings = readings
@@ -37,7 +42,7 @@ class PlainText:
         self.text = "".join([*parts, original[done:]]) if parts else original
 
     def then(self, readings: Sequence[Reading]) -> "PlainText":
-        """Add readings of `text`. Each takes the place of the earlier ones that it covers."""
+        """Add readings whose offsets are in `text`. Each replaces earlier ones that it overlaps."""
         if not readings or not self.readings:
             return PlainText(self.original, readings) if readings else self
         ranges = self.in_original(as_range_array(one[:2] for one in readings)).tolist()
@@ -48,7 +53,7 @@ class PlainText:
         return self._overlaid(later)
 
     def skipping(self, ranges: Iterable[Range]) -> "PlainText":
-        """Read these ranges of the original as nothing."""
+        """Return a copy whose `text` leaves out these ranges of the original."""
         return self._overlaid([Reading(start, end, "") for start, end in ranges])
 
     def _overlaid(self, later: Sequence[Reading]) -> "PlainText":
@@ -57,7 +62,7 @@ class PlainText:
         return PlainText(self.original, sorted([*compress(self.readings, is_kept), *later]))
 
     def in_original(self, ranges: RangeArray) -> RangeArray:
-        """Any part of a word that was disguised stands for the whole disguise."""
+        """Map ranges of `text` to the original. Part of a reading maps to its whole disguise."""
         if not self.readings:
             return ranges
         starts, ends, done = [], [], 0
@@ -70,6 +75,7 @@ class PlainText:
 
 
 def reveal(text: str, lexicon: Lexicon) -> PlainText:
+    """Find the text's disguised words, and return it with them spelt plainly."""
     tokens = list(find_tokens(text))
     readings: list[Reading] = []
     index = 0
@@ -86,7 +92,7 @@ def reveal(text: str, lexicon: Lexicon) -> PlainText:
 
 
 def read_alone(token: regex.Match, lexicon: Lexicon) -> Iterator[Reading]:
-    """Try the whole token, then its parts, then each part without the symbols at its edges."""
+    """Yield a token's readings. Try it whole, then its parts, then those without edge symbols."""
     if word := _read_word(token[0], lexicon):
         yield Reading(token.start(), token.end(), word)
         return
@@ -105,7 +111,7 @@ def _read_word(spelling: str, lexicon: Lexicon) -> str | None:
 
 
 def _split_word(tokens: Sequence[regex.Match], lexicon: Lexicon) -> Sequence[regex.Match]:
-    """The first few, if they are a rude word with spaces in it: "mo ro n"."""
+    """Return the first few tokens if they are a rude word with spaces in it, as in "mo ro n"."""
     for size in range(len(tokens), 1, -1):
         fragments = [token[0] for token in tokens[:size]]
         word = "".join(fragments).lower()
@@ -120,7 +126,7 @@ def _split_word(tokens: Sequence[regex.Match], lexicon: Lexicon) -> Sequence[reg
 
 
 def _spaced_letters(tokens: Sequence[regex.Match], first: int) -> Sequence[regex.Match]:
-    """Three or more single characters with the same gap between them: "i d i o t"."""
+    """Return the run from `first` of three or more evenly spaced characters, as in "i d i o t"."""
     stop = first
     while stop < len(tokens) and len(fold(tokens[stop][0])) == 1:
         if stop > first:
@@ -132,7 +138,7 @@ def _spaced_letters(tokens: Sequence[regex.Match], first: int) -> Sequence[regex
 
 
 def _read_spaced(run: Sequence[regex.Match], lexicon: Lexicon) -> Iterator[Reading]:
-    """The run may hold several words: "what a s t u p i d idea"."""
+    """Yield the words in a run of spaced letters. "what a s t u p i d idea" has two in its run."""
     spelling = "".join(token[0] for token in run)
     folded = fold(spelling)
     if lexicon.has_accents and not spelling.isascii() and not lexicon.is_rude(folded.lower()):
@@ -153,7 +159,7 @@ def _gap(first: regex.Match, second: regex.Match) -> str:
 
 
 def _in_case_of(text: str, reading: Reading) -> Reading:
-    """A cased encoder tells shouting from speech."""
+    """Give a reading the original's letter case, as a cased encoder can recognise shouting."""
     original = text[reading.start : reading.end]
     if original.isupper():
         return reading._replace(word=reading.word.upper())

@@ -1,4 +1,4 @@
-"""A quick way past the many texts that hold no disguise."""
+"""A fast check that skips the full search for disguises in the many texts that have none."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -13,14 +13,14 @@ from .tokens import find_tokens
 
 _MOST_CHUNKS = 50_000
 _LONGEST_KEPT = 40
-# In place of a token that says something else, or that may be part of a spaced word.
+# Stands for a token that is a disguise, or that may be part of a spaced word.
 _ODD = "\0"
-# Of the kind that cannot stand for a letter.
+# Punctuation that cannot stand for a letter.
 _PUNCTUATION = ".,?:;\"'()"
 
 
 def reveal_quickly(text: str, lexicon: Lexicon) -> PlainText:
-    """The same result as `reveal`."""
+    """Return the same as `reveal`, but call it only if the text may hold a disguise."""
     tokens = list(chain.from_iterable(map(_chunks_of(lexicon).__getitem__, text.split())))
     if (
         _ODD in tokens
@@ -43,7 +43,7 @@ def _joins_into_rude(tokens: list[str], lexicon: Lexicon) -> bool:
 
 
 class _Chunks(dict[str, tuple[str, ...]]):
-    """The tokens in lower case of each run without white space. Most runs come again and again."""
+    """A cache of the lower-case tokens in each run without white space, as most runs recur."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon

@@ -1,4 +1,4 @@
-"""A comment as the encoder is to see it."""
+"""The steps that turn a comment into the plain text that the encoder reads."""
 
 from .lexicon import Lexicon
 from .plain_text import PlainText
@@ -15,7 +15,11 @@ from .web_text import (
 
 
 def read_plainly(text: str, lexicon: Lexicon, *, knows_chat: bool) -> PlainText:
-    """A model that `knows_chat` was trained with emoji named, and without mentions and links."""
+    """Undo a comment's markup and disguises.
+
+    `knows_chat` also replaces emoji with their names and drops mentions and links, for a model that
+    was trained that way.
+    """
     plain = PlainText(text, list(read_references(text)))
     plain = plain.then(list(compose_letters(plain.text)))
     plain = plain.then(skip_styles(plain.text))

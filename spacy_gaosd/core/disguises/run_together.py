@@ -1,4 +1,4 @@
-"""The words inside a name, a hashtag or a link, and words that were typed with no spaces."""
+"""Splitting names, hashtags, links and other run-together text into words."""
 
 import re
 
@@ -15,7 +15,7 @@ _ENDINGS = ("u", "off", "them")
 
 
 def read_run_together(token: str, lexicon: Lexicon) -> str | None:
-    """The words with spaces between them, if they are abuse that the token would hide.
+    """Return the token with spaces between its words if that reveals abuse, or else None.
 
     One rude part is not enough, or "dumbwaiter" and "pigtail" would be split.
     """
@@ -39,7 +39,7 @@ def split_name(name: str, lexicon: Lexicon) -> list[str]:
 
 
 def split_letters(letters: str, lexicon: Lexicon) -> list[tuple[int, int]]:
-    """The likeliest split into words, by dynamic programming over where each starts."""
+    """Return the ranges of the likeliest split into words, found by dynamic programming."""
     best = [(0.0, 0)]
     for stop in range(1, len(letters) + 1):
         firsts = range(max(0, stop - LONGEST_WORD), stop)

@@ -1,4 +1,4 @@
-"""What one oddly spelt token says."""
+"""Working out which word an oddly spelt token stands for."""
 
 import re
 from itertools import groupby
@@ -15,14 +15,14 @@ _MASKED = re.compile(r"[A-Za-z*][A-Za-z0-9*#%@$!|?_-]+")
 # In one case, with letters at both ends. Others are codes, numbers, or words glued together.
 _GUESSABLE = re.compile(r"[A-Za-z][a-z013457$]*[a-z]|[A-Z][A-Z013457$]*[A-Z]")
 _SEPARATORS = re.compile(r"(?:[^A-Za-z0-9@$!|'’]|\|\|)+")
-# To be read as one word, fragments must include one that is this many times rarer.
+# Fragments are read as one word only if it is this many times as common as the rarest of them.
 _RARER = 5
-# Among many languages, a shorter word is often one letter off another language's insult.
+# In a multilingual lexicon, a shorter word is often one letter off another language's insult.
 _SHORTEST_OF_MANY_LANGUAGES = 5
 
 
 def read_token(token: str, lexicon: Lexicon) -> str | None:
-    """The plain word in lower case, or None if the token is to be taken as it is."""
+    """Return the word that a token disguises, in lower case, or None to leave it as it is."""
     folded = fold(token)
     letters = sum(map(str.isalpha, folded))
     if not letters or _NUMBER.fullmatch(folded) or _count_runs(folded) > 2 * LONGEST_WORD:
@@ -44,16 +44,20 @@ def read_token(token: str, lexicon: Lexicon) -> str | None:
 
 
 def is_likelier_whole(word: str, fragments: list[str], lexicon: Lexicon) -> bool:
-    """Tell "id iot" from "go on", and "dumb-ass" from "sh-it"."""
+    """Return whether the word is much more common than the rarest of its fragments.
+
+    So "id iot" and "sh-it" are joined, but "go on" and "dumb-ass" are not.
+    """
     return _RARER * min(map(lexicon.count, fragments)) < lexicon.count(word)
 
 
 def undo_stand_ins(spelling: str) -> str:
+    """Put the likeliest letter in place of each stand-in, such as "1" or "@", in lower case."""
     return spelling.translate(_LIKELIEST).lower()
 
 
 def _read_spelt(token: str, lexicon: Lexicon) -> str | None:
-    """Stand-ins and stretching: "1d1ot", "stuuupid", "ldiot"."""
+    """Read a word with stand-ins or stretched letters, as in "1d1ot", "stuuupid" and "ldiot"."""
     if not _SPELT.fullmatch(token):
         return None
     is_plain = token.isalpha() and not _STRETCH.search(token)
@@ -70,7 +74,7 @@ def _read_spelt(token: str, lexicon: Lexicon) -> str | None:
 
 
 def _read_separated(token: str, lexicon: Lexicon) -> str | None:
-    """Punctuation or emoji between the letters: "i.d.i.o.t", "stu-pid", and chat's "mor||on"."""
+    """Read a word split by punctuation or emoji, as in "i.d.i.o.t", "stu-pid" and "mor||on"."""
     fragments = [fragment for fragment in _SEPARATORS.split(token) if fragment]
     joined = "".join(fragments)
     if len(fragments) < 2 or len(joined) < 3:
@@ -84,7 +88,7 @@ def _read_separated(token: str, lexicon: Lexicon) -> str | None:
 
 
 def _read_masked(token: str, lexicon: Lexicon) -> str | None:
-    """Symbols in place of letters: "st*pid", "f@#$", "d--n"."""
+    """Read a word with symbols in place of letters, as in "st*pid", "f@#$" and "d--n"."""
     if len(token) < 3 or token.isalnum() or not _MASKED.fullmatch(token):
         return None
     # "*so*" is emphasis, and "D-MN" is a party and a state.
@@ -97,7 +101,7 @@ def _read_masked(token: str, lexicon: Lexicon) -> str | None:
     if not word and token.strip("*") == token and "*" in token:
         if _is_mostly_letters(token) and "-" not in token:
             word = lexicon.matching(exact, rude_only=False)
-        # People do not count their stars.
+        # The number of stars often differs from the number of hidden letters.
         loose = re.sub(r"\*+", ".{1,5}", starred)
         word = word or lexicon.matching(loose, rude_only=True)
     fragments = [fragment for fragment in re.findall("[A-Za-z0-9]+", token) if len(fragment) > 1]
@@ -108,7 +112,7 @@ def _read_masked(token: str, lexicon: Lexicon) -> str | None:
 
 
 def _guess(token: str) -> str | None:
-    """The likeliest letters of a word that is not in the lexicon."""
+    """Guess a word that is not in the lexicon, by undoing its stand-ins and stretching."""
     if not _GUESSABLE.fullmatch(token) or not _is_mostly_letters(token):
         return None
     word = _STRETCH.sub(r"\1", undo_stand_ins(token))
@@ -116,7 +120,7 @@ def _guess(token: str) -> str | None:
 
 
 def _is_short_word(token: str) -> bool:
-    """Plain letters, or two words that Romanian or French joins with a hyphen."""
+    """Return whether the token is short and plain. It may have one hyphen, as in French."""
     is_spelt = token.isascii() and token.replace("-", "", 1).isalpha()
     return is_spelt and len(token) < _SHORTEST_OF_MANY_LANGUAGES and not _STRETCH.search(token)
 

@@ -25,7 +25,7 @@ _PART = _token(rf"(?!!!)[{_STAND_IN}]{{1,22}}+")
 
 
 def find_tokens(text: str) -> Iterator[regex.Match]:
-    """Punctuation does not end a token: "st*pid-1d1ot" is one."""
+    """Find the text's tokens. Inner punctuation does not end one: "st*pid-1d1ot" is one token."""
     return _TOKEN.finditer(text)
 
 

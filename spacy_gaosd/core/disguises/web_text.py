@@ -1,4 +1,4 @@
-"""What the web adds to a comment: character references, tags, mentions, links and emoji."""
+"""Reading a comment's web markup: character references, tags, mentions, links and emoji."""
 
 import html
 import re
@@ -16,7 +16,7 @@ from .prefilter import reveal_quickly
 from .run_together import SECOND_PERSON, split_name
 from .spellings import read_token
 
-# Escaped twice, as feeds often are, it is still one character.
+# Also matches a reference that is escaped twice, as those in feeds often are.
 _REFERENCE = re.compile(r"&(?:amp;)?(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]\w{1,31});")
 _STYLE = re.compile(
     r"""[<\[]/?(?:[bius]|em|strong|del|strike|spoiler)[>\]]
@@ -46,18 +46,19 @@ _ADDRESS = re.compile(
 )
 _LONGEST_ADDRESS = 200
 _VARIANT = r"[\p{Emoji_Modifier}\ufe0e\ufe0f]*+"
-# A row of the same emoji says it once.
+# A run of the same emoji is one match, so it is named once.
 EMOJI = regex.compile(rf"(?![©®™])(\p{{Extended_Pictographic}})(?:{_VARIANT}\1)*+{_VARIANT}\u200d?")
 
 
 def read_references(text: str) -> Iterator[Reading]:
+    """Yield a reading that decodes each HTML character reference, such as "&#105;"."""
     for found in _REFERENCE.finditer(text) if "&" in text else []:
         if (plain := html.unescape(html.unescape(found[0]))) != found[0]:
             yield Reading(*found.span(), plain)
 
 
 def skip_styles(text: str) -> list[Reading]:
-    """The codes for bold, colour and the like, which show as nothing, even inside a word."""
+    """Return empty readings for style codes, such as bold, which are invisible even mid-word."""
     codes = [one.span() for one in _STYLE.finditer(text)] if _MAY_HAVE_STYLE.search(text) else []
     if _MAY_HAVE_EMPHASIS.search(text):
         codes += [one.span(group) for one in _EMPHASIS.finditer(text) for group in (1, 2)]
@@ -65,14 +66,14 @@ def skip_styles(text: str) -> list[Reading]:
 
 
 def compose_letters(text: str) -> Iterator[Reading]:
-    """Some systems store an accent, or each part of a Korean syllable, as a character apart."""
+    """Yield NFC readings, as some systems store accents and parts of Korean syllables apart."""
     for found in [] if unicodedata.is_normalized("NFC", text) else _CLUSTER.finditer(text):
         if (composed := unicodedata.normalize("NFC", found[0])) != found[0]:
             yield Reading(found.start(), found.end(), composed)
 
 
 def read_spaced_stars(text: str, lexicon: Lexicon) -> Iterator[Reading]:
-    """A rude word that is both spaced and starred: "s t * p i d"."""
+    """Yield a reading for each very rude word that is spaced and starred, as in "s t * p i d"."""
     for found in _SPACED_STARS.finditer(text) if " *" in text else []:
         word = "*" in found[0] and read_token(found[0].replace(" ", ""), lexicon)
         if word and lexicon.is_very_rude(word):
@@ -80,6 +81,7 @@ def read_spaced_stars(text: str, lexicon: Lexicon) -> Iterator[Reading]:
 
 
 def read_hashtags(text: str, lexicon: Lexicon) -> Iterator[Reading]:
+    """Yield a reading that splits each hashtag of several words, unless it has a digit."""
     for found in _HASHTAG.finditer(text) if "#" in text else []:
         words = split_name(found[0], lexicon)
         if len(words) > 1 and not any(map(str.isdigit, found[0])):
@@ -87,7 +89,7 @@ def read_hashtags(text: str, lexicon: Lexicon) -> Iterator[Reading]:
 
 
 def read_addresses(text: str, lexicon: Lexicon) -> Iterator[Reading]:
-    """The words inside each mention and link that has a rude one among them."""
+    """Yield the words inside each address (a mention or a link) if one of them is rude."""
 
     def split(name: str) -> list[str]:
         spaced = re.sub("[-_./]", " ", name[:_LONGEST_ADDRESS])
@@ -96,7 +98,7 @@ def read_addresses(text: str, lexicon: Lexicon) -> Iterator[Reading]:
     for found in _ADDRESS.finditer(text) if _HAS_ADDRESS.search(text) else []:
         link = None if found["name"] else _HOST_AND_PATH.match(found[0])
         name, path = map(split, link.groups() if link else (found["name"] or "", ""))
-        # A path is mostly the headline of what is cited, unless it speaks to the reader.
+        # A link's path is usually a quoted headline, so it counts only if it has a word like "you".
         for words in [name] if SECOND_PERSON.isdisjoint(path) else [name, path]:
             if len(words) > 1 and lexicon.has_rude(words):
                 end = found.start() + len(found[0].rstrip(",:"))
@@ -104,9 +106,9 @@ def read_addresses(text: str, lexicon: Lexicon) -> Iterator[Reading]:
 
 
 def skip_addresses(text: str, lexicon: Lexicon) -> Iterator[Reading]:
-    """Read mentions and links as nothing, so that adding one cannot move a score.
+    """Yield an empty reading for each mention and link, so that adding one cannot move a score.
 
-    A rude word stays, or an @ in front would hide it.
+    A mention that is a rude word is kept, or an @ in front would hide the word.
     """
     for found in _ADDRESS.finditer(text) if _HAS_ADDRESS.search(text) else []:
         name = (found["name"] or "").lower()
@@ -116,9 +118,9 @@ def skip_addresses(text: str, lexicon: Lexicon) -> Iterator[Reading]:
 
 
 def name_emoji(text: str, lexicon: Lexicon) -> Iterator[Reading]:
-    """The encoder knows no emoji, but it knows the words of their names.
+    """Yield a reading of each emoji as its name, as the encoder knows words but not emoji.
 
-    Two that are glued to a rude word only dress it up, and their names would drown it.
+    Two emoji glued around a rude word are read as spaces, as their names would dilute its score.
     """
     emoji = [] if text.isascii() else list(EMOJI.finditer(text))
     frames = {

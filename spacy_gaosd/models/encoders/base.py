@@ -1,4 +1,4 @@
-"""What every encoder provides, and means over its features. thinc saves and loads it."""
+"""The interface of an encoder, which thinc saves and loads, and mean pooling of its features."""
 
 from typing import NamedTuple, Protocol
 
@@ -21,7 +21,7 @@ class Encoder(Protocol):
         """The weights that training changes."""
 
     def load_pretrained(self) -> None:
-        """Get ready to train, unless there are weights already."""
+        """Load the pretrained weights to start training from, unless there are weights already."""
 
     def split(self, joined: RaggedText) -> Pieces: ...
 
@@ -29,13 +29,13 @@ class Encoder(Protocol):
 
 
 def pool_texts(features: Tensor, cuts: Cuts) -> Tensor:
-    """The mean of each text's rows, of shape (texts, width)."""
+    """Return the mean of each text's rows, of shape (texts, width)."""
     rows = torch.arange(len(features), device=features.device)
     return functional.embedding_bag(rows, features, torch.as_tensor(cuts[:-1]).to(rows))
 
 
 def pool_words(features: Tensor, pieces: Pieces) -> Tensor:
-    """The mean of each word's pieces, of shape (words, width)."""
+    """Return the mean of each word's pieces, of shape (words, width)."""
     parts = torch.as_tensor(pieces.by_word.parts, device=features.device)
     starts = torch.as_tensor(pieces.by_word.starts, device=features.device)
     return functional.embedding_bag(parts, features, starts) if len(parts) else features[:0]

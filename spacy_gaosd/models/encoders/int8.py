@@ -1,4 +1,4 @@
-"""The int8 encoder in a form that can learn. It is saved in int8 again."""
+"""The trainable version of the int8 encoder. It is quantized again when it is saved."""
 
 import json
 from typing import Any, NoReturn, Self
@@ -18,12 +18,12 @@ from .windowed import WindowedTransformer
 
 
 class _Requantized(Int8Weights):
-    """Holds the transformer once it is in training, and saves what it has become."""
+    """A shim that holds the float32 transformer during training, and quantizes it on saving."""
 
     transformer: Any = None
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        """For thinc's own optimizers, which keep their moments by the shim's id."""
+        """Apply one of thinc's own optimizers, which look up their moments by the shim's id."""
         if self.transformer is not None:
             shim = PyTorchShim(self.transformer)
             shim.id = self.id
@@ -40,7 +40,7 @@ class _Requantized(Int8Weights):
 
 
 class TorchInt8Encoder(Int8Encoder, WindowedTransformer):
-    """It runs in int8 until its weights are asked for, and in float32 from then on."""
+    """An encoder that runs in int8 until its torch weights are first used, and then in torch."""
 
     weights: _Requantized
     mixed_precision = True
@@ -49,7 +49,7 @@ class TorchInt8Encoder(Int8Encoder, WindowedTransformer):
         Int8Encoder.__init__(self, _Requantized())
         WindowedTransformer.__init__(self)
         self._is_in_training = True
-        # With no weights to move to a GPU, this shows where the head has gone.
+        # An empty module that moves with the heads, so that the features can go to their device.
         self._stand_in: Any = nn.Module()
         self._stand_in.register_buffer("place", torch.zeros(0), persistent=False)
 

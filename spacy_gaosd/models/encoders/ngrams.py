@@ -1,4 +1,4 @@
-"""The n-gram encoder of `backends.ngrams`, in a form that can learn."""
+"""The trainable torch version of the n-gram encoder in `backends.ngrams`."""
 
 import numpy as np
 import torch
@@ -51,14 +51,14 @@ class _Network(nn.Module):
         vectors = functional.dropout(self.norm(vectors), self.dropout, self.training)
 
         places, length = lay_out(pieces)
-        # oneDNN compiles a kernel for each length, so only four between powers of two are used.
+        # oneDNN compiles a kernel for each length, so pad to one of four lengths per doubling.
         step = 2 ** max(4, length.bit_length() - 3)
         ids = np.full(length + -length % step, len(vectors))
         ids[places] = pieces.ids
         is_word = torch.as_tensor(ids < len(vectors), device=device).to(vectors)
         padded = functional.pad(vectors, (0, 0, 0, 1))
         hidden = padded.index_select(0, torch.as_tensor(ids, device=device))
-        # As an image of one row with its channels last, a convolution copies nothing.
+        # Shaped as a one-row image with its channels last, the input needs no copy to convolve.
         hidden = hidden[None, None].permute(0, 3, 1, 2)
         for layer in self.layers:
             hidden = torch.addcmul(hidden, layer(hidden).relu_(), is_word)

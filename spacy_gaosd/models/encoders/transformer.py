@@ -21,7 +21,10 @@ from .windowed import WindowedTransformer
 
 
 class TransformerEncoder(TransformerModel, WindowedTransformer):
-    """spacy-transformers loads and saves the model. Its forward pass truncates, so we have ours."""
+    """A Hugging Face encoder, which spacy-transformers loads and saves.
+
+    The forward pass is our own, as that of spacy-transformers truncates long texts.
+    """
 
     def __init__(
         self,
@@ -75,6 +78,7 @@ class TransformerEncoder(TransformerModel, WindowedTransformer):
 
     @cached_property
     def reader(self) -> WindowReader:
+        """The window settings, with the control tokens and any question found by a test input."""
         parts = [self._question, "a"] if self._question else ["a"]
         probe = self.tokenizer(*parts)
         own = [index for index, owner in enumerate(probe.sequence_ids()) if owner == len(parts) - 1]

@@ -15,18 +15,20 @@ from ...core.pieces import Pieces
 from ..devices import attention_for_training, autocast, has_bfloat16
 from .base import Encoded
 
-# Pieces whose activations are worth keeping: a few gigabytes, against a second forward pass.
+# Above this many pieces (a few gigabytes), activations are recomputed instead of kept.
 _MOST_HELD_ON_A_CPU = 16_384
 
 
 class WindowedTransformer:
+    """A mixin that runs a transformer over overlapping windows, and joins their features."""
+
     transformer: Any
     reader: Any
     mixed_precision: bool
 
     def __init__(self, freeze_embeddings: bool = True, frozen_layers: int = 0) -> None:
         self._freeze_embeddings, self._frozen_layers = freeze_embeddings, frozen_layers
-        # Weights that are in training change too often to be worth a copy.
+        # Weights in training change too often to be worth a bfloat16 copy.
         self._is_in_training = False
         self._in_bfloat16 = Cached[nn.Module]()
 
@@ -37,7 +39,7 @@ class WindowedTransformer:
         run: Callable[[Tensor, Tensor], Any] = self._run
         most = _MOST_HELD_ON_A_CPU if device.type == "cpu" else 2 * self.reader.batch_pieces
         is_long = len(pieces.ids) > most
-        # A step's few sentences are too unlike in length to sort into full batches.
+        # A training step has too few sentences to batch by length, so they are packed into rows.
         packs = is_train and not is_long and bool(pieces.sentences)
         packs = packs and self.transformer.config.model_type == "bert"
         batches, places, firsts = self.reader.plan(pieces, packed=packs)
@@ -53,7 +55,7 @@ class WindowedTransformer:
         return Encoded(features.float(), flat[firsts].float())
 
     def _run(self, ids: Tensor, mask: Tensor) -> Tensor:
-        """From ids and their mask, of shape (rows, length), to features (rows, length, width)."""
+        """Map ids and their mask, of shape (rows, length), to features (rows, length, width)."""
         transformer = self.transformer
         if self.mixed_precision and not self._is_in_training and ids.is_cpu and has_bfloat16("cpu"):
             # Autocast would convert the weights at each call.
@@ -63,7 +65,7 @@ class WindowedTransformer:
             return transformer(input_ids=ids, attention_mask=mask).last_hidden_state
 
     def _run_packed(self, ids: Tensor, numbers: Tensor) -> Tensor:
-        """Each window sees only itself, and counts its positions from 0, as BERT does."""
+        """Run packed rows. Each window attends only to itself, with BERT's positions from 0."""
         is_same = numbers[:, :, None] == numbers[:, None, :]
         mask = torch.where(is_same, 0.0, -1e4)[:, None]
         with autocast(ids.device, enabled=self.mixed_precision):
@@ -87,7 +89,7 @@ class WindowedTransformer:
 
 
 def _freeze_lowest(transformer: Any, count: int) -> None:
-    """With nothing to learn below them, these layers need no backward pass."""
+    """Freeze the embeddings and the lowest `count` layers, so they need no backward pass."""
     layers = next(part for part in transformer.modules() if isinstance(part, nn.ModuleList))
     require_range("frozen_layers", count, 0, len(layers) - 1)
     for part in [transformer.embeddings, *layers[:count]]:

@@ -10,10 +10,10 @@ from ...core.pieces import Pieces
 
 
 class Head(nn.Module, ABC):
-    """Scores a batch's units. Its layers are lazy, as the encoder's width is known only later."""
+    """The base of heads that score units. Layers are lazy, as the encoder's width comes later."""
 
     def units(self, pieces: Pieces) -> RangeArray:
-        """The character range that each row of logits is about: by default, the words."""
+        """Return the character range of each row of logits. By default, these are the words."""
         return pieces.by_word.wholes
 
     @abstractmethod
@@ -22,8 +22,8 @@ class Head(nn.Module, ABC):
 
     @abstractmethod
     def probabilities(self, logits: Tensor) -> Tensor:
-        """The probability that each unit is toxic, of shape (units,)."""
+        """Return the probability that each unit is toxic, of shape (units,)."""
 
     @abstractmethod
     def loss(self, logits: Tensor, units: RangeArray, gold: Sequence[Range]) -> Tensor:
-        """The negative log-likelihood of one text's gold ranges, summed over its units."""
+        """Return the negative log-likelihood of one text's gold ranges, summed over its units."""

@@ -23,6 +23,8 @@ _IMPOSSIBLE = -1e4
 
 
 class ExactSpanHead(Head):
+    """A head that predicts, for each word, whether a span starts there and how long it is."""
+
     def __init__(self, hidden_width: int, max_words: int) -> None:
         super().__init__()
         self.hidden = nn.LazyLinear(hidden_width)
@@ -42,11 +44,11 @@ class ExactSpanHead(Head):
         return starts + functional.pad(torch.stack(spans, -1), (2, 0))
 
     def probabilities(self, logits: Tensor) -> Tensor:
-        """For each word, that of the likeliest span over it."""
+        """Return, for each word, the probability of the likeliest span that covers it."""
         spans = logits.softmax(-1)[:, 2:]
-        # Column n is now the likeliest span that reaches n words further.
+        # Column n holds the likeliest span that reaches at least n words further.
         reaching = spans.flip(-1).cummax(-1).values.flip(-1)
-        # What rolls round from the batch's end is impossible, so it is zero.
+        # Values that roll round from the batch's end belong to impossible spans, so they are zero.
         return torch.stack([own.roll(further) for further, own in enumerate(reaching.T)]).amax(0)
 
     def loss(self, logits: Tensor, units: RangeArray, gold: Sequence[Range]) -> Tensor:
@@ -57,6 +59,7 @@ class ExactSpanHead(Head):
 
 
 def span_classes(words: RangeArray, gold: Sequence[Range], *, max_words: int) -> NDArray[np.int64]:
+    """Return each word's gold class: NO_START, TOO_LONG, or 1 + the length of its span."""
     spans, firsts, sizes = np.unique(
         overlapping_range(words, gold), return_index=True, return_counts=True
     )

@@ -1,4 +1,4 @@
-"""Finding the words that a flag is for, where none is rude enough to be marked by itself."""
+"""Choosing which words to mark in a flagged sentence, when none scores high enough by itself."""
 
 import numpy as np
 
@@ -12,9 +12,9 @@ from ...core.sentences import find_clause
 from ...core.words import comparable, has_unspaced_script
 from ..prediction import Verdict
 
-# A word that scores less explains no more than the words around it.
+# A word that scores less explains the flag no better than the words around it.
 _LEAST_TO_BLAME = 0.1
-# Every kind but a plain insult, beside which a mild word can stay.
+# Every kind except insult. Beside a plain insult, a mild word can stay unmarked.
 _COARSE_KINDS = ["profanity", "identity_attack", "sexual", "threat"]
 _MORE_IF_COARSE, _MOST_RAISED = 8, 0.5
 
@@ -39,7 +39,7 @@ def with_rude_words(
     verdict: Verdict,
     model: BaseTagger,
 ) -> UnitScores:
-    """In a flagged comment that is coarse, a known rude word needs less to be marked.
+    """Raise the scores of known rude words in flagged comments, most of all in coarse ones.
 
     Raters mark a comment's worst word and pass over the rest, and so does the model. A mask must
     hide them all.
@@ -63,7 +63,7 @@ def with_rude_words(
 
 
 def _blame_words(text: str, words: UnitScores, sentence: Range) -> slice:
-    """The sentence's likeliest word or, if that is not likely, all those of its clause."""
+    """Return the sentence's top-scoring word or, if that scores low, the words of its clause."""
     inside = _words_in(words, sentence)
     if inside.start == inside.stop:
         return inside

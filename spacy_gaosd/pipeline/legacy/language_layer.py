@@ -1,4 +1,4 @@
-"""What a multilingual pipeline adds to its encoder: a vote, a calibration and a list of words."""
+"""The corrections that a multilingual pipeline can apply to its model's output."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,14 +17,16 @@ from ...core.words import comparable
 from .ngram_vote import NgramVote, to_line
 
 _AS_IT_IS = (1.0, 0.0)
-# Those languages' raters mark more of a toxic sentence than the threshold, set on English, allows.
+# Raters of other languages mark more of a toxic sentence than the English threshold would.
 _MORE_ODDS = 2
 
 
 @dataclass(frozen=True)
 class LanguageLayer:
+    """An n-gram model to blend in, and a calibration and a word list for each language."""
+
     vote: NgramVote | None = None
-    # Of the encoder's logit and of the vote's.
+    # The weights of the encoder's logit and of the n-gram model's in the blend.
     shares: tuple[float, float] = (1.0, 0.0)
     # Each language's slope and shift.
     calibration: Mapping[str, tuple[float, float]] = field(default_factory=dict)
@@ -55,7 +57,11 @@ class LanguageLayer:
     def _mark(
         self, prediction: Prediction, words: list[str], sentences: NDArray, toxicities: NDArray
     ) -> UnitScores:
-        """In a language with a list, that has half the say on each word that it holds."""
+        """Adjust the words' scores, in languages that have a word list.
+
+        A listed word's score is averaged with its share in the list. Every word's odds then rise
+        with its sentence's toxic score.
+        """
         pieces, (units, probabilities) = prediction.pieces, prediction.scores
         assert pieces.sentences
         lists = [self.words.get(guess_language(text, 1), {}) for text in pieces.joined.texts]
@@ -70,12 +76,15 @@ class LanguageLayer:
         return UnitScores(units, odds * mean / (odds * mean + 1 - mean))
 
     def _calibrate(self, sentence: str) -> tuple[float, float]:
-        """By the sentence and not the comment, so that no other sentence can lower its score."""
+        """Return the slope and shift for the sentence's language.
+
+        The comment's language is not used, so that no other sentence can lower this one's score.
+        """
         return self.calibration.get(guess_language(sentence), _AS_IT_IS)
 
 
 def list_lines(words: list[str], sentences: NDArray, count: int) -> list[str]:
-    """Each of so many sentences as the vote reads it, from what `list_words` gives."""
+    """Join the output of `list_words` into `count` lines, one a sentence, for `NgramVote`."""
     cuts = np.searchsorted(sentences, np.arange(count + 1))
     return [to_line(words[first:stop]) for first, stop in pairwise(cuts.tolist())]
 

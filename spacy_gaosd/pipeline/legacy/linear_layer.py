@@ -12,7 +12,7 @@ from ...core.decoding import sigmoid
 from ...core.offsets import overlap_bounds
 
 _LOWEST_LOGIT = -12
-# A word of this weight scores a half by itself, so that a site's own terms are marked.
+# A word of this weight gets a score of at least 0.5, so that a site's own terms are marked.
 _WEIGHT_OF_A_RUDE_WORD = 3.5
 _LEAST_TO_MARK = 1.0
 
@@ -50,7 +50,7 @@ class LinearLayer:
 
 
 def _list_inputs(prediction: Prediction) -> Floats:
-    """For each sentence: 1, its logits, their scores, whether it was encoded, and its features."""
+    """Return a row for each sentence: 1, logits, scores, whether it was encoded, and features."""
     logits, features = prediction.sentence_logits, prediction.sentence_features
     assert logits is not None and features is not None
     columns = [np.ones(len(logits)), logits.clip(min=_LOWEST_LOGIT), sigmoid(logits)]

@@ -19,7 +19,7 @@ _DAMPING = 30
 
 
 class Ngrams(NamedTuple):
-    """A sparse table with an entry for each different n-gram of each line."""
+    """A sparse matrix with an entry for each distinct n-gram of each line."""
 
     values: Floats
     lines: NDArray[np.int64]
@@ -27,6 +27,8 @@ class Ngrams(NamedTuple):
 
 
 class NgramVote(NamedTuple):
+    """A linear classifier over hashed character n-grams. Its weights are `steps * step`."""
+
     steps: NDArray[np.int8]  # One for each row.
     step: float
 
@@ -36,7 +38,7 @@ class NgramVote(NamedTuple):
         return cls((weights / step).round().astype(np.int8), step)
 
     def __call__(self, lines: Sequence[str]) -> NDArray[np.floating]:
-        """The toxic logit of each line, as `to_line` makes them."""
+        """Return the toxic logit of each line. The lines must come from `to_line`."""
         values, owners, rows = find_ngrams(lines)
         return self.step * np.bincount(owners, values * self.steps[rows], len(lines))
 
@@ -45,6 +47,7 @@ class NgramVote(NamedTuple):
 
 
 def to_line(words: Iterable[str]) -> str:
+    """Normalise the words, and join them with a space between them and at each end."""
     return " ".join(["", *map(comparable, words), ""])
 
 

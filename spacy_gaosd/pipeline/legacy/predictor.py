@@ -17,11 +17,12 @@ from .blame import with_blame, with_rude_words
 from .language_layer import LanguageLayer
 from .linear_layer import LinearLayer
 
-# Nearly all typed words of their data were insults, so the sentence's kinds get the larger say.
+# Nearly all typed spans in the training data were insults, so the sentence's kinds count for more.
 _KIND_POWER = 3
 
 
 def is_legacy(model: BaseTagger) -> bool:
+    """Return whether the model needs `LegacyPredictor`."""
     return not model.settings.has_smooth_max or LanguageLayer.of(model).vote is not None
 
 
