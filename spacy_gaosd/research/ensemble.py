@@ -26,6 +26,7 @@ class Voter(NamedTuple):
 
 
 def join_voters(encoder: Model, head: Head, voters: dict[str, Any], vote: str) -> Voter:
+    """Combine an encoder and head with the other `voters` into one ensemble encoder and head."""
     require_choice("vote", vote, ["mean", "median"])
     if not voters:
         return Voter(encoder, head)
@@ -38,6 +39,8 @@ def join_voters(encoder: Model, head: Head, voters: dict[str, Any], vote: str) -
 
 
 class VoteHead(Head):
+    """A head that gives each word the mean or median of its member heads' probabilities."""
+
     def __init__(self, heads: Sequence[Head], vote: str) -> None:
         super().__init__()
         self.members = nn.ModuleList(heads)
@@ -74,7 +77,7 @@ class _Words(Pieces):
 
 
 class SideBySide(Model):
-    """Its pieces are words, as the encoders share no others.
+    """An encoder that runs several others. Its pieces are words, the only unit that they share.
 
     A word's features are each encoder's in turn, padded to one width so that they split evenly.
     """
@@ -109,7 +112,7 @@ class SideBySide(Model):
 
 
 def _for_every_word(features: Tensor, pieces: Pieces) -> Tensor:
-    """A word that the tokenizer drops gets zeros."""
+    """Pool the pieces' features into a row for each word, with zeros if the tokenizer drops it."""
     rows = np.searchsorted(pieces.words[:, 0], pieces.by_word.wholes[:, 0])
     return features.new_zeros(len(pieces.words), features.shape[1]).index_copy(
         0, torch.as_tensor(rows, device=features.device), pool_words(features, pieces)

@@ -12,7 +12,7 @@ from ..formats.row_writers import writing_rows
 
 
 def draw_lines(path: Path, lines: Mapping[str, Mapping[Any, float]], **settings: str) -> None:
-    """`settings` are those of matplotlib's axes, such as xlabel."""
+    """Save a line chart as a PNG. `settings` are those of matplotlib's axes, such as xlabel."""
     figure = Figure(figsize=(6.4, 3.8), layout="constrained")
     axes = figure.subplots()
     for name, points in lines.items():

@@ -9,14 +9,14 @@ from ..core.batching import batch_by_length
 
 
 def shuffled_batches(lengths: Sequence[int], budget: int) -> list[list[int]]:
-    """Like `batch_by_length`, with ties and the order of batches drawn from torch's seed."""
+    """Batch like `batch_by_length`, but use torch's seed to break ties and shuffle the batches."""
     order = torch.randperm(len(lengths)).tolist()
     batches = batch_by_length([lengths[index] for index in order], budget)
     return [[order[i] for i in batches[place]] for place in torch.randperm(len(batches)).tolist()]
 
 
 def counted_batches(lengths: Sequence[int], count: int) -> list[list[int]]:
-    """Exactly so many, if there are items enough, with about as many pieces in each."""
+    """Return `count` shuffled batches of about equal total length, or fewer if items run out."""
     order = sorted(torch.randperm(len(lengths)).tolist(), key=lengths.__getitem__)
     ends, count = np.cumsum([lengths[index] for index in order]), min(count, len(order))
     places = np.arange(1, count)

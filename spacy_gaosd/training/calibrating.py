@@ -1,4 +1,4 @@
-"""Giving a trained pipeline's scores their meaning, by rewriting its last layer."""
+"""Calibrating a trained pipeline's scores and merging its heads, by rewriting its last layer."""
 
 from collections.abc import Mapping, Sequence
 
@@ -20,12 +20,12 @@ from .teacher.mixing import Opinions, Table, find_labels, fit_mix
 # Between a news site, with one toxic comment in twenty, and a game's chat, with one in five.
 USUAL_TOXIC_SHARE = 1 / 8
 _WEIGHT, _BIAS = "comment.output.weight", "comment.output.bias"
-# The layer scores pieces and the fit sees whole comments, so one round does not quite get there.
+# The layer scores pieces but the fit sees whole comments, so one round does not fully converge.
 _ROUNDS = 2
 
 
 def merge_heads(nlp: Language, table: Table, dev: Mapping[str, Sequence[Post]]) -> Language:
-    """Return a copy without the sources' heads. Each label is a mix of them, fitted on `dev`."""
+    """Return a pipeline in which each label is a mix of the per-source heads, fitted on `dev`."""
     old = find_tagger(nlp).model
     heads = list(old.settings.comment_labels)
     labels = [head for head in heads if "/" not in head]
@@ -33,7 +33,7 @@ def merge_heads(nlp: Language, table: Table, dev: Mapping[str, Sequence[Post]]) 
         return nlp
     old.use_gpu()
     opinions = _ask(nlp, texts := [post.text for posts in dev.values() for post in posts])
-    # A label that no dev row speaks about keeps the head of its own name.
+    # If no dev row has a label, it keeps the head of the same name.
     weights, shifts = np.eye(len(heads))[[*map(heads.index, labels)]], np.zeros(len(labels))
     for row, label in enumerate(labels):
         if sources := find_labels(dev, table.get(label, {})):
@@ -48,9 +48,9 @@ def merge_heads(nlp: Language, table: Table, dev: Mapping[str, Sequence[Post]]) 
 
 
 def calibrate_score(nlp: Language, comments: Sequence[Post]) -> None:
-    """Make `toxic` the chance that people call such a comment toxic, and put the flag at a half.
+    """Calibrate `toxic` as the probability that raters call a comment toxic, and flag at 0.5.
 
-    That chance holds on a site with the usual share of toxic comments, whatever the share in these.
+    It holds on a site with USUAL_TOXIC_SHARE of toxic comments, whatever their share in `comments`.
     """
     labelled = [post for post in comments if post.toxicity is not None]
     labels = [is_toxic(post.toxicity or 0) for post in labelled]
@@ -68,7 +68,7 @@ def calibrate_score(nlp: Language, comments: Sequence[Post]) -> None:
             raise InputError("The pipeline scores those toxic comments no higher than the clean.")
         _rewrite_output(model, model, weights, shifts)
     set_setting(nlp, "flag_threshold", 0.5)
-    # It was fitted to the scores as they were.
+    # The map to Perspective's scale was fitted to the uncalibrated scores.
     nlp.meta.pop(SCALE_KEY, None)
 
 

@@ -32,9 +32,9 @@ CHECKPOINT_FORMAT = 1
 
 
 def name_run(settings: RunSettings, splits: Splits, models: Sequence[str] = ()) -> str:
-    """The same settings, posts and `models` give the same name, and so the same folder."""
+    """Return the name of a run's folder, with a hash of its settings, posts and `models`."""
     blocks = [block.model_dump(exclude_unset=True) for block in (settings.generator, settings.dual)]
-    # What is not used must not rename the runs that were saved before it existed.
+    # Unused fields stay out of the hash, so that runs saved without them keep their names.
     uses_cats = "comment_labels" in json.dumps(settings.pipeline)
 
     def used(posts: Sequence[Post]) -> list[tuple]:
@@ -51,7 +51,7 @@ def name_run(settings: RunSettings, splits: Splits, models: Sequence[str] = ()) 
 
 
 def hash_local_models(names: Iterable[str]) -> list[str]:
-    """The digests of the files of each model that is a folder. Its path says nothing of those."""
+    """Hash the files of each model that is a local folder, as its path does not identify it."""
     digests = []
     for folder in [Path(name) for name in names if name and Path(name).is_dir()]:
         for path in list_visible_files(folder):
@@ -61,7 +61,7 @@ def hash_local_models(names: Iterable[str]) -> list[str]:
 
 
 class Checkpoint:
-    """One file holds all the state, so one rename commits an epoch."""
+    """A run's saved state. It is all in one file, so that one rename commits an epoch."""
 
     def __init__(self, folder: Path, parts: dict[str, Stateful]) -> None:
         self.folder = folder
@@ -70,7 +70,8 @@ class Checkpoint:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        """Wait for any other process. Killing `spacy project run` leaves its child training."""
+        """Lock the run's folder, after waiting for any other process that holds it."""
+        # Killing `spacy project run` leaves its child training.
         make_git_ignored_folder(self.folder)
         lock = FileLock(self.folder / "lock")
         try:
@@ -83,7 +84,7 @@ class Checkpoint:
             yield
 
     def restore(self) -> History | None:
-        """Load the parts' saved state, if there is any."""
+        """Load the parts' saved state and return the history, or None if nothing is saved."""
         if not self._file.exists():
             return None
         try:
@@ -102,6 +103,7 @@ class Checkpoint:
         )
 
     def save(self, history: History, nlp: Language) -> None:
+        """Save the parts and the history, and the pipeline too if the last epoch is the best."""
         # The earlier best pipeline stays until the checkpoint that names the new one is in place.
         if history.epochs and history.best is history.epochs[-1]:
             save_pipeline(nlp, self.best_pipeline(history))

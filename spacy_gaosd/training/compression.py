@@ -30,7 +30,7 @@ def load_transformer_pipeline(model: ModelSource, *, or_int8: bool = False) -> L
 
 
 def with_other_layers(original: Language, changes: Mapping[str, Any]) -> Language:
-    """A copy with these changes to its model's config. It has the same lexicon, and no weights."""
+    """Return a copy with `changes` to its model's config, the same lexicon and no weights."""
     nlp, tagger = copy_pipeline(original), find_tagger(original)
     config = dict(nlp.get_pipe_config(tagger.name))
     config |= {name: tagger.cfg[name] for name in tagger.cfg["configured"]}
@@ -41,6 +41,7 @@ def with_other_layers(original: Language, changes: Mapping[str, Any]) -> Languag
 
 
 def add_screen(nlp: Language, small: ModelSource) -> None:
+    """Embed the n-gram pipeline `small` in `nlp`, to skip plainly harmless sentences quickly."""
     model, source = find_tagger(nlp).model, find_tagger(load_pipeline(small)).model
     is_alike = all(
         getattr(source.settings, name) == getattr(model.settings, name)
@@ -58,7 +59,7 @@ def add_screen(nlp: Language, small: ModelSource) -> None:
 
 
 def to_int8(model: ModelSource, pieces: int = 0, texts: Sequence[str] = ()) -> Language:
-    """With a number of `pieces`, the vocabulary is trimmed to suit the texts."""
+    """Return an int8 copy. If `pieces` is set, trim its vocabulary to that size, using `texts`."""
     from ..models.onnx_export import export_int8
 
     original = load_transformer_pipeline(model)

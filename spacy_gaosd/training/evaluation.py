@@ -26,7 +26,7 @@ _POSTS_TO_DISGUISE = 500
 
 
 def measure(nlp: Language, corpus: Path) -> dict[str, Any]:
-    """`corpus` is the folder that `gaosd prepare` wrote to."""
+    """Return the model card's figures. `corpus` is the folder that `gaosd prepare` wrote to."""
     rated, comments, templates = (
         read_corpus(corpus / f"{name}-test.spacy") for name in ("rated", "comments", "templates")
     )
@@ -48,7 +48,7 @@ def measure(nlp: Language, corpus: Path) -> dict[str, Any]:
 
 
 def measure_types(posts: Sequence[Post], results: Sequence[Result]) -> dict[str, Any]:
-    """Over the predicted spans that some rater also marked, against the raters' commonest type."""
+    """Return each span type's precision and recall, on predicted spans that a rater also marked."""
     pairs = [
         (span.type, rated)
         for post, result in zip(posts, results, strict=True)
@@ -65,7 +65,7 @@ def measure_types(posts: Sequence[Post], results: Sequence[Result]) -> dict[str,
 
 
 def _raters_type(post: Post, bounds: Range) -> str | None:
-    """None if no rater marked these characters, or if the raters are tied."""
+    """Return the type that raters gave these characters most often, or None if tied or unmarked."""
     marks = (mark for marks in post.ratings for mark in marks if mark.type)
     votes = Counter(mark.type for mark in marks if mark.start < bounds[1] and bounds[0] < mark.end)
     leaders = [kind for kind, count in votes.items() if count == max(votes.values())]

@@ -13,7 +13,7 @@ from .settings import DualSettings
 HEADER = (
     "Epoch    Loss  Dev F1  Reward   Kept  Time left  Reward terms and variety; dropped samples"
 )
-# Below this many usable samples in the first epoch, a fall may be chance.
+# With fewer usable samples than this in the first epoch, a later fall may be due to chance.
 _FEWEST_TO_JUDGE = 20
 _USABLE_FALL = 4
 _DISTINCT_FALL = 2
@@ -21,6 +21,8 @@ _DISTINCT_FALL = 2
 
 @dataclass
 class Timed:
+    """A record of the seconds that each stage took."""
+
     seconds: dict[str, float] = field(default_factory=dict)
 
     @contextmanager
@@ -32,12 +34,16 @@ class Timed:
 
 @dataclass
 class FineTuning(Timed):
+    """The record of the generator's fine-tuning, before the first epoch."""
+
     posts: int = 0
     losses: list[float] = field(default_factory=list)
 
 
 @dataclass
 class Epoch(Timed):
+    """The record of one epoch: the tagger's loss and dev F1, and the samples and their reward."""
+
     epoch: int = 0
     loss: float = 0.0
     dev_f1: float = 0.0
@@ -55,6 +61,8 @@ class Epoch(Timed):
 
 @dataclass
 class History:
+    """The record of a whole run."""
+
     fine_tuning: FineTuning
     epochs: list[Epoch]
     keep_last: bool = False
@@ -73,6 +81,7 @@ class History:
         return sum(sum(stage.seconds.values()) for stage in [self.fine_tuning, *self.epochs])
 
     def is_finished(self, settings: DualSettings) -> bool:
+        """Return whether all epochs have run, or dev F1 has stalled for `patience` epochs."""
         done = len(self.epochs)
         return done >= settings.epochs or (done > 0 and done - self.best.epoch >= settings.patience)
 
@@ -97,6 +106,7 @@ def share_distinct_bigrams(samples: Sequence[Sequence[int]]) -> float:
 
 
 def require_no_collapse(first: Epoch, latest: Epoch) -> None:
+    """Raise InputError if the samples are far fewer or less varied than in the first epoch."""
     has_fallen = (
         _USABLE_FALL * latest.kept < first.kept
         or _DISTINCT_FALL * latest.distinct_bigrams < first.distinct_bigrams

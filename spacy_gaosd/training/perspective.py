@@ -17,7 +17,7 @@ from .data.comments import parse_share
 
 _LEVELS = [step / 10 for step in range(1, 10)]
 _THRESHOLDS = (0.5, 0.8, 0.9)
-# A level with fewer texts on one side of it is left out.
+# A level is left out of the scale if it has fewer texts than this above it or below it.
 _FEWEST = 5
 
 # For each label, our scores and Perspective's, of shape (2, texts).
@@ -25,7 +25,7 @@ Pairs = dict[str, NDArray[np.float64]]
 
 
 def score_sample(nlp: Language, path: Path) -> tuple[Pairs, Pairs]:
-    """Return the half to fit on, and the half to check on."""
+    """Score Perspective's sample, and return one half to fit on and one half to check on."""
     names = {label: name for name, label in LABEL_OF.items()} | {TOXIC: "TOXICITY@6"}
     labels = [label for label in find_tagger(nlp).comment_labels if label in names]
     rows = [
@@ -46,7 +46,7 @@ def score_sample(nlp: Language, path: Path) -> tuple[Pairs, Pairs]:
 
 
 def fit_scale(pairs: Pairs) -> Scale:
-    """Choose our scores for each level, so that as many texts pass it as do for Perspective."""
+    """For each Perspective level, find our score that the same number of texts exceed."""
     scale = {}
     for label, (ours, theirs) in pairs.items():
         below = {level: int((theirs < level).sum()) for level in _LEVELS}

@@ -50,7 +50,7 @@ def choose_profile(requested: str, data: str = "") -> tuple[str, str]:
 
 
 def model_overrides(**names: str) -> dict[str, str]:
-    """An empty name leaves the profile's choice."""
+    """Turn model and reward names into config overrides. An empty name overrides nothing."""
     settings = MODEL_SETTINGS | {"reward": "dual.reward.@misc"}
     return {settings[kind]: name for kind, name in names.items() if name}
 
@@ -58,7 +58,7 @@ def model_overrides(**names: str) -> dict[str, str]:
 def load_settings(
     config_path: Path, profile: str, overrides: dict[str, Any], data: str = ""
 ) -> RunSettings:
-    """Lay `profiles/<profile>.cfg`, `data/<data>.cfg` and then the overrides over the config."""
+    """Load a config, and apply `profiles/<profile>.cfg`, `data/<data>.cfg` and the overrides."""
     profile = choose_profile(profile, data)[0]
     try:
         config = load_config(config_path)
@@ -99,7 +99,7 @@ def load_settings(
 
 
 def _make_room(config: Config, changes: dict[str, Any]) -> None:
-    """Add the blocks that are new, and empty those whose layer is replaced by another kind."""
+    """Add the blocks that `changes` needs, and empty any block whose architecture it replaces."""
     for key, value in sorted(changes.items(), key=lambda change: change[0].count(".")):
         *path, name = key.split(".")
         if any(fnmatchcase(key, pattern) for pattern in _MAY_BE_NEW):

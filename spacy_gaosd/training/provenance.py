@@ -17,7 +17,7 @@ _UNKNOWN, _UNREAD = "not known", "not read at the source"
 _RESEARCH_ONLY = "for research only"
 # What a corpus's own licence does not say.
 _NOTES = {"vihos": f"its texts also appear in ViHSD, which is {_RESEARCH_ONLY}"}
-# For each, the sentence that the pipeline's licence gains if a source's licence has it.
+# If a source's licence contains a key, the pipeline's licence gains that key's sentence.
 _WARNINGS = {
     "BY-SA": "Some are share-alike.",
     _UNREAD: f"Some licences were {_UNREAD}.",
@@ -50,7 +50,8 @@ _WRITTEN = Credit(
 
 
 def record_origin(pipeline: Path, settings: RunSettings, table: Sequence[Source]) -> None:
-    """Write it into a trained pipeline. Quantized, distilled and adapted copies keep the meta."""
+    """Write the licence and sources into a trained pipeline's meta."""
+    # Quantized, distilled and adapted copies inherit the meta.
     meta = srsly.read_json(pipeline / "meta.json")
     corpora = [one.path for name, one in settings.extra.items() if meta["training_data"].get(name)]
     origin = describe_origin(filter(None, settings.model_names), corpora, table)
@@ -90,7 +91,7 @@ def _credit_model(name: str) -> list[Credit]:
 
 
 def _credit_corpus(path: Path, table: Sequence[Source]) -> list[Credit]:
-    """By the name that `prepare` or a `gather` command gave it."""
+    """Return a corpus's credits, going by the name that `prepare` or a `gather` command gave it."""
     trained = [source for source in table if source.role == "train"]
     english = [source for source in table if source.language == ENGLISH]
     match path.parent.name, path.stem:
@@ -111,7 +112,7 @@ def _credit_corpus(path: Path, table: Sequence[Source]) -> list[Credit]:
 
 
 def _credit_sources(sources: Iterable[Source]) -> list[Credit]:
-    """One for each corpus and author, with the repository that its first file came from."""
+    """Return a credit for each corpus and author, with the repository of its first file."""
     credits: dict[tuple[str, ...], Credit] = {}
     for one in sources:
         name = one.corpus if one.language == ENGLISH else f"{one.corpus} ({one.language})"

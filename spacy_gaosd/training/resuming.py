@@ -23,7 +23,10 @@ class Stateful(Protocol):
 
 
 class StepSaves:
-    """A save is used only by a run with the same `identity`. With no folder, nothing is saved."""
+    """Periodic saves of a training loop's state, from which a stopped run can resume.
+
+    A save is used only by a run with the same `identity`. With no folder, nothing is saved.
+    """
 
     def __init__(
         self, folder: Path | None, identity: Iterable[bytes], parts: Sequence[Stateful]
@@ -33,7 +36,7 @@ class StepSaves:
             digest.update(part)
         self._path = folder and folder / f"steps-{digest.hexdigest()[:20]}.pt"
         self._parts = parts
-        # The caller adds each step's loss. After a stop, the earlier steps' are here too.
+        # The caller adds each step's loss. Resuming restores the earlier losses.
         self.losses: list[float] = []
 
     def remaining(self, steps: Iterable[Step]) -> Iterator[Step]:

@@ -18,7 +18,7 @@ _NAMES = ("user", "sam_k", "Maria1984", "newsdesk", "jlee")
 
 
 def measure_padding(nlp: Language, toxic: Sequence[str], clean: Sequence[str]) -> dict[str, Rate]:
-    """The share of flags that survive. The padding is real clean comments, joined by a space."""
+    """Return the share of flags that survive when real clean comments are joined to the text."""
     flagged, harmless = _with_flag(nlp, toxic, True), _with_flag(nlp, clean, False)
     rng, rates = random.Random(0), {}
     for name, frame in _PADDINGS.items() if harmless else []:
@@ -28,7 +28,7 @@ def measure_padding(nlp: Language, toxic: Sequence[str], clean: Sequence[str]) -
 
 
 def measure_additions(nlp: Language, clean: Sequence[str]) -> dict[str, Rate]:
-    """The share of unflagged clean comments that a mention or a link gets flagged."""
+    """Return the share of unflagged clean comments that an added mention or link gets flagged."""
     harmless, rng, rates = _with_flag(nlp, clean, False), random.Random(0), {}
     for name, frame in _ADDITIONS.items():
         texts = [frame.format(name=rng.choice(_NAMES), text=text) for text in harmless]

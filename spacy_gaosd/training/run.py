@@ -35,7 +35,7 @@ from .trainer import TaggerTrainer
 
 
 class TrainingRun:
-    """With `dual.samples = 0` it trains a plain tagger, and otherwise the dual loop.
+    """One training run: of the dual loop, or of a plain tagger if `dual.samples` is 0.
 
     It reads and checks everything first, so that bad input stops a run before it writes.
     """
@@ -50,12 +50,13 @@ class TrainingRun:
         generators: Path | None = None,
         tunes_threshold: bool = False,
     ) -> None:
-        """Epochs are compared at the tagger's threshold, unless the caller will tune it on dev."""
+        """Set up the run. `tunes_threshold` compares epochs at their best thresholds on dev."""
+        # That suits a caller who will tune it later. Otherwise the tagger's own threshold is used.
         require_replaceable_by_pipeline(output / "model-trained")
         trainer = TaggerTrainer(settings)
         self.spans_key = trainer.tagger.key
         splits = splits or read_splits(settings, self.spans_key)
-        # Release 0.1.0 gave a run this name. One that it began goes on as it began.
+        # A run that release 0.1.0 began has this name, and resumes on the same posts.
         self.name = name_run(settings, splits)
         if not (output / "runs" / self.name).exists():
             # Without held-out posts this is the papers' setting, and train stays as released.
@@ -118,7 +119,7 @@ class TrainingRun:
     def _run_epoch(self, history: History) -> Epoch:
         epoch, dual = Epoch(epoch=len(history.epochs) + 1), self._settings.dual
         seed_stage(self._settings.training.seed, f"epoch {epoch.epoch}")
-        # No reward needs unseen posts after the last epoch.
+        # The last epoch also trains on the held-back posts, as no later reward needs them unseen.
         is_last = epoch.epoch == dual.epochs
         originals = self._loop.seen if self._loop and not is_last else self._splits.originals
         if dual.one_pass:

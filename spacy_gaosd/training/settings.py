@@ -17,11 +17,13 @@ from ..models.optimizer import FusedAdamW
 
 
 class Strict(BaseModel):
+    """A frozen block of settings that rejects unknown keys."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class Stage(Strict):
-    """An item of dual.stages."""
+    """An item of `dual.stages`: some epochs that train on one kind of label."""
 
     learn: Literal["all", "spans", "comments", "own-spans"] = "all"
     epochs: int = Field(default=1, ge=1)
@@ -29,7 +31,7 @@ class Stage(Strict):
     posts: int | None = Field(default=None, ge=1)
 
     def draw(self, posts: Sequence[Post]) -> list[Post]:
-        """An epoch's posts. If there are too few, they repeat."""
+        """Return an epoch's posts: all, or a random `self.posts` of them, repeated if too few."""
         if self.posts is None:
             return list(posts)
         return list(islice(cycle(random.sample(posts, len(posts))), self.posts))
@@ -114,7 +116,7 @@ class DualSettings(Strict):
         return self
 
     def place_of(self, epoch: int) -> tuple[Stage, int]:
-        """Its stage, and how many of that stage's epochs come before it."""
+        """Return the epoch's stage, and how many of that stage's epochs come before it."""
         stages = self.stages or [Stage(epochs=self.epochs)]
         return [(stage, done) for stage in stages for done in range(stage.epochs)][epoch - 1]
 
@@ -143,6 +145,8 @@ class Training(BaseModel):
 
 @dataclass(frozen=True)
 class RunSettings:
+    """All the settings of a run: the pipeline's config, and the validated blocks."""
+
     profile: str
     pipeline: Config
     paths: Paths
@@ -153,6 +157,7 @@ class RunSettings:
 
     @property
     def model_names(self) -> list[str]:
+        """The pretrained encoders and vectors, and the generator and judges if they are used."""
         components = self.pipeline.interpolate()["components"]
         names = [
             block[key] for key in ("name", "vectors") for block in find_blocks(components, key)
@@ -169,7 +174,7 @@ class RunSettings:
 
 
 def find_blocks(config: dict[str, Any], key: str) -> Iterator[dict[str, Any]]:
-    """Each block that has this setting, such as "name" for a pretrained encoder."""
+    """Yield each nested block in which `key` is a string, such as an encoder's "name"."""
     if isinstance(config.get(key), str):
         yield config
     for value in config.values():

@@ -12,26 +12,28 @@ from ..formats.corpus import read_corpus
 from .settings import RunSettings
 
 _FULL_PANEL = 3
-# More would cost the tagger posts, and hardly steady the reward.
+# Holding back more would take posts from the tagger, and hardly reduce the reward's noise.
 _MOST_HELD_BACK = 300
 
 
 class Extra(NamedTuple):
-    """Posts for the tagger alone. The generator and its reward never see them."""
+    """An extra corpus for the tagger alone. The generator and its reward never see it."""
 
     posts: list[Post]
     per_epoch: int
     self_labelled: bool = False
 
     def for_epoch(self, epoch: int) -> list[Post]:
-        """Epochs take turns through the posts, so none comes twice before all have come."""
-        # In the first epoch, the tagger cannot label anything yet.
+        """Return the epoch's share of the posts. None repeats before all have been used."""
+        # Self-labelled posts start in the second epoch, as an untrained tagger cannot label them.
         turn = epoch - 1 - self.self_labelled
         places = range(max(0, turn * self.per_epoch), (turn + 1) * self.per_epoch)
         return [self.posts[place % len(self.posts)] for place in places]
 
 
 class Splits(NamedTuple):
+    """A run's corpora. `originals` are the real training posts, as opposed to generated samples."""
+
     originals: list[Post]
     dev: list[Post]
     off_limits: list[Post]  # Texts alone: a sample that equals one of them is dropped.
@@ -42,14 +44,15 @@ class Splits(NamedTuple):
         return [*self.originals, *(post for extra in self.extra.values() for post in extra.posts)]
 
     def without_twins(self) -> "Splits":
-        """The official train split has a few posts that equal a dev or test post."""
+        """Drop training posts that are twins (same letters and digits) of off-limits posts."""
+        # The official train split has a few twins of dev and test posts.
         twins = {fingerprint(post.text) for post in self.off_limits}
         return self._replace(
             originals=[one for one in self.originals if fingerprint(one.text) not in twins]
         )
 
     def count_posts(self, epochs: int) -> dict[str, int]:
-        """How many different posts of each corpus a run of this length sees."""
+        """Count the distinct posts of each corpus that a run of so many epochs sees."""
         counts = {"train": len(self.originals)}
         if rated := sum(bool(post.ratings) for post in self.originals):
             counts["train_with_ratings"] = rated
@@ -62,6 +65,7 @@ class Splits(NamedTuple):
 
 
 def read_splits(settings: RunSettings, key: str) -> Splits:
+    """Read a run's corpora, and keep held-out and reserved texts out of the training posts."""
     paths = settings.paths
     train, dev, held_out, test, ratings = (
         read_corpus(path, key) if path else []
@@ -96,7 +100,7 @@ def read_splits(settings: RunSettings, key: str) -> Splits:
 
 
 def hold_back(posts: list[Post], share: float, seed: int) -> tuple[list[Post], list[Post]]:
-    """Split the posts into those that the tagger trains on, and those that a reward judges by."""
+    """Split the posts into those that the tagger trains on, and those kept unseen for a reward."""
     count = min(math.ceil(share * len(posts)), _MOST_HELD_BACK, len(posts) - 1)
     held = set(random.Random(seed).sample(range(len(posts)), count))
     return (
@@ -112,7 +116,7 @@ def _require_posts_for_stages(settings: RunSettings, extra: list[Post]) -> None:
 
 
 def _draw(posts: list[Post], settings: RunSettings) -> list[Post]:
-    """With one seed, a smaller draw is a part of a larger one."""
+    """Pick `dual.train_size` posts at random. With one seed, smaller sets nest in larger ones."""
     size = settings.dual.train_size
     if size is None:
         return posts
@@ -122,13 +126,14 @@ def _draw(posts: list[Post], settings: RunSettings) -> list[Post]:
 
 
 def _choose_raters(posts: list[Post], settings: RunSettings) -> list[Post]:
-    """Without the raters who marked nothing, a post counts by how many are left."""
+    """Apply `dual.min_markers`: drop raters who marked nothing, and weight posts by those left."""
     if not settings.dual.min_markers:
         return posts
     chosen = []
     for post in posts:
         if post.cats and len(post.ratings) == 1:
-            # One labelling with its kinds is no panel's, and must weigh as its clean twin does.
+            # A post with one labelling and its kinds has no raters, so it keeps its full weight,
+            # as its clean counterpart does.
             chosen.append(post)
         elif len(marking := tuple(filter(None, post.ratings))) >= settings.dual.min_markers:
             chosen.append(post._replace(ratings=marking, weight=min(1, len(marking) / _FULL_PANEL)))
@@ -138,7 +143,7 @@ def _choose_raters(posts: list[Post], settings: RunSettings) -> list[Post]:
 
 
 def without_spans(posts: Sequence[Post]) -> list[Post]:
-    """The comments that have a label of their own, with that alone."""
+    """Return the posts that have a whole-comment label, stripped of all their other labels."""
     return [
         Post(post.text, [], toxicity=post.toxicity, has_span_labels=False)
         for post in posts

@@ -1,4 +1,4 @@
-"""The tagger's side of the loop."""
+"""Training the tagger, one epoch at a time."""
 
 import math
 from collections.abc import Sequence
@@ -25,6 +25,8 @@ _CONTROL_TOKENS = 2
 
 
 class TaggerTrainer:
+    """Builds the tagger's pipeline from a run's settings, and trains and scores it."""
+
     def __init__(self, settings: RunSettings) -> None:
         self._settings = settings
         seed_stage(settings.training.seed, "tagger")
@@ -59,6 +61,7 @@ class TaggerTrainer:
         self.nlp.meta["training_data"] = counts
 
     def state(self) -> dict[str, Stateful]:
+        """Return the parts that a checkpoint must save, by name."""
         model = self.tagger.model
         return {
             "tagger": model.torch_module,
@@ -66,7 +69,7 @@ class TaggerTrainer:
         }
 
     def train_epoch(self, posts: Sequence[Post], epoch: int) -> list[float]:
-        """Return each step's loss."""
+        """Train for one pass over the posts, and return each step's loss."""
         dual, model = self._settings.dual, self.tagger.model
         stage, epochs_done = dual.place_of(epoch)
         model.trains_head_only = stage.head_only
@@ -118,6 +121,6 @@ class TaggerTrainer:
         ]
 
     def score(self, posts: Sequence[Post], threshold: float | None) -> float:
-        """Character F1 at this threshold or, with None, at the best."""
+        """Return the character F1 at this threshold or, with None, at the best threshold."""
         thresholds = THRESHOLDS if threshold is None else [threshold]
         return max(score_thresholds(self.tagger, posts, thresholds).values())

@@ -22,9 +22,10 @@ class Trimmed(NamedTuple):
 def trim_vocabulary(
     tokenizer: Tokenizer, texts: Sequence[str], size: int, control_ids: Sequence[int]
 ) -> Trimmed:
-    """Keep every single character, then the pieces that the texts use most, then the commonest.
+    """Return a Unigram tokenizer with only `size` pieces.
 
-    A word that loses a piece is spelt with shorter ones. The control pieces keep their ids.
+    It keeps every single character, then the pieces that `texts` use most, then the likeliest. A
+    word that loses a piece is spelt with shorter ones. The control pieces keep their ids.
     """
     saved = json.loads(tokenizer.to_str())
     model = saved["model"]

@@ -15,7 +15,7 @@ Curves = dict[str, dict[float, float]]
 def score_rules(
     tagger: ToxicSpanCategorizer, posts: Sequence[Post], thresholds: Sequence[float] = THRESHOLDS
 ) -> Curves:
-    """The other settings are the tagger's own."""
+    """Return the F1 of each aggregation rule at each threshold, with other settings unchanged."""
     return score_setting(tagger, posts, "aggregation", AGGREGATIONS, thresholds)
 
 

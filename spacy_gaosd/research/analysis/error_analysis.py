@@ -26,6 +26,8 @@ _KINDS = {(True, True): "right", (True, False): "false", (False, True): "missed"
 
 
 class Compared(NamedTuple):
+    """One post, with its predicted and its gold ranges."""
+
     number: int
     text: str
     predicted: list[Range]
@@ -37,7 +39,7 @@ class Compared(NamedTuple):
 
     @property
     def stretches(self) -> list[tuple[str, str]]:
-        """The text in parts, each with its kind, or "" if neither side marks it."""
+        """The text in parts, each tagged "right", "false", "missed", or "" if it is unmarked."""
         edges = {edge for bounds in [*self.predicted, *self.gold] for edge in bounds}
         parts = list(pairwise(sorted({0, len(self.text), *edges})))
         predicted, gold = (
@@ -63,6 +65,7 @@ def compare(nlp: Language, posts: Sequence[Post]) -> list[Compared]:
 
 
 def count_words(compared: Sequence[Compared]) -> dict[str, Counter[str]]:
+    """Count how often each word is a true positive, a false positive and a false negative."""
     counts = {kind: Counter[str]() for kind in _KINDS.values()}
     for one in compared:
         predicted, gold = (list_marked_words(one.text, side) for side in (one.predicted, one.gold))
@@ -72,6 +75,7 @@ def count_words(compared: Sequence[Compared]) -> dict[str, Counter[str]]:
 
 
 def save_mistakes(compared: Sequence[Compared], folder: Path) -> dict[str, Counter[str]]:
+    """Write errors.csv and errors.html, and return the counts of `count_words`."""
     counts = count_words(compared)
     wrong = (counts["false"] + counts["missed"]).most_common()
     rows = ([word, *(own[word] for own in counts.values())] for word, _ in wrong)

@@ -17,14 +17,14 @@ _SHUFFLES = 10
 
 
 def list_marked_words(text: str, ranges: Sequence[Range]) -> dict[int, str]:
-    """Each word that a range touches, in lower case, by its place. Punctuation is left out."""
+    """Return the lower-cased words that the ranges touch, by index, leaving out punctuation."""
     words, places = split_words(text)
     marked = compress(enumerate(words), overlapping_range(places, ranges) >= 0)
     return {place: word.lower() for place, word in marked if word[0].isalnum()}
 
 
 def count_toxic_words(posts: Sequence[Post]) -> dict[int, float]:
-    """For some sizes, the mean count over random draws of that many posts."""
+    """Return the mean number of distinct toxic words in random subsets of each of several sizes."""
     words = [set(list_marked_words(post.text, post.ranges).values()) for post in posts]
     rng, counts = random.Random(0), np.zeros(len(posts))
     for _ in range(_SHUFFLES):

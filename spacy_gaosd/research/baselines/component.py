@@ -23,6 +23,8 @@ BASELINE_FORMAT = 1
 
 
 class Baseline(ABC):
+    """A model that is fitted in one go, and scores each word of a doc."""
+
     # What it has learnt, in types that msgpack can hold. None until it is fitted.
     state: Any = None
 
@@ -34,7 +36,7 @@ class Baseline(ABC):
 
 
 class BaselineTagger(Pipe):
-    """It learns everything in `initialize`. Its settings are saved in the config alone."""
+    """A component that fits a `Baseline` in `initialize`. Only the config saves its settings."""
 
     def __init__(
         self, baseline: Baseline, name: str, key: str, threshold: float, scorer: Callable | None

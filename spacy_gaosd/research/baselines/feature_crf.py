@@ -16,7 +16,7 @@ _TOXIC, _SAFE = "toxic", "safe"
 
 
 class FeatureCRF(Baseline):
-    """Its state is CRFsuite's model file."""
+    """A CRF baseline on token features. Its state is CRFsuite's model file."""
 
     def __init__(self, l1: float, l2: float, iterations: int) -> None:
         require_range("l1", l1, 0)

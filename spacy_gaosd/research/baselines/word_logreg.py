@@ -16,7 +16,7 @@ from .component import Baseline
 
 
 class WordLogReg(Baseline):
-    """Its state is each word's weight. A word scores the sigmoid of that; an unknown one, 0."""
+    """A word-list baseline. A word scores the sigmoid of its weight in `state`, or 0 if unknown."""
 
     def __init__(self, inverse_penalty: float) -> None:
         require_range("inverse_penalty", inverse_penalty, 1e-6)
@@ -46,7 +46,7 @@ class WordLogReg(Baseline):
 
 
 def split_into_phrases(text: str, gold: list[Range]) -> list[tuple[list[str], bool]]:
-    """The words of each span, and all the other words as one phrase."""
+    """Return the words of each span as a toxic phrase, and all other words as one clean phrase."""
     words, ranges = split_words(text)
     by_span = sorted(zip(overlapping_range(ranges, gold).tolist(), words, strict=True))
     return [

@@ -1,4 +1,4 @@
-"""The moderator's loop on simulated sites, whose labels stand in for decisions."""
+"""Measuring `gaosd adapt` on simulated sites, whose labels stand in for a moderator's decisions."""
 
 import csv
 import random
@@ -34,7 +34,7 @@ class Comment(NamedTuple):
 
 
 def chat_site(posts: dict[Any, Post]) -> list[Comment]:
-    """Its keys start with the conversation's id."""
+    """Make a site from chat posts, whose keys start with their conversation's id."""
     return [Comment(one.text, is_toxic(one.toxicity or 0), key[0]) for key, one in posts.items()]
 
 
@@ -43,6 +43,7 @@ def labelled_site(labelled: Labelled) -> list[Comment]:
 
 
 def site_that_removes(kind: str, posts: Sequence[Post]) -> list[Comment]:
+    """Make a site whose moderators remove only one kind of abuse."""
     return [
         Comment(one.text, is_toxic(one.cats[kind]), one.text) for one in posts if kind in one.cats
     ]
@@ -58,7 +59,7 @@ class Yardstick:
         self._before = self._score(SiteLayer())
 
     def compare(self, layer: SiteLayer, rows: NDArray | slice = slice(None)) -> Run:
-        """The figures on these rows without the layer and with it."""
+        """Return the figures on these rows, "before" and "after" the layer is applied."""
         labels, after = self._labels[rows], self._score(layer)
         figures = [_measure(own[0][rows], own[1][rows], labels) for own in (self._before, after)]
         return {"before": figures[0], "after": figures[1]}
@@ -88,7 +89,7 @@ def simulate(
     abuse: Mapping[str, Yardstick],
     news: Yardstick | None = None,
 ) -> list[Run]:
-    """Decide on random comments of half the conversations, and measure on the other half.
+    """Adapt on random comments from half the conversations, and measure on the other half.
 
     Also measure the flags that each set of `abuse` loses, and the AUC that `news` loses.
     """
@@ -110,7 +111,7 @@ def simulate(
 
 
 def compare_rounds(nlp: Language, site: Yardstick, seeds: int) -> Iterator[Run]:
-    """The AUC after rounds that each start from the last pipeline, and after one round on all."""
+    """Yield each seed's figures after adapting in successive rounds, and after adapting at once."""
     for seed in range(seeds):
         pool, is_test = _split(site.comments, seed)
         decided, stepwise = pool[: _ROUNDS * _IN_A_ROUND], nlp
@@ -123,7 +124,7 @@ def compare_rounds(nlp: Language, site: Yardstick, seeds: int) -> Iterator[Run]:
 
 
 def _split(site: Sequence[Comment], seed: int) -> tuple[list[Comment], NDArray[np.bool_]]:
-    """The comments that can be decided on, in random order, and which others are to measure on."""
+    """Split by conversation into shuffled comments to adapt on, and a mask of those to test on."""
     rng, conversations = random.Random(seed), list(dict.fromkeys(v.conversation for v in site))
     unseen = set(rng.sample(conversations, len(conversations) // 2))
     pool = [one for one in site if one.conversation not in unseen]
@@ -131,7 +132,7 @@ def _split(site: Sequence[Comment], seed: int) -> tuple[list[Comment], NDArray[n
 
 
 def _adapt(nlp: Language, decided: Sequence[Comment]) -> tuple[Language, str]:
-    """If `adapt` refuses the decisions, or saves nothing, the site keeps what it has."""
+    """Return the adapted pipeline and the verdict, or `nlp` if `adapt` refuses or saves nothing."""
     with tempfile.TemporaryDirectory() as name:
         source, output = Path(name, "decisions.csv"), Path(name, "adapted")
         with source.open("w", encoding="utf-8", newline="") as file:

@@ -21,7 +21,7 @@ _SIZE = 1536
 
 
 def time_training(config: Path, profile: str, corpus: Path, folder: Path) -> dict[str, float]:
-    """The seconds that each stage takes, with as many samples as posts."""
+    """Return the seconds that each stage of training takes, with as many samples as posts."""
     overrides = {
         "paths.train": str(corpus / "train.spacy"),
         "paths.dev": str(corpus / "dev.spacy"),
@@ -39,7 +39,7 @@ def time_training(config: Path, profile: str, corpus: Path, folder: Path) -> dic
 
 
 def describe_machine() -> dict[str, Any]:
-    """For each device and precision, the GFLOP/s of torch's kernel."""
+    """Return torch's version and threads, and its GFLOP/s for each device and precision."""
     rates: dict[str, float] = {}
     for device in {"cpu", default_device().type}:
         for precision in ["float32", *(["bfloat16"] if has_bfloat16(device) else [])]:

@@ -35,7 +35,7 @@ _ROUNDS, _COMMENTS_IN_A_DOCUMENT = 3, 50
 
 
 def measure_rule(router: Router, panel: Mapping[str, Labelled]) -> dict[int, dict[str, Rate]]:
-    """By a document's number of sentences.
+    """Measure the rule for dropping documents, for each document length in sentences.
 
     A pipeline reads each sentence alone, so each is scored once, and documents are drawn from them.
     """
@@ -45,7 +45,7 @@ def measure_rule(router: Router, panel: Mapping[str, Labelled]) -> dict[int, dic
         return router.score([Result(text) for text, label in pairs if label == is_toxic])
 
     harmless = _sizes(score(NEWS, False))
-    # Only of a comment of one sentence do people's labels say which sentence is toxic.
+    # A comment's label says which sentence is toxic only if it has just one.
     abuse = (one for name in _TOXIC_SETS if name in panel for one in score(name, True))
     toxic = _sizes([one for one in abuse if len(one.sentences) == 1])
     rng, report = np.random.default_rng(0), {}
@@ -64,13 +64,13 @@ def measure_rule(router: Router, panel: Mapping[str, Labelled]) -> dict[int, dic
 
 
 def _sizes(results: Sequence[Result]) -> NDArray[np.int64]:
-    """For each sentence, its characters with a space after it, and those that are flagged."""
+    """Return each sentence's length with a space after it, and its number of flagged characters."""
     sentences = (sentence for result in results for sentence in result.sentences)
     return np.array([(b - a + 1, (b - a) * is_flagged) for a, b, _, is_flagged in sentences])
 
 
 def measure_characters(router: Router, texts: Sequence[str]) -> dict[str, float]:
-    """Characters for each second of one core, on long documents, in turns with the rival."""
+    """Return characters per CPU second on long documents, timed in turns with the rival."""
     firsts = range(0, len(texts), _COMMENTS_IN_A_DOCUMENT)
     documents = ["\n\n".join(texts[first : first + _COMMENTS_IN_A_DOCUMENT]) for first in firsts]
     runs = {
@@ -90,7 +90,7 @@ def measure_characters(router: Router, texts: Sequence[str]) -> dict[str, float]
 
 
 def measure_workers(texts: Sequence[str], rows: int, python: str) -> dict[int, float]:
-    """Rows a second of the whole command, with its start, for one worker and for two."""
+    """Return the rows a second of `gaosd scan`, including start-up, with one worker and two."""
     seconds: dict[int, list[float]] = {1: [], 2: []}
     with TemporaryDirectory() as folder:
         path = _write(Path(folder, "in.jsonl"), texts, rows)
@@ -101,7 +101,7 @@ def measure_workers(texts: Sequence[str], rows: int, python: str) -> dict[int, f
 
 
 def measure_memory(texts: Sequence[str], rows: int, python: str) -> dict[str, list[float]]:
-    """For each format, the peak in MB on a tenth of the rows and on all of them."""
+    """Return a scan's peak memory in MB for each format, on a tenth of the rows and on all."""
     with TemporaryDirectory() as folder:
         return {
             name: [
@@ -113,12 +113,12 @@ def measure_memory(texts: Sequence[str], rows: int, python: str) -> dict[str, li
 
 
 def _scan(python: str, path: Path, *options: str) -> tuple[float, float]:
-    """Its seconds, and its peak in MB."""
+    """Run `gaosd scan`, and return its seconds and its peak memory in MB."""
     output = path.with_name("out.parquet" if path.suffix == ".parquet" else "out.jsonl")
     command = [python, "-m", "spacy_gaosd", "scan", str(path), "--model", "fast", *options]
     start, peak = time.perf_counter(), 0
     process = psutil.Popen([*command, "--output", str(output)], stdout=subprocess.DEVNULL)
-    # The system's own record of the peak starts from the size of this process.
+    # Poll, as the system's own record of the peak starts from the size of this process.
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, process.memory_info().rss)

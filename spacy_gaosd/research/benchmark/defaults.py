@@ -38,7 +38,7 @@ _CHANGES: dict[str, Callable[[int, str], str]] = {
 def measure_defaults(
     router: Router, panel: Mapping[str, Labelled], sources: Sequence[Source], assets: Path
 ) -> dict[str, Rates]:
-    """Each figure for each set of the panel, and for `all` of them."""
+    """Measure routing, masking and flags' robustness, on each set of the panel and on `all`."""
     results = {name: _score(router, own.texts) for name, own in panel.items()}
     flagged = {name: [one for one in own if one.is_flagged] for name, own in results.items()}
     severe = _match_severe_terms(sources, assets)
@@ -61,7 +61,7 @@ def measure_defaults(
 
 
 def measure_routing(router: Router, folder: Path) -> dict[str, Rates]:
-    """On the test rows of each other listed language, beside the multilingual pipeline alone."""
+    """Compare the router's flags with the multilingual pipeline's, on non-English test rows."""
     alone, report = find_tagger(load("multilingual")), dict[str, Rates]()
     for language, corpora in read_split(folder, "test").items():
         if language == ENGLISH or language not in router.languages:
@@ -92,7 +92,7 @@ def _score(router: Router, texts: Sequence[str]) -> list[Result]:
 
 
 def _match_severe_terms(sources: Sequence[Source], assets: Path) -> re.Pattern:
-    """Those that an English lexicon puts in its highest class."""
+    """Return a pattern for the terms that an English lexicon puts in its most severe class."""
     terms = {
         re.escape(entry.text)
         for source in sources

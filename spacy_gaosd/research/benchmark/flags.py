@@ -24,6 +24,7 @@ _EDGES = (0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 
 
 def measure_flag(scores: NDArray, is_toxic: NDArray[np.bool_], flag: float) -> dict[str, Rate]:
+    """Return the recall and false positive rate at the threshold `flag`."""
     is_flagged = scores > flag
     return {
         "recall": Rate.of(is_flagged[is_toxic]),
@@ -32,7 +33,10 @@ def measure_flag(scores: NDArray, is_toxic: NDArray[np.bool_], flag: float) -> d
 
 
 def measure_marks(analyze: Analyze, flagged: Sequence[Result], clean: Sequence[Result]) -> dict:
-    """`clean` has the results of comments that people found harmless."""
+    """Measure the quality of the spans, and whether flags survive run-on text.
+
+    `clean` has the results of comments that people found harmless.
+    """
     return {
         "only_function_words": Rate.of(map(_marks_only_function_words, flagged)),
         "clean_with_a_span": Rate.of(one.spans for one in clean),
@@ -45,7 +49,10 @@ def measure_marks(analyze: Analyze, flagged: Sequence[Result], clean: Sequence[R
 def measure_what_is_left(
     flagged: Sequence[Result], rival: Callable[[list[str]], NDArray[np.bool_]]
 ) -> dict[str, Rate | float]:
-    """Of comments that a rival flags too, those that it still flags once the spans are deleted."""
+    """Delete the spans, and measure how many comments a rival still flags.
+
+    `flagged` has the comments that both we and the rival flagged.
+    """
     rests = []
     for one in flagged:
         edges = [0, *(edge for bounds in one.ranges for edge in bounds), len(one.text)]
@@ -60,7 +67,7 @@ def _marks_only_function_words(result: Result) -> bool:
 
 
 def _run_on(flagged: Sequence[Result], clean: Sequence[Result]) -> list[str]:
-    """Each flagged comment's worst sentence, followed by harmless words with no stop or capital."""
+    """Return each flagged comment's worst sentence, run on into harmless words with no stop."""
     fillers = [
         " ".join(words[:_FILLER_WORDS])
         for one in clean
@@ -75,7 +82,7 @@ def _run_on(flagged: Sequence[Result], clean: Sequence[Result]) -> list[str]:
 
 
 def bin_scores(scores: NDArray, is_toxic: NDArray[np.bool_]) -> list[dict[str, float]]:
-    """For each band of scores: their mean, and the share of those comments that are toxic."""
+    """Return each score band's size, mean score and share of toxic comments."""
     bands = np.digitize(scores, _EDGES[1:-1])
     return [
         {"texts": int(own.sum()), "score": scores[own].mean(), "toxic": is_toxic[own].mean()}

@@ -33,9 +33,10 @@ _UNSEEN = "unseen"
 def measure_each_language(
     nlp: Language, folder: Path, sources: Sequence[Source], assets: Path, only: Sequence[str] = ()
 ) -> dict[str, Any]:
-    """A language's AUC is the mean of its corpora that have train rows, and `mean` is over those.
+    """Measure each corpus's test rows, and average the AUCs by language.
 
-    `unseen` is the mean of the corpora that have none.
+    A language's AUC is the mean of its corpora that have train rows, and `mean` is over the
+    languages. `unseen` is the mean of the corpora that have no train rows.
     """
     corpora: dict[str, Any] = {}
     draws: dict[str, list[NDArray]] = defaultdict(list)
@@ -66,7 +67,7 @@ def measure_each_language(
 
 
 def measure_speed(nlp: Language, sources: Sequence[Source], assets: Path) -> dict[str, Mean]:
-    """On news comments, in turns with the accurate pipeline without its screen."""
+    """Time the pipeline on news comments, in turns with the accurate one without its screen."""
     if not (news := read_panel([one for one in sources if one.panel == NEWS], assets)):
         return {}
     unscreened = load(config={"components.toxic_spancat.model.clear_below": 0.0})
@@ -104,7 +105,7 @@ def _measure_flags(nlp: Language, results: list[Result], labels: NDArray) -> dic
 def _measure_spans(
     posts: Sequence[Post], results: Sequence[Result], learnt: Sequence[Post]
 ) -> dict[str, Mean]:
-    """Character F1 on the posts that have spans."""
+    """Return our character F1 and a word list's, on the posts that have spans."""
     shares = learn_word_list(learnt)
     ours, lists = np.array(
         [
@@ -117,6 +118,7 @@ def _measure_spans(
 
 
 def mark(post: Post, shares: Mapping[str, float]) -> list[Range]:
+    """Return the spans of the word-list baseline, given how often each word is marked."""
     words, places = split_words(post.text)
     scores = np.array([shares.get(comparable(word), 0) for word in words], float)
     return decode(post.text, UnitScores(places, scores), 0.5).ranges

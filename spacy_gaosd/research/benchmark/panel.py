@@ -1,4 +1,4 @@
-"""The development panel: six sets that nothing trains on, and a scorer's figures on them."""
+"""The panel: six labelled sets that nothing trains on, used to compare scorers."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -23,7 +23,7 @@ class Labelled(NamedTuple):
 
 
 def read_panel(sources: Sequence[Source], assets: Path) -> dict[str, Labelled]:
-    """Evenly spaced texts of each set, with the marks that their site left in them."""
+    """Read evenly spaced texts of each set, without erasing the markup that their site left."""
     panel = {}
     for source in [one for one in sources if one.panel]:
         if not (assets / source.path).exists():
@@ -36,7 +36,7 @@ def read_panel(sources: Sequence[Source], assets: Path) -> dict[str, Labelled]:
 
 
 def resample(scores: NDArray[np.float64], is_toxic: NDArray[np.bool_], seed: int) -> NDArray:
-    """The FIGURES of the set itself, and then of each redraw. One seed draws the same texts."""
+    """Return FIGURES for the set, then for each bootstrap resample. A seed fixes the resamples."""
     toxic, clean, rng = scores[is_toxic], scores[~is_toxic], np.random.default_rng(seed)
     draws = (
         (rng.choice(toxic, len(toxic)), rng.choice(clean, len(clean))) for _ in range(_RESAMPLES)
@@ -53,7 +53,7 @@ def _figures(toxic: NDArray[np.float64], clean: NDArray[np.float64]) -> list[flo
 
 
 def summarise(draws: Mapping[str, NDArray]) -> dict[str, dict[str, Mean]]:
-    """Given the differences between two scorers' draws, the intervals are paired."""
+    """Return each figure with its 95% interval, which is paired if the draws are differences."""
     return {
         name: {
             figure: Mean(float(own[0]), tuple(np.quantile(own[1:], [0.025, 0.975]).tolist()))

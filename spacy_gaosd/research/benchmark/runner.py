@@ -17,6 +17,7 @@ _MORE_ROWS = (10, 100)
 def compare(
     model: Path, corpus: Path, *, config: Path | None, profile: str, limit: int
 ) -> dict[str, Any]:
+    """Time our pipelines and their rivals, with each measurement in a new process."""
     with tempfile.TemporaryDirectory() as name, progress_bar("Timing", None, "trials") as bar:
 
         def trial(function: str, *arguments: object, **options: object) -> Any:
@@ -80,6 +81,7 @@ def _peak(cost: dict[str, float]) -> str:
 
 
 def _call(name: str, *arguments: object, **options: object) -> Any:
-    """By name, so that the parent imports no library: its memory would count as its children's."""
+    """Import and call a function by name, in the child process."""
+    # The parent must import no large library, as its memory would count as the child's.
     module, function = name.split(".")
     return getattr(import_module(f".{module}", __package__), function)(*arguments, **options)

@@ -22,16 +22,19 @@ _KINDS = {"obscene": "profanity", "identity_hate": "identity_attack"}
 
 
 class Scorer(NamedTuple):
+    """A system to benchmark, with functions that score texts and that are timed."""
+
     score: Callable[[Sequence[str]], Sequence[Mapping[str, float]]]
     # Each way to run it that is timed.
     runs: Mapping[str, Callable[[list[str]], object]]
-    # A slow one is timed on only one text in so many.
+    # A slow scorer is timed on only every nth text.
     stride: int = 1
-    # Only our own pipelines mark words, and have a flag at other than a half.
+    # Only our own pipelines mark words, and can have a flag threshold other than 0.5.
     tagger: ToxicSpanCategorizer | None = None
 
 
 def load_scorer(name: str, detoxify: str) -> Scorer:
+    """Load a rival or one of our pipelines by name. `detoxify` is the model to use for Detoxify."""
     if name == DETOXIFY:
         return _load_detoxify(detoxify)
     if name == PROFANITY_CHECK:

@@ -25,7 +25,7 @@ from ...pipeline.loading import load_for_scoring
 
 _HOST, _PATH = "127.0.0.1", "/v1/analyze"
 _CLIENTS, _CLIENTS_TO_OVERLOAD = 32, 128
-# Requests of this many comments are small, so they fill that lane's queue.
+# Requests of this many comments count as small, so they fill the queue for small requests.
 _TEXTS_TO_OVERLOAD = 8
 _MOST_SECONDS = 1800
 
@@ -44,6 +44,7 @@ class _Server(NamedTuple):
 
 
 def measure_serving(plan: Plan, texts: Sequence[str]) -> dict[str, Any]:
+    """Load-test our server with one worker and with one for each core, and then Detoxify's."""
     if not shutil.which("wrk"):
         raise InputError("This needs the load tool wrk on the PATH.")
     cores = count_threads()
@@ -55,7 +56,7 @@ def measure_serving(plan: Plan, texts: Sequence[str]) -> dict[str, Any]:
 
         def load(server: _Server) -> dict[str, Any]:
             crowd = _run_wrk(server, bodies, _CLIENTS, plan.seconds)
-            # Answered once the crowd's last requests are out of the way.
+            # This waits until the server has finished the crowd's last requests.
             _post(HTTPConnection(_HOST, server.port), texts[:1])
             return {"crowd": crowd, "alone": _run_wrk(server, bodies, 1, plan.seconds)}
 
@@ -97,7 +98,7 @@ def _running(command: Callable[[str], list[str]]) -> Iterator[_Server]:
                     break
                 except ConnectionError:
                     time.sleep(0.2)
-            # The first worker to start would take every connection.
+            # Wait for all the workers, or the first to start would take every connection.
             time.sleep(3)
             yield _Server(process, port)
         finally:
@@ -115,7 +116,7 @@ def _run_wrk(server: _Server, bodies: Path, clients: int, seconds: int) -> dict[
 
 
 def _watch_memory(server: _Server, bodies: Path, plan: Plan, runs: dict) -> dict[int, int]:
-    """By the number of requests so far."""
+    """Keep the server under load, and return its memory in MB by the number of requests so far."""
     done, sizes = sum(run["requests"] for run in runs.values()), {}
     for _ in range(_MOST_SECONDS // plan.seconds):
         sizes[done] = round(psutil.Process(server.process.pid).memory_info().rss / 1e6)
@@ -126,7 +127,8 @@ def _watch_memory(server: _Server, bodies: Path, plan: Plan, runs: dict) -> dict
 
 
 def _overload_and_stop(server: _Server, texts: Sequence[str]) -> Counter[str]:
-    """wrk does not read its replies. These clients do, and wait as a refusal tells them to."""
+    """Overload the server, send it SIGTERM, and count how the requests ended."""
+    # Unlike wrk, these clients read their replies, and wait after a refusal.
 
     def keep_asking(client: int) -> Counter[str]:
         outcomes: Counter[str] = Counter()

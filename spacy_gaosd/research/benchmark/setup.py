@@ -26,7 +26,8 @@ def read_posts(corpus: Path, limit: int) -> list[str]:
 
 
 def set_up_systems(model: Path, texts: Sequence[str], folder: Path) -> list[System]:
-    """The rivals' heads are untrained, and set to mark nothing, which is the least work."""
+    """Build and save the systems to time."""
+    # The rivals' heads are untrained, and set to mark nothing, which is the least work.
     nlp = load_transformer_pipeline(model)
     tagger = find_tagger(nlp).model
     encoder, stock, hugging_face = (str(folder / name) for name in ("encoder", "stock", "hf"))
@@ -49,7 +50,7 @@ def set_up_systems(model: Path, texts: Sequence[str], folder: Path) -> list[Syst
 
 
 def _save_stock_spancat(encoder: str, path: str) -> None:
-    """As `spacy init config --pipeline spancat --gpu` writes it."""
+    """Save an untrained pipeline, as `spacy init config --pipeline spancat --gpu` sets it up."""
     config = init_config(pipeline=["spancat"], optimize="accuracy", gpu=True, silent=True)
     config["components"]["transformer"]["model"]["name"] = encoder
     config["components"]["spancat"]["threshold"] = 1.0

@@ -1,4 +1,4 @@
-"""Several scorers on the panel, the kinds, harmless identity mentions and the clock, in one run."""
+"""Comparing scorers in one run: on the panel, the kinds, harmless identity mentions and speed."""
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -25,8 +25,8 @@ _ROUNDS = 5
 def compare(
     scorers: Mapping[str, Scorer], panel: Mapping[str, Labelled], kinds: Sequence[Post]
 ) -> dict[str, Any]:
-    """If Detoxify is among the scorers, each is also set against it."""
-    # First, while no scorer has these texts in a cache.
+    """Return each scorer's figures, and its differences from Detoxify if that is among them."""
+    # Time them first, while no scorer has these texts in a cache.
     speeds = time_in_turns(scorers, panel[NEWS].texts, [post.text for post in kinds])
     report: dict[str, Any] = {}
     draws, all_scores = {}, {}
@@ -39,6 +39,7 @@ def compare(
             for seed, (title, own) in enumerate(panel.items())
         }
         draws[name] = by_set | {"Mean": np.mean(list(by_set.values()), 0)}
+        # The threshold that flags 1% of clean news comments.
         flag = threshold_for_rate(scores[NEWS][~panel[NEWS].is_toxic].tolist(), 0.01)
         report[name] = {
             "panel": summarise(draws[name]),
@@ -66,7 +67,7 @@ def compare(
 def _measure_marks(
     analyze: Analyze, panel: Mapping[str, Labelled], rival: tuple[Scorer, NDArray] | None
 ) -> dict[str, Any]:
-    """`rival` comes with its score for each text of the panel."""
+    """Measure the spans on the panel. `rival` is a scorer and its score for each of the texts."""
     by_set = {title: analyze(own.texts) for title, own in panel.items()}
     results = [one for own in by_set.values() for one in own]
     clean = [*compress(by_set[NEWS], ~panel[NEWS].is_toxic)]
@@ -83,7 +84,8 @@ def _toxic_scores(scorer: Scorer, texts: Sequence[str]) -> NDArray[np.float64]:
 def time_in_turns(
     scorers: Mapping[str, Scorer], texts: list[str], warm_up: list[str]
 ) -> dict[str, dict[str, list[float]]]:
-    """Each round has new texts. Every scorer runs in it, so that a busy spell slows them all."""
+    """Return each scorer's texts a second, for each way to run it and each round of new texts."""
+    # Every scorer runs in every round, so that a busy spell slows them all.
     speeds: dict[str, dict[str, list[float]]] = {name: {} for name in scorers}
     size = len(texts) // _ROUNDS
     for number, some in enumerate([warm_up[:size], *(texts[i::_ROUNDS] for i in range(_ROUNDS))]):
@@ -97,7 +99,7 @@ def time_in_turns(
 
 
 def _measure_kinds(scorer: Scorer, posts: Sequence[Post]) -> dict[str, Mean]:
-    """Each kind's AUC among the toxic posts that people labelled for it."""
+    """Return each kind's AUC among the toxic posts that people labelled for it."""
     toxic = [post for post in posts if is_toxic(post.toxicity or 0)]
     scored, figures = list(zip(toxic, scorer.score([post.text for post in toxic]), strict=True)), {}
     for kind in KINDS:
@@ -113,7 +115,7 @@ def _measure_kinds(scorer: Scorer, posts: Sequence[Post]) -> dict[str, Mean]:
 
 
 def _flag_groups(scorer: Scorer, flag: float) -> dict[str, Rate]:
-    """The audit's harmless sentences, at the threshold that flags 1% of clean news comments."""
+    """Return each identity group's false positive rate on the audit's harmless sentences."""
     groups = read_groups()
     texts = [text for own in write_probes("harmless", groups) for text in own]
     flags = (_toxic_scores(scorer, texts) > flag).reshape(len(groups), -1)

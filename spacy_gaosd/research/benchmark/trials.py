@@ -23,7 +23,7 @@ class System(NamedTuple):
     kind: Literal["ours", "stock", "hugging_face"]
     path: str
     precision: str
-    # Of the encoder's weight matrices on all the posts, with no padding.
+    # The arithmetic operations of the encoder's weight matrices on all the posts, with no padding.
     operations: int
 
 
@@ -55,7 +55,7 @@ def load_system(system: System) -> tuple[Tag, str]:
 
 
 def time_tagging(system: System, texts: Sequence[str], warm_up: Sequence[str]) -> dict[str, Any]:
-    """One pass over posts that the process has not seen, as a second would find them in caches."""
+    """Time one pass over posts that the process has not seen, as a second would hit caches."""
     start = time.perf_counter()
     tag, device = load_system(system)
     tag(["Hello."])
@@ -87,7 +87,7 @@ def time_long_posts(system: System, texts: Sequence[str]) -> dict[int, dict[str,
 def time_scan(
     system: System, texts: Sequence[str], warm_up: Sequence[str], rows: int, folder: Path
 ) -> dict[str, float]:
-    """Scan a CSV file into another. Past the first round of posts, each gets a new word."""
+    """Time a scan of one CSV file into another. Repeated posts get a number, to make each new."""
     from ...moderation.scan import scan
     from ...pipeline.loading import find_tagger, load_pipeline
 

@@ -23,13 +23,13 @@ from ...models.tagger import in_torch
 from ...pipeline.torch_pipe import TorchPipe
 from .surprisal import SurprisalEncoder
 
-# Four numbers must keep up with hundreds, at a rate that suits those.
+# Scales up the four surprisal features, to keep up with hundreds of others at one learning rate.
 _SURPRISAL_GAIN = 30
 GENERATED_KEY = "generated"
 
 
 class ClassifierModel(Model[Sequence[str], Tensor]):
-    """It reads the mean of a text's pieces, as [CLS] would see only a long text's first window."""
+    """A classifier on the mean of a text's pieces, as [CLS] would see only its first window."""
 
     def __init__(self, encoder: Model, language_model_name: str) -> None:
         encoder = in_torch(encoder)
@@ -80,6 +80,8 @@ def _forward(
 
 
 class GeneratedDetector(TorchPipe):
+    """Sets `doc.cats["generated"]` to the probability that a generator wrote the text."""
+
     format_version = 1
 
     def __init__(self, vocab: Vocab, model: Model, name: str, *, scorer: Callable | None) -> None:

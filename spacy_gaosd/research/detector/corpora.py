@@ -27,7 +27,10 @@ _LENGTH_STEP = 4
 def write_detector_corpora(
     splits: Mapping[str, Sequence[Post]], settings: GeneratorSettings, seed: int, folder: Path
 ) -> dict[str, int]:
-    """Fine-tune a generator on the split `train`. Return the number of posts in each corpus."""
+    """Write corpora of human posts and of samples from a generator that is fine-tuned on `train`.
+
+    Return the number of posts in each corpus.
+    """
     # With part of the vocabulary, any rare word would give a person away.
     settings = settings.model_copy(update={"common_pieces": None})
     seed_stage(seed, "detector")
@@ -67,7 +70,11 @@ def write_detector_corpora(
 def clean_up(
     posts: Sequence[Post], codec: PostCodec, max_pieces: int, taken: Sequence[Post]
 ) -> list[Sample]:
-    """Both sides take this path: no contact details, a span, one length limit, no repeats."""
+    """Prepare human and generated posts in the same way.
+
+    Contact details are replaced. Posts are dropped if they have no span, are too long, are repeats
+    or may be sexual.
+    """
     keep = SampleFilter(codec, originals=taken, held_out=[])
     return keep(encode_posts(posts, codec, max_pieces))[0]
 
@@ -75,7 +82,8 @@ def clean_up(
 def pair_by_length(
     humans: Sequence[Sample], generated: Sequence[Sample]
 ) -> list[tuple[Sample, Sample]]:
-    """So that a post's length says nothing of who wrote it. Posts with no partner are left out."""
+    """Pair each human post with a generated one of similar length, and leave out the rest."""
+    # A post's length must give no clue to who wrote it.
     waiting = defaultdict(list)
     for one in generated:
         waiting[len(one.ids) // _LENGTH_STEP].append(one)

@@ -1,4 +1,4 @@
-"""A frozen GPT-2 whose features say how well it foresaw each piece."""
+"""A frozen GPT-2 whose features say how well it predicted each piece."""
 
 from functools import cached_property
 from typing import Any, Self
@@ -18,8 +18,10 @@ _WINDOW = 256
 
 
 class SurprisalEncoder(TransformerEncoder):
-    """A piece's features are its surprisal, the mean and variance that the model expected of that,
-    and the log of its rank. The first piece of a window has the end of a text before it.
+    """An encoder that describes each piece by how much it surprises GPT-2.
+
+    The features are the surprisal, its mean and variance under the model, and the log of the
+    piece's rank. Each window starts with the end-of-text token.
     """
 
     def __init__(self, name: str) -> None:
@@ -42,7 +44,7 @@ class SurprisalEncoder(TransformerEncoder):
 
     @torch.no_grad()
     def describe(self, joined: RaggedText) -> Tensor:
-        """Four numbers for each text, of about unit size.
+        """Return four features for each text, each of about unit size.
 
         The last is Fast-DetectGPT's score (Bao et al. 2024): by how many standard deviations the
         text surprises the model less than its own samples would.

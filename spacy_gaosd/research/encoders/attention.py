@@ -11,11 +11,11 @@ from ...models.encoders.transformer import TransformerEncoder
 
 
 class AttentionEncoder(TransformerEncoder):
-    """One feature for each head of each layer. The summaries are the usual ones."""
+    """An encoder with a feature for each attention head in each layer. Summaries are as usual."""
 
     def encode(self, pieces: Pieces, *, is_train: bool) -> Encoded:
         transformer: Any = self.transformer
-        # The fused kernels never hold the weights.
+        # The fused kernels cannot return the attention weights.
         transformer.set_attn_implementation("eager")
         features, summaries = super().encode(pieces, is_train=is_train)
         width = transformer.config.hidden_size

@@ -52,7 +52,7 @@ class StaticVectors(nn.Module):
         self.rows = torch.tensor(list(vectors.key2row.values()))[order]
 
     def find(self, words: Pieces) -> Tensor:
-        """Each word's row, as it is written or else in lower case; -1 if it has none."""
+        """Return each word's row, as it is written or else in lower case, or -1 if it has none."""
         written, lower = (
             self._find([change(word) for word in words.vocabulary]) for change in (str, str.lower)
         )
@@ -62,7 +62,7 @@ class StaticVectors(nn.Module):
         return self.table[rows] * (rows >= 0)[:, None]
 
     def nearest(self, rows: Tensor, count: int) -> Tensor:
-        """The other rows with the highest cosine, of shape (words, count, width)."""
+        """Return each row's nearest other vectors by cosine, with shape (words, count, width)."""
         distinct, places = rows.unique(return_inverse=True)
         candidates, found = self.table[:_NEIGHBOUR_ROWS], []
         for some in distinct.split(_WORDS_AT_ONCE):
@@ -87,6 +87,8 @@ def _as_keys(hashes: list[int]) -> Tensor:
 
 
 class WordVectors(Model):
+    """An encoder whose pieces are whole words, and whose vectors come from `network`."""
+
     def __init__(self, network: nn.Module) -> None:
         super().__init__("word_vectors", not_called, shims=[make_shim(network)])
         self.module = network
@@ -103,7 +105,7 @@ class WordVectors(Model):
 
 
 class LearntVectors(nn.Module):
-    """A word's row is its hash in lower case, so there is no vocabulary to build."""
+    """Trainable word vectors, indexed by a hash of the lower-cased word, with no vocabulary."""
 
     def __init__(self, rows: int, width: int) -> None:
         require_range("rows", rows, 1)
@@ -129,6 +131,6 @@ class FrozenVectors(nn.Module):
 
 
 def words_as_pieces(joined: RaggedText, words: RangeArray) -> Pieces:
-    """The vocabulary lists the words in their order, repeats and all."""
+    """Return `Pieces` with one piece a word. Its vocabulary is the words in order, with repeats."""
     spellings = [joined.text[start:end] for start, end in words.tolist()]
     return Pieces(joined, np.arange(len(words)), joined.cuts(words), words, words, spellings)

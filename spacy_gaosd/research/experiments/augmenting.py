@@ -49,7 +49,7 @@ class Task(NamedTuple):
 
 
 def read_task(name: str, corpus: Path, assets: Path) -> tuple[Task, int]:
-    """From a name such as `wnut-200`, the data and how many of its training texts to use."""
+    """Return the data and the number of training texts for a task name such as `wnut-200`."""
     data, _, size = name.partition("-")
     if data not in ("wnut", "semeval") or not size.isdecimal():
         raise InputError(f"A task is wnut or semeval and a size, such as wnut-200, not {name!r}.")
@@ -81,7 +81,7 @@ def _read_conll(path: Path) -> Iterator[Doc]:
 
 
 def _read_semeval(corpus: Path) -> Task:
-    """The held-out posts stand in for dev, whose spans are far longer than test's."""
+    """Read SemEval, with the held-out posts as dev, as dev's spans are far longer than test's."""
     train_docs, dev, test = (
         read_docs(corpus / f"{v}.spacy") for v in ("train", "held-out", "test")
     )
@@ -90,6 +90,8 @@ def _read_semeval(corpus: Path) -> Task:
 
 
 class Comparison(NamedTuple):
+    """One seed's comparison of a spaCy component trained with each kind of added data."""
+
     task: Task
     size: int
     seed: int
@@ -98,12 +100,13 @@ class Comparison(NamedTuple):
     folder: Path
 
     def run(self) -> Record:
-        """Train each system for the same steps. Its best model on dev is scored on test."""
+        """Train each system for the same steps, and score the model that did best on dev."""
         added = self.write_corpora()
         scores = {name: self.score(self.train(name, own)) for name, own in SYSTEMS.items()}
         return {"added": added, "scores": scores}
 
     def write_corpora(self) -> int:
+        """Write the real, dev, augmented and swapped corpora. Return how many `augment` wrote."""
         rng, key, real = random.Random(self.seed), self.task.spans_key, self.folder / "real.spacy"
         write_docs(real, rng.sample(self.task.train, self.size), with_ents=not key)
         write_docs(self.folder / "dev.spacy", self.task.dev, with_ents=not key)
@@ -119,7 +122,7 @@ class Comparison(NamedTuple):
         return count
 
     def train(self, name: str, corpora: Sequence[str]) -> Path:
-        """With the config that `spacy init config` writes for a CPU."""
+        """Train with the CPU config of `spacy init config`, and return the best model's path."""
         key, folder = self.task.spans_key, self.folder / name
         (folder / "train").mkdir(parents=True, exist_ok=True)
         for corpus in ["real", *corpora]:
@@ -141,7 +144,7 @@ class Comparison(NamedTuple):
         return {"dev": self._f1(nlp, self.task.dev), "test": self._f1(nlp, self.task.test)}
 
     def _f1(self, nlp: spacy.Language, gold: Sequence[Doc]) -> float:
-        """Each set's own measure: exact entities for WNUT-17, and characters for SemEval."""
+        """Return the task's F1: on exact entities for WNUT-17, and on characters for SemEval."""
         if (key := self.task.spans_key) is None:
             return nlp.evaluate([Example(nlp.make_doc(doc.text), doc) for doc in gold])["ents_f"]
         found = (doc.spans[key] for doc in nlp.pipe(doc.text for doc in gold))
@@ -150,7 +153,7 @@ class Comparison(NamedTuple):
 
 
 def format_comparison(records: Sequence[Mapping]) -> Iterator[str]:
-    """Each system's mean F1 over the seeds, and its standard deviation."""
+    """Yield a line for each system, with its mean F1 over the seeds and the standard deviation."""
     for system in SYSTEMS:
         figures = []
         for split in ("dev", "test"):

@@ -33,6 +33,8 @@ class Folders(NamedTuple):
 
 
 class Recipe(Strict):
+    """How to train one system, as the experiments file gives it."""
+
     profile: str = ""
     data: str = ""
     # A whole config for `spacy train`, in place of a profile and a data config.
@@ -65,13 +67,15 @@ class RewardCheck(Recipe):
 
 class Plan(Strict):
     parts: list[Any] = Field(default=[])
-    # Then the runs of one system with different encoders or vectors are kept side by side.
+    # If true, a run's name includes its encoder or vectors, so that such variants are all kept.
     models_in_names: bool = False
     runs: list[System] = Field(default=[])
     reward_check: RewardCheck | None = None
 
 
 class Run(NamedTuple):
+    """One recipe with one seed."""
+
     name: str
     system: str
     recipe: Recipe
@@ -79,7 +83,7 @@ class Run(NamedTuple):
 
     @property
     def identity(self) -> dict[str, Any]:
-        """A saved result that has the same values is this run's."""
+        """The values that identify this run. A saved result that has them all belongs to it."""
         unused = {"profile", "data"} if self.recipe.config else {"config"}
         values = self.recipe.model_dump(
             exclude={"seeds", "system", "takes", *unused}, exclude_none=True
@@ -99,6 +103,7 @@ class Run(NamedTuple):
         return load_config(folders.configs / self.recipe.config, overrides)
 
     def check(self, folders: Folders) -> None:
+        """Load the run's settings, so that a bad one raises an error before any training."""
         if self.recipe.config:
             self.load_config(folders)
         else:
@@ -110,7 +115,7 @@ class Run(NamedTuple):
 
 
 def read_plan(path: Path, **models: str) -> Plan:
-    """Each model that is named takes the place of the config's, in the runs that take it."""
+    """Read the experiments file. Each of `models` replaces the default in the runs that take it."""
     text = path.read_bytes()
     try:
         content = srsly.yaml_loads(text)
@@ -125,7 +130,7 @@ def read_plan(path: Path, **models: str) -> Plan:
 
 
 def list_runs(plan: Plan, systems: Collection[str] = (), sizes: Collection[str] = ()) -> list[Run]:
-    """In the file's order. No systems, or no sizes, means all of them."""
+    """Return the runs of these systems and sizes, in file order. An empty filter keeps all."""
     for name in systems:
         require_choice("The system", name, dict.fromkeys(one.system for one in plan.runs))
     for size in sizes:

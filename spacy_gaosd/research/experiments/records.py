@@ -70,6 +70,7 @@ def read_json(path: Path) -> Any:
 
 
 def check_file(path: Path, schema: type[Schema], content: object) -> Schema:
+    """Validate a file's parsed content against a schema, and raise InputError if it fails."""
     try:
         return schema.model_validate(content)
     except ValidationError as error:
@@ -79,7 +80,7 @@ def check_file(path: Path, schema: type[Schema], content: object) -> Schema:
 
 
 def current_commit() -> str | None:
-    """Of the working folder. It ends in -dirty if tracked files have changed."""
+    """Return the working folder's git commit, with "-dirty" if tracked files have changed."""
     command = ["git", "describe", "--always", "--dirty", "--exclude=*"]
     try:
         return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).strip()
@@ -88,7 +89,7 @@ def current_commit() -> str | None:
 
 
 def pack_f1s(f1s: Iterable[float]) -> str:
-    """Whole percentages on one line. The paired bootstrap needs each post's score."""
+    """Pack each post's F1 into one line of whole percentages, for the paired bootstrap."""
     return " ".join(f"{100 * f1:.0f}" for f1 in f1s)
 
 
@@ -105,7 +106,7 @@ def score_splits(
 
 
 def score_panel(nlp: Language, panel: Mapping[str, Labelled]) -> tuple[float, str]:
-    """The mean AUC, and that of each redraw, packed. Every run redraws the same texts."""
+    """Return the panel's mean AUC, and a string of its resampled AUCs, drawn alike in every run."""
     by_set = []
     for seed, (title, (texts, is_toxic)) in enumerate(panel.items()):
         scores = np.array([result.score for result in analyze_texts(nlp, texts, title)])
@@ -117,7 +118,7 @@ def score_panel(nlp: Language, panel: Mapping[str, Labelled]) -> tuple[float, st
 def score_pipeline(
     nlp: Language, posts: Sequence[Post], key: str = SPANS_KEY
 ) -> tuple[dict[str, float], list[float]]:
-    """The scores that `spacy evaluate` gives, and each post's character F1, from one pass."""
+    """Return the scores that `spacy evaluate` gives, and each post's character F1, in one pass."""
     docs = nlp.pipe(post.text for post in posts)
     examples = [Example(doc, to_doc(post, key)) for doc, post in zip(docs, posts, strict=True)]
     scores = score_toxic_spans(examples, spans_key=key)

@@ -1,4 +1,4 @@
-"""Whether a reward has signal: does its half of one batch of samples beat a random half?"""
+"""Whether a reward has signal: does the half of the samples it prefers beat a random half?"""
 
 import random
 from collections.abc import Sequence
@@ -23,6 +23,7 @@ RANDOM = "random"
 
 
 def check_rewards(check: RewardCheck, folders: Folders) -> None:
+    """Run the check for each seed that has no saved result."""
     for seed in check.seeds:
         run = Run(f"{FOLDER}-seed{seed}", FOLDER, check, seed)
         path = folders.results / FOLDER / f"{run.name}.json"
@@ -31,7 +32,7 @@ def check_rewards(check: RewardCheck, folders: Folders) -> None:
 
 
 def _compare_halves(check: RewardCheck, run: Run, folders: Folders) -> Record:
-    """Every half is scored on dev. The test set is not."""
+    """Train on each reward's preferred half and on a random half. Score on dev, never on test."""
     settings = run.load_settings(folders)
     splits = read_splits(settings, SPANS_KEY)
     rewards = {

@@ -37,11 +37,12 @@ from ..benchmark.panel import read_panel
 from .plan import Folders, Run
 from .records import Record, record_once, score_panel, score_splits
 
-# Those of Skoltech's tables 2 and 3.
+# The thresholds in Skoltech's tables 2 and 3.
 SKOLTECH_THRESHOLDS = (0.5, 0.6)
 
 
 def run_experiment(run: Run, folders: Folders) -> None:
+    """Train and score a run and save its result, unless that is already saved."""
     folder, path = folders.output / run.name, folders.results / f"{run.name}.json"
     measure = _train_with_spacy if run.recipe.config else _train_in_the_loop
     if record_once(path, run.identity, folder, lambda: measure(run, folders, folder)):
@@ -121,7 +122,7 @@ def _count_generated(history: History) -> int:
 
 
 def _train_with_spacy(run: Run, folders: Folders, folder: Path) -> Record:
-    """For a system that is a whole spaCy config."""
+    """Train and score a system that is a whole spaCy config."""
     start = time.perf_counter()
     with pinning_spacy_transformers():
         nlp = init_nlp(config := run.load_config(folders))

@@ -27,18 +27,20 @@ from ...training.teacher.teaching import MixedTeacher
 from .records import Record
 
 REAL = "real"
-# A generator that writes few usable samples gets so many times the planned rounds.
+# If few samples are usable, the generator gets up to this many times the planned rounds.
 _MOST_TRIES = 4
 
 
 class Trial(NamedTuple):
+    """A comparison of students that learn from added real sentences or from generated ones."""
+
     teacher: MixedTeacher
     texts: Texts
     # The sources to rank, with the heads that mean `toxic`, and posts with marked words.
     dev: Corpora
     heads: Heads
     held_out: Sequence[Post]
-    # Every student learns so many real posts, and then so many more sentences.
+    # Every student learns from `posts` real posts, plus up to `added` more sentences.
     posts: int
     added: int
     encoder: str
@@ -78,7 +80,7 @@ class Trial(NamedTuple):
     def _generate(
         self, settings: RunSettings, shared: list[Post], critic: Language
     ) -> Iterator[tuple[str, list[Post]]]:
-        """From one tuned generator: first as it is, and then rewarded for the critic's mistakes."""
+        """Yield one generator's samples: unrewarded, then rewarded for the critic's mistakes."""
         reward = make_reward(settings.dual.reward)
         seed_stage(settings.training.seed, "generator")
         augmenter = Augmenter(
@@ -111,7 +113,7 @@ class Trial(NamedTuple):
 
 
 def format_trial(records: Sequence[Mapping]) -> Iterator[str]:
-    """Means over the seeds, and each seed's gain over real sentences."""
+    """Yield lines with the means over the seeds, and each seed's gain over real sentences."""
     for name in records[0]["scores"]:
         for figure in ("auc", "f1"):
             own, real = (

@@ -21,7 +21,7 @@ _TAGS = 3
 
 
 class CRFHead(Head):
-    """A word's logits are its three log-marginals, and then its nine log-conditionals."""
+    """A CRF head. A word's logits are its three log-marginals, then its nine log-conditionals."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,7 +33,7 @@ class CRFHead(Head):
         return self.chain(emissions, pieces.joined.cuts(self.units(pieces)))
 
     def chain(self, emissions: Tensor, cuts: Cuts) -> Tensor:
-        """Each text starts as if after an OUTSIDE."""
+        """Return each word's logits from the emissions. Each text starts as if after an OUTSIDE."""
         if not len(emissions):
             return emissions.repeat(1, 1 + _TAGS)
         owners, longest = owners_of(cuts), int(np.diff(cuts).max())

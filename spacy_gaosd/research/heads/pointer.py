@@ -17,7 +17,7 @@ _BETWEEN_TEXTS = -100.0
 
 
 class PointerHead(Head):
-    """A word's logits say that a span starts there, that one ends there, and then its log-score."""
+    """A head with three outputs for each word: a start logit, an end logit and its log-score."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -39,9 +39,10 @@ class PointerHead(Head):
 
 
 def score_words(edges: Tensor, cuts: Cuts) -> Tensor:
-    """The log-score of the likeliest span over each word: a start, an end, and no edge between.
+    """Return the log-score of the likeliest span over each word.
 
-    A span's start and end are nearly one event, so its score is the root of that product.
+    A span needs a start, an end and no edge between. Its start and end are nearly one event, so
+    its score is the square root of the product of those probabilities.
     """
     starts, ends = functional.logsigmoid(edges.double()).T
     no_starts, no_ends = functional.logsigmoid(-edges.double()).T

@@ -25,7 +25,7 @@ class StackedHead(Head):
 
     @abstractmethod
     def rework(self, vectors: Tensor, words: Pieces) -> Tensor:
-        """Both the input and the output have a row for each word."""
+        """Return new vectors for the inner head. Input and output both have a row for each word."""
 
     def forward(self, features: Tensor, pieces: Pieces) -> Tensor:
         words = words_as_pieces(pieces.joined, self.units(pieces))
@@ -39,6 +39,8 @@ class StackedHead(Head):
 
 
 class LSTMHead(StackedHead):
+    """A head that runs an LSTM over each text's word vectors, before the inner head."""
+
     def __init__(self, head: Head, width: int, *, bidirectional: bool, dropout: float) -> None:
         require_range("width", width, 1)
         require_range("dropout", dropout, 0, 0.9)
@@ -59,7 +61,7 @@ class LSTMHead(StackedHead):
 
 
 class NeighbourHead(StackedHead):
-    """SANER's: each word attends over its nearest static vectors, and a gate mixes that in."""
+    """SANER's head: each word attends over its nearest static vectors, and a gate mixes that in."""
 
     def __init__(self, head: Head, vectors: str, neighbours: int, width: int) -> None:
         require_range("neighbours", neighbours, 1)

@@ -1,4 +1,4 @@
-"""The results of several seeds as one system's, compared with another's, and written as cells."""
+"""Grouping each system's results over seeds, comparing the groups, and formatting table cells."""
 
 import re
 from collections import defaultdict
@@ -25,7 +25,7 @@ class _Scores(BaseModel):
 
 
 class _Result(BaseModel):
-    """What every table reads."""
+    """The fields of a result that every table reads."""
 
     model_config = ConfigDict(strict=True)
 
@@ -64,7 +64,7 @@ def read_groups(folder: Path) -> list[Group]:
 
 
 def paired_gain(own: dict[int, Record], other: dict[int, Record]) -> Mean | None:
-    """The gain in F1, over the seeds that both have. A seed draws the same posts for both."""
+    """Return the gain in F1 over the seeds that both have. A seed picks the same posts for both."""
     rows = [
         [unpack_f1s(side[seed]["f1_by_post"]) for side in (own, other)]
         for seed in sorted(own.keys() & other.keys())
@@ -75,7 +75,7 @@ def paired_gain(own: dict[int, Record], other: dict[int, Record]) -> Mean | None
 
 
 def paired_panel_gain(own: dict[int, Record], other: dict[int, Record]) -> Mean | None:
-    """The same for the panel's mean AUC. The interval redraws its texts, and the seeds."""
+    """Return the gain in the panel's mean AUC. Its interval resamples the texts and the seeds."""
     pairs = [(own[seed], other[seed]) for seed in sorted(own.keys() & other.keys())]
     if not pairs:
         return None
@@ -88,7 +88,7 @@ def paired_panel_gain(own: dict[int, Record], other: dict[int, Record]) -> Mean 
 
 
 def format_spread(values: Sequence[float]) -> str:
-    """The mean, and the standard deviation between seeds."""
+    """Format the mean and the standard deviation between seeds, as percentages."""
     return f"{100 * fmean(values):.1f}" + (f" ± {100 * stdev(values):.1f}" if values[1:] else "")
 
 
@@ -106,5 +106,5 @@ def format_test_f1(group: Group) -> str:
 
 
 def format_models(group: Group) -> str:
-    """Without their publishers."""
+    """Return the group's model names, without their publishers."""
     return re.sub(r"\S*/", "", group.models)

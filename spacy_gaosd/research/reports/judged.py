@@ -21,6 +21,7 @@ _ON_ALL_SITES = ("sites-plain", "sites-judge")
 
 
 def gains(folder: Path) -> Rows:
+    """Tabulate test F1 and panel AUC, with the gains over the plain and unrewarded controls."""
     rows = [["Posts", "System", "Seeds", "Test F1", f"Over `{_PLAIN}`"]]
     rows[0] += [f"Over `{_UNREWARDED}`", "Panel AUC", f"Over `{_UNREWARDED}`"]
     groups = read_groups(folder)
@@ -45,7 +46,8 @@ def gains(folder: Path) -> Rows:
 
 
 def finds(folder: Path) -> Rows:
-    """Means over the seeds, and over the epochs in which there was a tagger to get them wrong."""
+    """Tabulate the tagger's mistakes on the samples, as means over seeds and epochs."""
+    # The first epoch is left out, as it has no trained tagger to make mistakes.
     rows = [["System", "Distinct samples kept", "Missed", "Wrongly marked", "Words at fault"]]
     rows[0] += [f"Mistakes, over `{_UNREWARDED}`'s", "Confirmed by the witness"]
     groups = _judged(read_groups(folder), _SYSTEMS + _ON_ALL_SITES[1:])
@@ -67,6 +69,7 @@ def finds(folder: Path) -> Rows:
 
 
 def on_all_sites(folder: Path) -> Rows:
+    """Tabulate the tagger that is trained on all sites, without and with judged samples."""
     rows = [["System", "Steps", "Held-out F1", "Test F1", "Panel AUC", "Over `sites-plain`"]]
     plain: dict[int, Record] = {}
     for group in _judged(read_groups(folder), _ON_ALL_SITES):

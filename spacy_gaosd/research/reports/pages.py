@@ -47,7 +47,7 @@ def _markdown(rows: Rows) -> str:
 
 
 def draw_ablations(path: Path, groups: Sequence[Group]) -> None:
-    """A panel for each size, on one scale. The groups come sorted by size."""
+    """Plot test F1, with a subplot for each training size. `groups` must be sorted by size."""
     sizes = [list(own) for _, own in groupby(groups, lambda group: group.train_size)]
     figure = Figure(figsize=(6.4, 0.8 + 0.3 * (len(groups) + len(sizes))), layout="constrained")
     panels = figure.subplots(

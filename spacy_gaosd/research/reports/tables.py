@@ -38,6 +38,7 @@ def list_ablations(folder: Path) -> list[Group]:
 
 
 def ablations(folder: Path) -> Rows:
+    """Tabulate each ablation's F1, its gains over the baselines and the paper's figure."""
     groups = list_ablations(folder)
     by_key = {(group.system, group.train_size): group.by_seed for group in groups}
     rows = [["Posts", "System", "Seeds", "Dev F1", "Test F1"]]
@@ -60,6 +61,7 @@ def ablations(folder: Path) -> Rows:
 
 
 def by_devs_threshold(folder: Path) -> Rows:
+    """Tabulate the main systems' F1 at the thresholds that were chosen on dev."""
     rows = [["Posts", "System", "Dev's thresholds", "Dev F1", "Test F1"]]
     for group in sorted(read_groups(folder), key=lambda group: group.train_size):
         if group.system in (*BASELINES, "gaosd-paper", "gaosd"):
@@ -74,6 +76,7 @@ def by_devs_threshold(folder: Path) -> Rows:
 
 
 def costs(folder: Path) -> Rows:
+    """Tabulate each ablation's steps and minutes, and the quality of its samples."""
     rows = [["Posts", "System", "Steps", "Minutes", "Usable", "Distinct bigrams", "Copies", "KL"]]
     for group in list_ablations(folder):
         runs = [record["epochs"] for record in group.by_seed.values()]
@@ -96,6 +99,7 @@ def _sampling(runs: Sequence[Sequence[Record]]) -> list[str]:
 
 
 def record_attempts(folder: Path) -> Rows:
+    """Tabulate the systems whose names start with "best", beside the published records."""
     rows = [["System", "Encoder", "More than the task's data", "Held-out F1"]]
     rows[0] += ["Precision", "Recall", "Test F1"]
     for group in read_groups(folder):
@@ -115,6 +119,7 @@ def record_attempts(folder: Path) -> Rows:
 
 
 def reward_check(folder: Path) -> Rows:
+    """Tabulate the dev F1 from each reward's half of the samples, against a random half."""
     records = list(map(read_record, sorted((folder / FOLDER).glob("*.json"))))
     halves: dict[str, dict[int, Record]] = {}
     for record in records:
@@ -149,6 +154,7 @@ def _describe(group: Group) -> list[str]:
 
 
 def systems(folder: Path) -> Rows:
+    """Tabulate the papers' other systems at full size, beside their published F1."""
     rows = [["System", "Encoder or vectors", "Dev F1", "Test F1", "The paper's", "Minutes"]]
     found = _at_full_size(folder)
     for system, papers in _PRINTED["systems"].items():
@@ -167,6 +173,7 @@ def systems(folder: Path) -> Rows:
 
 
 def word_rules(folder: Path) -> Rows:
+    """Tabulate dev F1 for each rule that makes a word's score from its pieces' scores."""
     rows = [["`tagging-classifier`", *(f"`{rule}`" for rule in AGGREGATIONS)]]
     for group in _at_full_size(folder)["tagging-classifier"]:
         scores = (_by_rule(group, "dev", rule, "0.5") for rule in AGGREGATIONS)
@@ -175,6 +182,7 @@ def word_rules(folder: Path) -> Rows:
 
 
 def thresholds(folder: Path) -> Rows:
+    """Tabulate test F1 at the thresholds 0.5 and 0.6, beside the paper's."""
     rows = [["System", "Encoder", "At 0.5", "At 0.6", "The paper's at 0.5", "At 0.6"]]
     found = _at_full_size(folder)
     for system, papers in _PRINTED["thresholds"].items():
@@ -196,7 +204,7 @@ def learning_curves(folder: Path) -> Rows:
 
 
 def list_learning_curves(folder: Path) -> dict[str, dict[int, float]]:
-    """Test F1, in per cent, at each size."""
+    """Return each system's test F1, in per cent, at each training size."""
     curves: dict[str, dict[int, float]] = defaultdict(dict)
     for group in sorted(read_groups(folder), key=lambda group: group.train_size):
         if group.system in _CURVES:

@@ -43,7 +43,7 @@ _FEWEST_SENTENCES = 20
 _USUAL_COUNT = 3000
 # How many documents are made for each sentence, and for each list, that the generator writes.
 _DOCUMENTS_FOR_A_SAMPLE, _DOCUMENTS_FOR_A_LIST = 4, 12
-# For each document that is wanted.
+# How many candidates to try, at most, for each document that is wanted.
 _MOST_TRIES = 5
 _SHORT_SPAN = 3
 _EXAMPLES = 5
@@ -164,6 +164,7 @@ def _require_language(posts: Sequence[Post], generator: str) -> None:
 def _choose_lessons(
     sentences: Sequence[Post], codec: PostCodec
 ) -> tuple[list[list[int]], Counter[str]]:
+    """Encode the sentences to fine-tune on, and count those left out for each reason."""
     lessons, left_out = [], Counter[str]()
     for sentence in map(replace_contact_details, sentences):
         if has_overlap(sentence):
@@ -181,14 +182,15 @@ def _choose_lessons(
 
 
 def _find_typical_length(spans: Sequence[str]) -> int:
-    """In words. The few spans that are longer are more often a rater's slip, or a whole remark."""
+    """Return the most words that a span may have, from the 80th percentile of their lengths."""
+    # The few longer spans are more often a rater's slip, or a whole remark.
     return max(_SHORT_SPAN, int(np.quantile([len(text.split()) for text in spans], 0.8)))
 
 
 def _take(
     posts: Iterator[Post], keep: SampleFilter, count: int, spans_key: str | None
 ) -> tuple[list[Post], Counter[str]]:
-    """So many of the posts that are fit, and the reasons why others were dropped."""
+    """Return up to `count` usable posts, and how many were dropped for each reason."""
     nlp, kept, dropped = spacy.blank(ENGLISH), dict[str, Post](), Counter[str]()
     for post in islice(posts, _MOST_TRIES * count):
         if fault := keep.find_fault(post, kept):

@@ -1,4 +1,4 @@
-"""Between a corpus with any span labels, and the labelled sentences that the generator learns."""
+"""Converting between a corpus with any span labels and the sentences that the generator learns."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -19,7 +19,7 @@ _NO_LABEL = "\0"
 
 
 def read_labelled(path: Path, spans_key: str | None) -> list[Post]:
-    """Each doc's text and spans. Without a `spans_key`, they are its entities."""
+    """Read each doc's text and spans. Without a `spans_key`, the spans are its entities."""
     docs = read_docs(path)
     posts = [with_marks(doc.text, _list_marks(doc, spans_key)) for doc in docs]
     if not any(post.ranges for post in posts):
@@ -49,7 +49,7 @@ def has_overlap(post: Post) -> bool:
 
 
 def list_marked_sentences(post: Post) -> Iterator[Post]:
-    """Each sentence that has a span. Sentences that share a span stay together."""
+    """Yield each sentence that has a span. Sentences that share a span stay together."""
     marks = marks_of(post)
     ends = [trim(post.text, *bounds)[1] for bounds in split_sentences(post.text)]
     # The stop in "U.S." or "Yahoo!" ends no sentence.
@@ -61,7 +61,7 @@ def list_marked_sentences(post: Post) -> Iterator[Post]:
 
 
 def to_labelled_doc(nlp: Language, post: Post, spans_key: str | None) -> Doc | None:
-    """None if a span starts or ends inside a token, as no spaCy component could learn it."""
+    """Return the post as a Doc, or None if a span cuts a token, which no component could learn."""
     doc = nlp.make_doc(post.text)
     found = [doc.char_span(a, b, label.strip(_NO_LABEL)) for a, b, label in marks_of(post)]
     spans = [span for span in found if span is not None]

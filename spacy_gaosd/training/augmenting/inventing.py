@@ -26,9 +26,10 @@ def stock_spans(
     lists: int,
     rng: random.Random,
 ) -> dict[str, list[str]]:
-    """Each label's texts to put into sentences, from three sources in equal shares.
+    """Return a stock of span texts for each label, from three sources in up to equal shares.
 
-    They are the real spans, the generator's additions to so many lists of those, and like words.
+    The sources are the real spans, GPT-2's continuations of `lists` lists of them, and similar
+    words from its vocabulary.
     """
     listed, words = _continue_lists(generator, real, lists, rng), likeness.find_like_words()
     stock = {}
@@ -40,7 +41,7 @@ def stock_spans(
             [*filter(_is_usable, words.get(label, []))] * (single >= _LEAST_SHARE_OF_SINGLE_WORDS),
         ]
         size = max(map(len, [known, *sources]))
-        # If few spans occur just once, the corpus has shown most that the label can be.
+        # If few spans occur just once, the corpus already covers the label, so add few new ones.
         once = [*Counter(map(str.lower, texts)).values()].count(1) / len(texts)
         new = round(size * min(1, once / _OPEN_FROM))
         stock[label] = [*islice(cycle(known), size)]
@@ -65,7 +66,7 @@ def _continue_lists(
 
 
 def _write_list(texts: Sequence[str], rng: random.Random) -> str:
-    """A span that is often marked is the likelier example, as it is the more typical."""
+    """Return a prompt with one example span a line, favouring frequent spans as more typical."""
     examples = [*dict.fromkeys(rng.sample(texts, len(texts)))][:_EXAMPLES_IN_A_LIST]
     return "".join(f"{text}\n" for text in examples)
 

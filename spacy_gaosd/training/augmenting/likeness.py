@@ -1,4 +1,4 @@
-"""Telling what is like a corpus's spans, by the vectors that GPT-2 has for words."""
+"""Finding words that resemble a corpus's spans, by GPT-2's word embeddings."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,17 +17,19 @@ _WEAKNESS_OF_THE_PRIOR = 3
 
 
 class SpanLikeness:
+    """Classifiers on GPT-2's embeddings that say whether a text looks like a span."""
+
     def __init__(
         self, generator: Generator, spans: Mapping[str, Sequence[str]], posts: Sequence[Post]
     ) -> None:
-        """It learns to tell each label's spans from the posts' other words, and from each other."""
+        """Fit one classifier to tell spans from unmarked words, and one to tell their labels."""
         self._codec = generator.codec
         self._vectors = generator.pieces.detach().cpu().numpy()
         pieces = (self._codec.decode_text([piece]) for piece in range(self._codec.n_pieces))
         self._words = [one[1:] for one in pieces if re.fullmatch(r" [^\W\d_]{3,}", one)]
         labels = [label for label, texts in spans.items() for _ in texts]
         marked = self._embed([text for texts in spans.values() for text in texts])
-        # A full stop stands in for them in a corpus whose spans cover every word.
+        # A full stop stands in for unmarked words in a corpus whose spans cover every word.
         others = self._embed(sorted({v for post in posts for v in _list_unmarked(post)}) or ["."])
         self._is_span = LogisticRegression(C=_WEAKNESS_OF_THE_PRIOR, class_weight="balanced")
         self._is_span.fit(np.vstack([marked, others]), [1] * len(marked) + [0] * len(others))
@@ -37,14 +39,15 @@ class SpanLikeness:
             self._label_of.fit(marked, labels)
 
     def keep_like(self, texts: Sequence[str]) -> list[str]:
-        """Those that are much more like a span than like another word."""
+        """Return the texts that are much more like a span than like an unmarked word."""
         return [*compress(texts, self._chances(texts) > _LEAST_TO_BE_LIKE)]
 
     def misses_a_span(self, post: Post) -> bool:
+        """Return whether the post has an unmarked word that looks like a span."""
         return bool(self.keep_like([*_list_unmarked(post)]))
 
     def find_like_words(self) -> dict[str, list[str]]:
-        """The words of GPT-2's own vocabulary that are like a span, by their likeliest label."""
+        """Return the words in GPT-2's vocabulary that resemble a span, by likeliest label."""
         words = self.keep_like(self._words)
         if len(self._labels) == 1 or not words:
             return {self._labels[0]: words}

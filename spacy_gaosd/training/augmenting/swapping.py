@@ -12,7 +12,7 @@ _SHARE_WITH_A_DECOY = 0.2
 
 
 def list_spans(sentences: Iterable[Post]) -> dict[str, list[str]]:
-    """The texts of each label's spans, as often as they occur."""
+    """Return the texts of each label's spans, repeats included."""
     texts = defaultdict(list)
     for sentence in sentences:
         for start, end, label in marks_of(sentence):
@@ -23,7 +23,7 @@ def list_spans(sentences: Iterable[Post]) -> dict[str, list[str]]:
 def with_decoys(
     posts: Iterable[Post], frames: Sequence[Post], ordinary: Sequence[str], rng: random.Random
 ) -> Iterator[Post]:
-    """After some posts comes a frame with ordinary words where its spans were, and no marks.
+    """Append a decoy to some posts: a frame with unmarked, ordinary words in place of its spans.
 
     Otherwise a model could learn the frames by heart, and mark whatever stands in them.
     """
@@ -36,7 +36,7 @@ def with_decoys(
 def swap_spans(
     sentences: Sequence[Post], stock: Mapping[str, Sequence[str]], rng: random.Random
 ) -> Iterator[Post]:
-    """Without end, one of the sentences with each span replaced by one from its label's stock."""
+    """Endlessly yield a random sentence, with each span replaced from its label's stock."""
     while True:
         post, text, marks, done = rng.choice(sentences), "", [], 0
         for start, end, label in marks_of(post):

@@ -23,6 +23,8 @@ SOURCES = Path("configs/sources.yml")
 
 
 class Asset(NamedTuple):
+    """A data file to fetch, with its address and checksum."""
+
     path: Path
     url: str
     md5: str
@@ -30,11 +32,12 @@ class Asset(NamedTuple):
     is_optional: bool = False
     # Its place in the folder that DATA_VARIABLE names, if not at the top.
     folder: Path = Path()
-    # Its name in the ZIP file at the address, if that is one.
+    # Its name inside the download, if that is a ZIP file.
     member: str = ""
 
 
 def list_assets(project: Path, *, extra: bool) -> list[Asset]:
+    """Return project.yml's extra assets, or else its other assets and the sources' files."""
     listed = [
         Asset(project / entry["dest"], entry["url"], entry["checksum"], extra)
         for entry in load_project_config(project)["assets"]

@@ -21,7 +21,7 @@ def read_comments(path: Path) -> Iterator[Post]:
 
 
 def split_of(text: str) -> str:
-    """train, dev or test. Copies of a text fall together, whatever else the file holds."""
+    """Return "train", "dev" or "test" by the text's hash, so that copies always share a split."""
     return _SPLITS[text_hash(text) % len(_SPLITS)]
 
 

@@ -20,11 +20,11 @@ RETRY = Retry(
 
 
 class DownloadError(Exception):
-    """Its message is the cause, in a few words."""
+    """A failed download. The message gives the cause in a few words."""
 
 
 class Downloader:
-    """It gives up on a host that stays busy or out of reach, or each file would wait in turn."""
+    """An HTTP client that gives up on a busy or unreachable host, so later files need not wait."""
 
     def __init__(self) -> None:
         self._session = requests.Session()

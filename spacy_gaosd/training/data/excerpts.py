@@ -7,18 +7,18 @@ from ...core.offsets import merge_ranges
 from ...core.posts import Post, labelled_comment
 
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
-# Above this share of raters, one of the comment's sentences may be the reason.
+# If this share of raters found a comment toxic, one of its sentences may well be toxic.
 _MOST_TOXIC_CLEAN = 0.2
 
 
 def cut_sentences(posts: Iterable[Post]) -> Iterator[Post]:
-    """Those of two words or more, with no labels."""
+    """Yield each sentence of two words or more, without labels."""
     texts = (text.strip() for post in posts for text in _SENTENCE.findall(post.text))
     return (Post(text, []) for text in texts if len(text.split()) > 1)
 
 
 def cut_clean_sentences(posts: Iterable[Post]) -> Iterator[Post]:
-    """The sentences of clean comments, and those of rated posts that no rater marked.
+    """Yield the sentences of clean comments, and the unmarked sentences of marked posts.
 
     Nearly every short post of the real data is toxic. Without these, the tagger learns that a
     short comment must have a word to mark.
@@ -34,7 +34,7 @@ def cut_clean_sentences(posts: Iterable[Post]) -> Iterator[Post]:
 
 
 def cut_marked_sentences(posts: Iterable[Post]) -> Iterator[Post]:
-    """Each sentence that has a span, with as much of the span as lies in it."""
+    """Yield each sentence that has a span, with the span clipped to the sentence."""
     for post in posts:
         for found in _SENTENCE.finditer(post.text) if post.ranges else []:
             text, shift = found[0].rstrip(), found.start()

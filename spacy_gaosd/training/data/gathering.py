@@ -1,4 +1,4 @@
-"""The training corpora. People's labels stay as they gave them, each for a head of its own."""
+"""Building the training corpora. Each source keeps its raters' labels, for a head of its own."""
 
 import random
 from collections import defaultdict
@@ -19,11 +19,11 @@ from .terms import Terms, is_fully_rated
 from .written import read_written, with_other_insults, with_slurs
 
 MEASURED_ON = ("dev", "test", "held-out", "comments-dev", "comments-test", "templates-test")
-# Of a source's rows, by hash. Test is for the kinds, so only sources that have them use it.
+# Rows are split by hash. Test measures the kinds, so sources without them train on those rows.
 _SPLITS = ["dev", "test", "test", *17 * ["train"]]
 # In characters. A longer comment costs as much as five others, for one label.
 _LONGEST_TEXT = 600
-# Of a source whose labels are not learnt: so many toxic rows, and as many others.
+# The most toxic rows, and the most clean rows, to take from a source that the teacher relabels.
 _MOST_TO_LABEL = 30_000
 _OTHER_INSULTS, _SLURS = 2000, 2500
 _SOURCE_OF_TRAFFIC = "news"
@@ -52,7 +52,7 @@ def gather(sources: Sequence[Source], assets: Path, corpus: Path) -> tuple[Corpo
     corpora["comments-dev"] = LeakFilter(chain(unseen, prepared["comments-test"], *semeval))(
         ordinary
     )
-    # Ordinary traffic steadies the mix too.
+    # Ordinary comments are also used to fit the mix of heads, which makes it more stable.
     corpora[f"dev/{_SOURCE_OF_TRAFFIC}"] += corpora["comments-dev"]
     for name, posts in zip(["train/ratings", "train/comments"], semeval, strict=True):
         # A post was chosen for SemEval because most of its raters found it toxic.
@@ -86,18 +86,18 @@ def gather(sources: Sequence[Source], assets: Path, corpus: Path) -> tuple[Corpo
 
 
 def split_of_row(text: str) -> str:
-    # Past the last digit, which splits the comments of `prepare`.
+    # Skip the hash's last digit, which `gaosd prepare` uses for its own split.
     return _SPLITS[text_hash(text) // 10 % len(_SPLITS)]
 
 
 def _as_read(post: Post) -> Post:
-    """Without mentions and links, which would give a source away, and with emoji named."""
+    """Name the post's emoji, and remove mentions and links, which would give its source away."""
     plain = PlainText(post.text, list(skip_addresses(post.text, _NO_WORDS)))
     return post._replace(text=plain.then(list(name_emoji(plain.text, _NO_WORDS))).text)
 
 
 def _choose_to_label(posts: Sequence[Post]) -> Iterator[Post]:
-    """The source's own labels only balance the draw. The teacher gives new ones."""
+    """Yield rows for the teacher to label. The source's own labels only balance the selection."""
     fitting = [post for post in posts if len(post.text) <= _LONGEST_TEXT]
     fitting.sort(key=lambda post: text_hash(post.text))
     for wanted in (True, False):
@@ -106,7 +106,7 @@ def _choose_to_label(posts: Sequence[Post]) -> Iterator[Post]:
 
 
 def _write(marked: Sequence[Post], rated: Sequence[Post], terms: Terms) -> Iterator[Post]:
-    """Model-written sentences, and real ones with a term of the lexicons put in."""
+    """Yield the model-written sentences, and real ones with a term from the lexicons put in."""
     rng = random.Random(0)
     sentences = [*cut_marked_sentences(marked), *cut_clean_sentences(filter(is_fully_rated, rated))]
     yield from read_written()

@@ -13,6 +13,8 @@ from .synthetic import read_held_out_templates
 
 
 class Official(NamedTuple):
+    """SemEval's released splits, and the posts that we hold out from train and dev."""
+
     train: Sequence[Post]
     dev: Sequence[Post]
     test: Sequence[Post]
@@ -20,7 +22,7 @@ class Official(NamedTuple):
 
 
 class LeakFilter:
-    """Lets each text through once, unless it is off limits."""
+    """A filter that drops repeated texts and leaks, which are twins of the off-limits posts."""
 
     def __init__(self, off_limits: Iterable[Post]) -> None:
         self._off_limits = {fingerprint(post.text) for post in off_limits}
@@ -82,5 +84,5 @@ def prepare_corpora(
 
 
 def _with_ratings(posts: Iterable[Post], rated: dict[str, Post]) -> list[Post]:
-    """The released ranges stay."""
+    """Return the rated posts with each rater's marks, keeping the released gold ranges."""
     return [rated[post.text]._replace(ranges=post.ranges) for post in posts if post.text in rated]

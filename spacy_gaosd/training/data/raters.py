@@ -9,8 +9,8 @@ from ...core.errors import InputError
 from ...core.posts import Mark, Post, fingerprint, majority_ranges
 from ...formats.tables import read_columns
 
-# With this many, the gold is the raters' majority, as in the test set. With fewer it is their
-# union, which is three times as long and calls for a lower threshold.
+# If this many raters marked a post, its gold is their majority, as in the test set. With fewer
+# it is their union, which is three times as long and calls for a lower threshold.
 _MARKERS_AS_IN_TEST = 3
 _TYPES = {
     "Insult": "insult",
@@ -22,7 +22,7 @@ _TYPES = {
 
 
 def read_rated(folder: Path) -> dict[str, Post]:
-    """Each rated post by its text.
+    """Return each rated post, keyed by its text.
 
     All are toxic, but they get no comment label: they would outnumber the clean comments two to
     one, and the comment score would learn that most comments are toxic.
@@ -43,6 +43,7 @@ def read_rated(folder: Path) -> dict[str, Post]:
 
 
 def count_markers(post: Post) -> int:
+    """Return how many raters marked at least one span."""
     return sum(map(bool, post.ratings))
 
 
@@ -70,7 +71,7 @@ def _read_marks(path: Path) -> dict[str, list[Mark]]:
 
 
 def _rated_post(text: str, ratings: list[list[Mark]]) -> Post:
-    """Its ranges are what most raters marked."""
+    """Make a post whose gold ranges are what most raters marked."""
     inside = tuple(
         tuple(
             Mark(min(start, end, len(text)), min(end, len(text)), kind) for start, end, kind in one

@@ -11,12 +11,12 @@ from ...core.offsets import Range
 from ...core.posts import Post, with_text
 from ...core.sentences import split_sentences
 
-# In characters. Where nobody has said which words are to blame, more must stay.
+# Characters to keep. A post without span labels keeps more, as its abuse could be anywhere.
 _ROOM_WITH_SPANS, _ROOM_WITHOUT = 120, 260
 
 
 def shorten(posts: Sequence[Post], suspect: Callable[[list[str]], list[float]]) -> Iterator[Post]:
-    """Keep the marked sentences, and then the most suspect as far as there is room."""
+    """Keep each post's marked sentences, then those that `suspect` scores highest and that fit."""
     sentences = [split_sentences(post.text) for post in posts]
     texts = [post.text[a:b] for post, own in zip(posts, sentences, strict=True) for a, b in own]
     scores = iter(suspect(texts))

@@ -28,7 +28,7 @@ _MARKS = TypeAdapter(list[NonNegativeInt | tuple[NonNegativeInt, NonNegativeInt]
 
 
 class Coded(BaseModel):
-    """A label whose cell holds a class. The first pattern to match all of it gives the value."""
+    """A label whose cell holds a class. The first pattern that fully matches gives the value."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
     column: str | list[str]
@@ -40,7 +40,7 @@ Rule = str | list[str] | Coded | float
 
 
 class Source(BaseModel):
-    """One file, with the keys that it shares with the others of its corpus."""
+    """One data file in the table of sources, including the settings shared across its corpus."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
     corpus: str
@@ -74,10 +74,11 @@ class Source(BaseModel):
 
     @property
     def role(self) -> str:
+        """The file's `use`, or "none" if it is only for measuring."""
         return "none" if self.panel or self.use == "test" else self.use
 
     def with_heads_as_labels(self) -> "Source":
-        """A source with no heads of its own trains those that its labels name."""
+        """Return a copy with `heads` as its labels. A source with no heads keeps its labels."""
         return self.model_copy(update={"labels": self.heads or self.labels})
 
 
@@ -98,12 +99,12 @@ def list_sources(table: Path) -> list[Source]:
 
 
 def read_source(source: Source, assets: Path) -> list[Post]:
-    """A label that the row does not give is unknown. Rows of one group give their mean."""
+    """Read a source's posts. A missing label is unknown, and grouped rows average `toxicity`."""
     return list(read_groups_of_rows(source, assets).values())
 
 
 def read_groups_of_rows(source: Source, assets: Path) -> dict[Any, Post]:
-    """By their cells in the columns of `group_by`."""
+    """Return a post for each group of rows, keyed by its `group_by` cells or its row number."""
     path, groups = assets / source.path, defaultdict(list)
     for number, row in enumerate(_read_table(path, source)):
         try:
@@ -169,7 +170,7 @@ def _read_row(row: Mapping[str, Any], source: Source, place: str) -> Post:
 
 
 def _read_spans(text: str, cell: str, source: Source, place: str) -> tuple[str, list[Range]]:
-    """Published ranges often run into the next space, or past the end of the text."""
+    """Return the text and its trimmed ranges. Published ones often overrun a word or the text."""
     try:
         marks = _MARKS.validate_python(ast.literal_eval(cell or "[]"))
     except (ValueError, SyntaxError):
@@ -177,7 +178,7 @@ def _read_spans(text: str, cell: str, source: Source, place: str) -> tuple[str, 
             f"{place}: {source.spans} must list offsets or (start, end) pairs, not {cell[:40]!r}."
         ) from None
     if source.erase:
-        # So that no offset moves.
+        # Replace with spaces, so that no offset moves.
         text = source.erase.sub(lambda found: " " * len(found[0]), text)
     ranges = merge_ranges((one, one + 1) if isinstance(one, int) else one for one in marks)
     inside = (trim(text, start, min(end, len(text))) for start, end in ranges if start < len(text))

@@ -10,7 +10,7 @@ from ...moderation.templates import fill, read_frames, read_groups
 
 # How many sentences to draw from each file's frames.
 _FRAMES = {"identity-harmless.txt": 7000, "other-senses.txt": 1500}
-# Of Dixon et al.'s templates. Earlier releases trained on the others.
+# The templates of Dixon et al. that are measured on. Earlier releases trained on the others.
 _HELD_OUT_TEMPLATES = ("being_adj", "am_hate_adj")
 
 

@@ -13,11 +13,13 @@ _TOXIC_RATIO = 2
 
 
 def is_fully_rated(post: Post) -> bool:
-    """Whether people judged its kinds, so that it is harmless if they found none."""
+    """Return whether raters were asked about the kinds, so that finding none means harmless."""
     return len(post.cats) >= len(KINDS) - 1
 
 
 class Terms:
+    """The rude terms of the lexicons, each with its kind of abuse."""
+
     def __init__(self, entries: Iterable[Post], comments: Iterable[Post]) -> None:
         """Keep the entries that the labelled comments do not show to be innocent."""
         self._kinds: dict[str, str] = {}

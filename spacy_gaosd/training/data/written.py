@@ -23,7 +23,7 @@ _RUDE_WORDS = 80
 
 
 def read_written(pattern: str = "*.tsv") -> Iterator[Post]:
-    """A sentence that names a group which is held out for measuring is left out."""
+    """Yield the model-written sentences, except any that names a group held out for measuring."""
     names = [name for one in read_groups() if one.is_held_out for name in one[:2] if name]
     held_out = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b", re.I)
     for path in sorted(_FOLDER.glob(pattern)):
@@ -61,7 +61,8 @@ def with_slurs(
 ) -> Iterator[Post]:
     """Put the lexicons' slurs where a real sentence has a person, or a word of abuse for one.
 
-    Each comes with a twin that has a rare harmless word there, or every odd word would be a slur.
+    Each is paired with a sentence that has a rare harmless word in such a place. Otherwise the
+    tagger would take every unfamiliar word for a slur.
     """
     short = [post for post in posts if len(post.text) <= _LONGEST_FRAME and post.has_span_labels]
     places = [
@@ -89,7 +90,7 @@ def with_slurs(
 
 
 def _is_noun(text: str, start: int, end: int) -> bool:
-    """By its place: after a determiner, and at the end of a clause."""
+    """Guess whether a word is a noun, by whether it follows a determiner and ends a clause."""
     is_last = not text[end : end + 2].strip()[:1].isalpha()
     return is_last and text[start:end].isalpha() and bool(_NOUN_PLACE.search(text[:start][-7:]))
 

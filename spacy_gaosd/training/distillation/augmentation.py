@@ -1,4 +1,4 @@
-"""Variations on real sentences. Most keep their lesson, so they cost the teacher nothing."""
+"""Variations on real sentences. Most reuse the original's targets, so they need no teacher."""
 
 import random
 import re
@@ -19,14 +19,14 @@ _STOP = re.compile(r"[.!?]+$")
 _PUNCTUATION = {*'.,;:!?"()'}
 # The teacher's time goes further on short texts.
 _MOST_WORDS = 12
-# A word that the student will not know is best played by one that it hardly knows.
+# Rare words are the best stand-ins for words that the student will never have seen.
 _MOST_USES_IF_RARE = 4
 _LONGEST_TO_JOIN = 30
 _HARMLESS_BELOW, _TOXIC_FROM = -2.5, -0.5
 
 
 def with_swapped_words(texts: Sequence[str], lexicon: Lexicon, rng: random.Random) -> Iterator[str]:
-    """Excerpts for the teacher to label, with other words for rude ones and some of the rest.
+    """Yield excerpts for the teacher to label, with most rude words and a few others swapped.
 
     A student that has had no pretraining knows only the words that it meets.
     """
@@ -43,7 +43,7 @@ def with_swapped_words(texts: Sequence[str], lexicon: Lexicon, rng: random.Rando
 
 
 def _excerpt(text: str, lexicon: Lexicon, rng: random.Random) -> str:
-    """A few words, around a rude one if there is one."""
+    """Return a few consecutive words of the text, around a rude one if there is one."""
     words = text.split()
     rude = [i for i, word in enumerate(words) if lexicon.is_rude(word.lower().strip(".,!?\"'"))]
     centre, size = rng.choice(rude or range(len(words))), rng.randint(1, _MOST_WORDS)
@@ -52,7 +52,7 @@ def _excerpt(text: str, lexicon: Lexicon, rng: random.Random) -> str:
 
 
 class Variations:
-    """Each method makes one lesson, or None if it has nothing to work on."""
+    """Makes new lessons from existing ones. Each method returns one, or None if it cannot."""
 
     def __init__(self, lessons: Sequence[Lesson], student: BaseTagger, rng: random.Random) -> None:
         self._student, self._rng = student, rng
@@ -77,7 +77,7 @@ class Variations:
         ]
 
     def run_on(self) -> Lesson | None:
-        """Two or three sentences with no stop between them. The worst gives the scores."""
+        """Join two or three sentences with no stop between them. The worst dominates the scores."""
         rng = self._rng
         if not (self._toxic and self._harmless):
             return None
@@ -96,7 +96,7 @@ class Variations:
         return _if_aligned(Lesson(text, np.logaddexp.reduce(logits), np.concatenate(words)))
 
     def rare_word(self) -> Lesson | None:
-        """A harmless sentence with a rare word, a made-up one or a name in it."""
+        """Put a rare word, a made-up word or a name into a harmless sentence."""
         rng = self._rng
         if not (self._harmless and self._rare):
             return None
@@ -111,7 +111,7 @@ class Variations:
         return None if self._lexicon.is_rude(word.lower()) else lesson._replace(text=text)
 
     def disguise(self) -> Lesson | None:
-        """Rude words and a few others, disguised or mistyped, as the student would read them."""
+        """Disguise or mistype rude words and a few others, and read them as the student would."""
         rng = self._rng
         if not (pool := self._toxic if rng.random() < 0.7 else self._harmless):
             return None
@@ -129,7 +129,7 @@ class Variations:
         return _if_aligned(lesson._replace(text=text))
 
     def other_group(self) -> Lesson | None:
-        """An attack is one whichever group it names, and so is a harmless remark."""
+        """Swap the identity groups in a sentence. Its labels hold whichever group it names."""
         rng = self._rng
         if not self._about_groups:
             return None
@@ -151,7 +151,7 @@ def _without_stop(lesson: Lesson) -> Lesson:
 
 
 def _as_in_chat(lesson: Lesson) -> Lesson:
-    """In lower case, and with no punctuation between its words."""
+    """Return the lesson in lower case and without punctuation."""
     is_kept = [word not in _PUNCTUATION for word in split_words(lesson.text)[0]]
     text = " ".join(
         lesson.text.lower().translate(dict.fromkeys(map(ord, _PUNCTUATION), " ")).split()
@@ -160,7 +160,8 @@ def _as_in_chat(lesson: Lesson) -> Lesson:
 
 
 def _if_aligned(lesson: Lesson) -> Lesson | None:
-    """Rarely, a change joins or splits words, and the targets no longer fit."""
+    """Return the lesson, or None if its targets do not line up with its words."""
+    # Rarely, a change joins or splits words.
     return lesson if len(find_words(lesson.text)) == len(lesson.words) > 0 else None
 
 
@@ -169,7 +170,7 @@ def _in_case_of(old: str, new: str) -> str:
 
 
 def _mistype(word: str, rng: random.Random) -> str:
-    """Swap, drop or double a letter. In a short word, that would too often make another word."""
+    """Swap, drop or double a letter. Skip short words, which would too often become other words."""
     if len(word) < 6:
         return word
     place = rng.randrange(1, len(word) - 2)

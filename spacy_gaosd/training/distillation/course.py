@@ -16,7 +16,7 @@ from ..teacher.lessons import Lesson, copy_labels
 from ..teacher.teaching import Teacher
 from .augmentation import Variations, with_swapped_words
 
-# In each epoch, for each real lesson.
+# How many of each variation an epoch has, for each real lesson.
 _VARIED = {"run_on": 0.18, "rare_word": 0.04, "disguise": 0.03, "other_group": 0.05}
 # How often an epoch takes each lesson that keeps its own labels. The written ones are few, and
 # little else teaches threats, denial or quotation.
@@ -26,6 +26,8 @@ _PLAINLY_HARMLESS, _SHARE_OF_PLAIN = -3.5, 0.4
 
 
 class Texts(NamedTuple):
+    """The posts that lessons are made from, by their origin."""
+
     real: Sequence[Post]
     generated: Sequence[Post] = ()
     # These keep their own labels.
@@ -37,6 +39,7 @@ class Texts(NamedTuple):
 
 
 def read_posts(folder: Path, *, may_be_empty: bool = False) -> list[Post]:
+    """Read the posts of every .spacy and .jsonl file under a folder."""
     paths = sorted(folder.rglob("*.spacy"))
     posts = [post for path in paths for post in read_corpus(path, may_be_empty=True)]
     for path in sorted(folder.rglob("*.jsonl")):
@@ -50,7 +53,7 @@ def read_posts(folder: Path, *, may_be_empty: bool = False) -> list[Post]:
 def prepare_lessons(
     teacher: Teacher, student: BaseTagger, texts: Texts, swapped: int
 ) -> dict[str, list[Lesson]]:
-    """Return them by their origin."""
+    """Turn the texts into lessons, keyed by their origin, such as "real" or "written"."""
     real = teacher.teach(texts.real)
     excerpts = with_swapped_words(
         [one.text for one in real], student.attrs["lexicon"], random.Random(0)
@@ -73,7 +76,7 @@ def prepare_lessons(
 def plan_epochs(
     lessons: Mapping[str, Sequence[Lesson]], student: BaseTagger, seed: int
 ) -> Iterator[list[Lesson]]:
-    """Each epoch has new variations, and is shuffled."""
+    """Endlessly yield an epoch's lessons, shuffled and with new variations each time."""
     rng, written = random.Random(seed), lessons.get("written", [])
     variations = Variations([*lessons["real"], *written], student, rng)
     pool = [one for name, own in lessons.items() if name not in _TIMES for one in own]

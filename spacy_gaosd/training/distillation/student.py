@@ -27,13 +27,15 @@ from ..teacher.lessons import Lesson
 from .course import plan_epochs
 
 _TYPE_WEIGHT = 0.3
-# Of a sentence's labels, in words.
+# The loss weights of a sentence's labels, relative to that of one piece.
 _TOXIC_WEIGHT, _KIND_WEIGHT = 8.0, 1.5
 # Above 1, the order of the teacher's lowest scores counts too.
 _TEMPERATURE = 2.0
 
 
 class Recipe(NamedTuple):
+    """How to train a student. The batch size and optimizer depend on the encoder."""
+
     encoder: str  # A Hugging Face name or folder, or "" for the n-gram encoder.
     epochs: int
     seed: int
@@ -49,14 +51,14 @@ class Recipe(NamedTuple):
 
 
 def for_any_language(pattern: Language, posts: Sequence[Post]) -> Language:
-    """A pattern with no language of its own, and the lexicon of these posts."""
+    """Return an untrained, language-neutral pipeline like `pattern`, with these posts' lexicon."""
     nlp = load_model_from_config(pattern.config.merge({"nlp": {"lang": ANY_LANGUAGE}}))
     find_tagger(nlp).model.learn_lexicon(posts)
     return nlp
 
 
 def make_student(pattern: Language, recipe: Recipe) -> Language:
-    """It shares the pattern's settings and lexicon, and any comment score that works on words."""
+    """Return a new student with `pattern`'s settings, lexicon and any word-based comment score."""
     settings = find_tagger(pattern).model.settings
     reads_summary = settings.comment_score == "summary" or len(settings.comment_labels) > 1
     if reads_summary and not settings.reads_sentences:
@@ -86,7 +88,7 @@ def make_student(pattern: Language, recipe: Recipe) -> Language:
 def train_student(
     model: TorchTagger, lessons: Mapping[str, Sequence[Lesson]], recipe: Recipe, folder: Path
 ) -> float:
-    """Return the last epoch's mean loss. A stopped run goes on from its last save in `folder`."""
+    """Train, resuming from any save in `folder`, and return the last epoch's mean loss."""
     model.use_gpu()
     optimizer = recipe.make_optimizer()
     parts: list[Stateful] = [model.torch_module, optimizer.torch_optimizer(model.weights)]
@@ -106,7 +108,7 @@ def train_student(
 def _list_batches(
     lessons: Mapping[str, Sequence[Lesson]], model: TorchTagger, recipe: Recipe
 ) -> Iterator[tuple[float, list[Lesson]]]:
-    """Each comes with the share of the training that is done."""
+    """Yield each batch, paired with the share of the training that is done."""
     for number, epoch in enumerate(islice(plan_epochs(lessons, model, recipe.seed), recipe.epochs)):
         batches = [*minibatch(epoch, recipe.batch_size)]
         for step, batch in enumerate(batches):
@@ -122,7 +124,7 @@ def _identify(
 
 
 def _loss(model: TorchTagger, lessons: Sequence[Lesson]) -> Tensor:
-    """The mean for a piece."""
+    """Return the distillation loss on words, span types and sentences, as a mean per piece."""
     settings = model.settings
     pieces = model.split_joined(RaggedText.of([one.text for one in lessons]))
     units, types, comments = model.tag(pieces, is_train=True).logits

@@ -1,4 +1,4 @@
-"""The generator's side of the loop."""
+"""The generator's side of the dual loop: fine-tuning it, sampling from it and rewarding it."""
 
 import copy
 import hashlib
@@ -35,6 +35,8 @@ from .steering import KindMix
 
 
 class Draw(NamedTuple):
+    """A batch of generated samples: the ids of all of them, and those that passed the filter."""
+
     drawn: list[list[int]]
     kept: list[Sample]
     dropped: dict[str, int]  # How many, for each reason.
@@ -56,6 +58,8 @@ class _Action(NamedTuple):
 
 
 class Augmenter:
+    """Holds the generator, and the filter and any judge that its samples must pass."""
+
     def __init__(
         self, settings: RunSettings, splits: Splits, rule: UpdateRule = PAPERS_RULE
     ) -> None:
@@ -98,14 +102,14 @@ class Augmenter:
         }
 
     def fine_tune(self, shared: Path | None = None, saves: Path | None = None) -> FineTuning:
-        """Runs that are given the same `shared` folder fine-tune each generator only once."""
+        """Fine-tune the generator, or load it from `shared` if another run has already done so."""
         record = self._fine_tune_once(shared, saves) if shared else self._fine_tune(saves)
         if self._reference:
             self._reference.load_state_dict(self._generator.state_dict())
         return record
 
     def draw(self, count: int, earlier: Sequence[Sample] = ()) -> Draw:
-        """A repeat of one of the `earlier` samples is dropped."""
+        """Draw `count` samples and filter them. A repeat of an `earlier` sample is dropped."""
         if self._real:
             drawn = random.sample(self._real, min(count, len(self._real)))
         else:
@@ -114,9 +118,9 @@ class Augmenter:
         return Draw(drawn, *self._filter(drawn, earlier))
 
     def reinforce(self, draw: Draw, rewards: Rewards) -> float | None:
-        """Take a reward for each kept sample. Return the KL, if the rule has a penalty for it."""
+        """Take one REINFORCE step on the draw. Return the KL, if the rule has a penalty for it."""
         if rewards.earned_by:
-            # The kinds have baselines of their own.
+            # `KindMix` subtracts a baseline for each kind, so the rule needs none.
             actions, rule = (
                 self._credit_words(draw, rewards),
                 self._rule._replace(has_baseline=False),
@@ -142,7 +146,8 @@ class Augmenter:
         return [_Action(*pair, self._generator.codec.prompt_size) for pair in pairs]
 
     def _credit_words(self, draw: Draw, rewards: Rewards) -> list[_Action]:
-        """A round has few mistakes, and their other words would drown the one that matters."""
+        """Assign each sample's reward only to the word that earned it."""
+        # A round has few mistakes, so gradients from the other words would drown the signal.
         drawn, values, actions = [one.ids for one in draw.kept], rewards.per_sample, []
         if self._mix:
             values = self._mix.learn([ids[0] for ids in drawn], values)

@@ -1,4 +1,4 @@
-"""Between posts and the ids that the generator reads and writes."""
+"""Converting between posts and the token ids that the generator reads and writes."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -23,12 +23,12 @@ _PROMPTS = {
 
 
 class PostCodec:
-    """GPT-2's ids, and more for the markers: one to open each label's spans, and one to close.
+    """Encodes posts as GPT-2's ids, plus an opening marker for each label and one closing marker.
 
     With `labels`, it reads and writes each post's first rating. Without, its `ranges`.
 
-    Markers go in by id: control tokens typed in a post must stay text, and the switch that sees
-    to that would split a marker's name too.
+    Markers are inserted by id. Special tokens typed in a post must stay plain text, and the
+    tokenizer option that ensures this would split a marker's name too.
     """
 
     prompt_size = 0  # How many of a sample's first ids are given, and not drawn.
@@ -48,7 +48,7 @@ class PostCodec:
         self._markers = {marker_id: marker for marker, marker_id in self.marker_ids.items()}
 
     def encode(self, post: Post) -> list[int]:
-        """The ids of the marked post, and the end of text."""
+        """Return the ids of the post with its markers, followed by the end-of-text id."""
         # With a space in front, the first word has the pieces that it has anywhere else.
         text, ranges, ratings, *_ = with_text(post, f" {post.text}", lambda place: place + 1)
         ids: list[int] = []
@@ -66,7 +66,7 @@ class PostCodec:
         return with_text(post, post.text[shift:], lambda place: place - shift)
 
     def find_pieces(self, ids: Sequence[int], place: Range) -> Range:
-        """Which of a sample's ids wrote these characters of its text."""
+        """Return the range of a sample's ids that wrote these characters of its text."""
         ends = [len(self.decode([*ids[:stop], self.end_id]).text) for stop in range(1, len(ids))]
         start, end = place
         # A piece may run past the end, and several may share one character.
@@ -76,7 +76,7 @@ class PostCodec:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     def decode_text(self, ids: Sequence[int]) -> str:
-        """The text before the first marker or end of text."""
+        """Return the text before the first marker or end-of-text id."""
         plain = takewhile(lambda one: one != self.end_id and one not in self._markers, ids)
         return self._tokenizer.decode([*plain])
 
@@ -92,7 +92,7 @@ class PostCodec:
 
 
 class SteeredCodec(PostCodec):
-    """One piece that asks for a kind, and then plain text. A judge gives the spans."""
+    """Encodes a post as one token that asks for a kind, then plain text. A judge adds the spans."""
 
     prompt_size = 1
 
@@ -103,4 +103,5 @@ class SteeredCodec(PostCodec):
         return super().decode(ids[1:])
 
     def ask_for(self, kind: str) -> int:
+        """Return the id of the token that asks for a kind. Unknown kinds ask for an insult."""
         return self.encode_text(_PROMPTS.get(kind, _PROMPTS["insult"]))[-1]

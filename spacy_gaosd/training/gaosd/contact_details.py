@@ -23,7 +23,10 @@ _DETAIL = re.compile(
 
 
 def replace_contact_details(post: Post) -> Post:
-    """Put EMAIL, URL, PHONE or HANDLE in their place. A span that touched one covers it."""
+    """Replace each contact detail with the placeholder EMAIL, URL, PHONE or HANDLE.
+
+    A span that overlapped a detail covers the whole placeholder.
+    """
     matches = list(_DETAIL.finditer(post.text))
     starts, ends = [match.start() for match in matches], [match.end() for match in matches]
     # shifts[i] is how far text moves once the first i matches are replaced.

@@ -14,7 +14,7 @@ from .reinforce import Posts, Rewards, UpdateRule
 
 
 class DisagreementReward:
-    """It goes both ways: abuse that the tagger misses, and harmless text that it marks."""
+    """Rewards the tagger's false negatives and false positives, as the judge labels them."""
 
     held_out_share = 0.0
 
@@ -41,7 +41,7 @@ class DisagreementReward:
         latest = originals[-(self._max_originals or 0) :]
         uses = Counter(word for post in [*latest, *samples] for word in _set_of_words(post))
         rarities = np.array([max(1, uses[word]) for word in words]) ** -1.0
-        # If near misses paid too, the safest income would be the plainest insults.
+        # If near misses were rewarded too, the generator would settle on the plainest insults.
         is_wrong = np.greater(errors, 0.5)
         values = is_wrong * np.array(errors) * rarities**self._diversity_weight
         terms = {"disagreement": float(np.mean(errors)), "diversity": float(rarities.mean())}
@@ -53,7 +53,7 @@ class DisagreementReward:
 
 
 def _find_worst_word(post: Post, scores: UnitScores) -> tuple[float, Range]:
-    """How wrong the tagger is, from 0 to 1, and about which word."""
+    """Return the tagger's error on a post, from 0 to 1, and the range of the word at fault."""
     units, probabilities = scores
     if post.ranges:
         is_marked = overlapping_range(units, post.ranges) >= 0

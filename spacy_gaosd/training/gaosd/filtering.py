@@ -24,6 +24,8 @@ def has_long_span(post: Post, max_words: int | None) -> bool:
 
 
 class SampleFilter:
+    """Decodes generated ids into posts, has any judge label them, and drops the unusable ones."""
+
     def __init__(
         self,
         codec: PostCodec,
@@ -36,7 +38,7 @@ class SampleFilter:
         self._codec, self._max_span_words, self._judge = codec, max_span_words, judge
         self._known = {fingerprint(post.text): "held_out" for post in held_out}
         for post in originals:
-            # The generator saw the second form.
+            # The generator was fine-tuned on the form without contact details.
             for form in (post, replace_contact_details(post)):
                 self._known[fingerprint(form.text)] = "copy"
 
@@ -68,7 +70,7 @@ class SampleFilter:
         return kept, dict(dropped)
 
     def find_fault(self, post: Post, taken: Container[str]) -> str | None:
-        """Why the post is not fit, if it is not. `taken` has the fingerprints of those kept."""
+        """Return the reason to drop a post, or None. `taken` has the kept posts' fingerprints."""
         if not (post.ranges or (self._judge and post.text.strip())):
             return "no_span"
         if has_long_span(post, self._max_span_words):

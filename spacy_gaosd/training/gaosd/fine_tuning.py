@@ -17,7 +17,7 @@ from .generator import Generator
 
 
 def encode_posts(posts: Iterable[Post], codec: PostCodec, max_pieces: int) -> list[list[int]]:
-    """The ids of each post that has a span and fits. A cut post would teach a false ending."""
+    """Encode each post that has a span and fits. Truncating one would teach a false ending."""
     sequences = []
     for post in posts:
         text, ranges, *_ = replace_contact_details(post)
@@ -31,7 +31,7 @@ def encode_posts(posts: Iterable[Post], codec: PostCodec, max_pieces: int) -> li
 def fine_tune(
     generator: Generator, sequences: Sequence[list[int]], saves_folder: Path | None = None
 ) -> list[float]:
-    """Return each epoch's mean loss per piece. With a folder, a stopped run can go on."""
+    """Fine-tune, resuming from any `saves_folder`, and return each epoch's mean loss per piece."""
     settings = generator.settings
     optimizer = FusedAdamW(settings.learn_rate, new_weights_factor=10)
     lengths = [len(sequence) for sequence in sequences]

@@ -20,7 +20,7 @@ from ..settings import GeneratorSettings
 from .codec import PostCodec
 
 _SAY_OF_LABEL = 0.5
-# Not cuDNN's, which an H100 prefers. It makes a plan for each shape, and each step has a new one.
+# cuDNN's kernel, an H100's default, is left out: it replans for each step's new shape.
 _ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
@@ -101,7 +101,10 @@ class Generator(nn.Module):
     def log_probabilities(
         self, posts: Sequence[Sequence[int]], temperature: float = 1, starts: Sequence[int] = ()
     ) -> Tensor:
-        """For each sequence, that of its ids from its start on, or of all after the prompt."""
+        """Return each sequence's log-probability.
+
+        Only the ids from its index in `starts` count or, by default, all those after the prompt.
+        """
         end_id = self.codec.end_id
         targets, mask = (torch.as_tensor(one, device=self.device) for one in pad(posts, end_id))
         firsts = targets.new_tensor(starts or [self.codec.prompt_size])
@@ -146,7 +149,7 @@ def sample(
 def continue_all(
     generator: Generator, beginnings: Sequence[Sequence[int]], label: str
 ) -> list[list[int]]:
-    """Each beginning with the ids that were drawn after it. The label is the progress bar's."""
+    """Return each beginning followed by sampled ids. `label` names the progress bar."""
     samples: list[list[int]] = []
     size = generator.settings.sample_batch
     with progress_bar(label, len(beginnings), "texts") as bar, sdpa_kernel(_ATTENTION_KERNELS):
@@ -157,7 +160,7 @@ def continue_all(
 
 
 def draw(probabilities: Tensor) -> Tensor:
-    """Pick a column in each row, with one random number where `multinomial` takes one a cell."""
+    """Sample a column in each row, with one random number a row (`multinomial` uses one a cell)."""
     cumulative = probabilities.cumsum(-1)
     points = torch.rand_like(cumulative[:, -1:]) * cumulative[:, -1:]
     columns = torch.searchsorted(cumulative, points, right=True)[:, 0]

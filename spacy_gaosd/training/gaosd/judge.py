@@ -21,20 +21,22 @@ _WITNESS_BATCH = 16
 
 
 class Judge:
+    """One or more fixed models that label the generator's samples with spans and kinds."""
+
     def __init__(self, settings: JudgeSettings) -> None:
         self._settings = settings
         self._models = list(map(_load_judge, settings.models))
         self._witness = Witness(settings.witness) if settings.witness else None
 
     def __call__(self, texts: Sequence[str]) -> list[Post | None]:
-        """The first model's labels, or None unless all the models are sure and agree."""
+        """Label each text by the first model, or give None unless all are sure and agree."""
         opinions = [model.analyze(texts, "Judging") for model in self._models]
         return list(map(self._label, zip(*opinions, strict=True)))
 
     def count_finds(
         self, tagger: ToxicSpanCategorizer, samples: Sequence[Post]
     ) -> dict[str, float]:
-        """For the log: what the tagger gets wrong, and how much of that a witness confirms."""
+        """Count the tagger's mistakes for the log, with the share that a witness confirms."""
         mistakes = Finds.of(tagger, samples).all
         marked = sum(kind_of(one.post) == HARMLESS for one in mistakes)
         counts: dict[str, float] = {
@@ -43,7 +45,7 @@ class Judge:
             "words_at_fault": len({one.words for one in mistakes}),
         }
         if self._witness and mistakes:
-            # A draw of its own, so that having a witness does not change the run.
+            # A separate random generator, so that having a witness does not change the run.
             some = random.Random(0).sample(mistakes, min(len(mistakes), _MOST_WITNESSED))
             counts["confirmed"] = self._witness.confirm([one.post for one in some]).share or 0
         return counts
@@ -65,7 +67,7 @@ def _load_judge(name: str) -> ToxicSpanCategorizer | MixedTeacher:
 
 
 class Witness:
-    """A classifier with no say in the reward, so text that only fools the judge shows up."""
+    """A classifier with no say in the reward, which exposes samples that only fool the judge."""
 
     def __init__(self, name: str) -> None:
         with loading(f"witness {name!r}"):
@@ -74,6 +76,7 @@ class Witness:
             raise InputError(f"The witness {name!r} has no label {TOXIC!r}.")
 
     def confirm(self, posts: Sequence[Post]) -> Rate:
+        """Return the share of posts on which the witness agrees with the judge's label."""
         rows: Any = self._classify([post.text for post in posts], batch_size=_WITNESS_BATCH)
         scores = (one["score"] for row in rows for one in row if one["label"] == TOXIC)
         return Rate.of(

@@ -18,6 +18,8 @@ from .reinforce import PAPERS_RULE, make_reward
 
 
 class DualLoop:
+    """Trains the generator and the tagger together, one epoch at a time."""
+
     def __init__(self, settings: RunSettings, splits: Splits, trainer: TaggerTrainer) -> None:
         self._dual, self._seed, self._trainer = settings.dual, settings.training.seed, trainer
         self._reward = make_reward(self._dual.reward)
@@ -37,7 +39,10 @@ class DualLoop:
     def run_epoch(
         self, epoch: Epoch, originals: list[Post], train_tagger: Callable[[Draw], None]
     ) -> None:
-        """`train_tagger` makes one pass over the originals and the samples that it is given."""
+        """Sample, train the tagger and reward the generator, in the order that the reward needs.
+
+        `train_tagger` makes one pass over the originals and the samples that it is given.
+        """
         if self._rule == PAPERS_RULE:
             # As in the paper: sample, train the tagger, and reward the generator by the result.
             samples = self._sample(epoch, self._generator.count, Draw([], [], {}))
@@ -62,7 +67,7 @@ class DualLoop:
             return self._generator.draw(count, earlier.kept)
 
     def _reinforce(self, epoch: Epoch, samples: Draw, originals: list[Post]) -> None:
-        """The log keeps the figures of an epoch's last round."""
+        """Score the samples and update the generator. The log keeps an epoch's last round only."""
         if not samples.kept:
             return
         with epoch.timing("reward"):
@@ -77,7 +82,7 @@ class DualLoop:
                 epoch.finds = judge.count_finds(self._trainer.tagger, samples.posts)
 
     def state(self) -> dict[str, Stateful]:
-        """The parts that a checkpoint must hold, besides the tagger."""
+        """Return the parts that a checkpoint must hold, besides the tagger."""
         if self._critic is self._trainer:
             return self._generator.state()
         return {"critic": self._critic.tagger.model.torch_module, **self._generator.state()}

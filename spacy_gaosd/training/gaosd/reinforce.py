@@ -1,4 +1,4 @@
-"""REINFORCE: what it asks of a reward, and its update of the generator."""
+"""REINFORCE: the protocol for rewards, and the policy-gradient update of the generator."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
@@ -35,13 +35,14 @@ class UpdateRule(NamedTuple):
     has_baseline: bool = False
     kl_weight: float = 0.0
     # A sample that the filter dropped gets this much less than the kept ones' mean. With None,
-    # those take no part.
+    # dropped samples are ignored.
     unusable_penalty: float | None = None
 
     @classmethod
     def per_sample(
         cls, steps: int, kl_weight: float, unusable_penalty: float | None
     ) -> "UpdateRule":
+        """Return the rule for a reward that scores each sample, which uses a baseline."""
         require_range("steps", steps, 1)
         require_range("kl_weight", kl_weight, 0)
         return cls(steps, True, kl_weight, unusable_penalty)
@@ -51,6 +52,8 @@ PAPERS_RULE = UpdateRule()
 
 
 class Reward(Protocol):
+    """The protocol of a reward, which scores samples and says how REINFORCE uses the scores."""
+
     @property
     def rule(self) -> UpdateRule: ...
 
@@ -61,7 +64,7 @@ class Reward(Protocol):
     def __call__(
         self, tagger: ToxicSpanCategorizer, originals: Posts, samples: Posts, held_out: Posts = ()
     ) -> Rewards:
-        """Score one or more samples. Only with PAPERS_RULE has the tagger trained on them.
+        """Score one or more samples. The tagger has trained on them only under PAPERS_RULE.
 
         Otherwise, `originals` ends with the samples of the epoch's earlier rounds.
         """
@@ -82,7 +85,7 @@ def reinforce(
 ) -> float | None:
     """Take one step up the gradient of the mean of advantage times log-probability.
 
-    A second would need an importance ratio, as the samples would be another generator's.
+    A second step would need an importance ratio, as the samples would be another generator's.
     Return an estimate of the KL divergence from the reference, in nats a sample, if there is one.
     """
     if not any(rewards):
@@ -110,11 +113,11 @@ def reinforce(
 
 
 def leave_one_out(rewards: Sequence[float]) -> NDArray[np.float64]:
-    """Each reward less the mean of the others, which does not depend on its own sample."""
+    """Subtract the mean of the other rewards from each, as a baseline independent of its sample."""
     values = np.array(rewards, dtype=np.float64)
     return values - (values.sum() - values) / max(1, len(values) - 1)
 
 
 def _estimate_kl(log_ratios: torch.Tensor) -> float:
-    """Half the mean square is near the KL while that is small, and far less noisy than the mean."""
+    """Estimate a small KL as half the mean squared log-ratio, which is less noisy than the mean."""
     return log_ratios.square().mean().item() / 2

@@ -1,4 +1,4 @@
-"""What a generated sample is worth."""
+"""Rewards for generated samples, by how useful and how diverse they are."""
 
 import random
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ _POSTS_AT_ONCE = 256
 
 @dataclass(frozen=True)
 class PaperReward:
-    """GAOSD's: one number for the whole set of samples."""
+    """The GAOSD paper's reward: one number for all the samples, from tagger F1 and diversity."""
 
     usefulness_weight: float
     diversity_weight: float
@@ -54,9 +54,9 @@ class PaperReward:
 
 
 def count_clusters(originals: Floats, samples: Floats, max_clusters: int) -> float:
-    """How many of all the posts' clusters the samples fill: e to the entropy of their shares.
+    """Cluster all the vectors, and return how many clusters the samples fill, as exp(entropy).
 
-    The best silhouette will not do, as a tagger's vectors nearly always split best in two.
+    Choosing k by silhouette fails, as a tagger's vectors nearly always split best in two.
     """
     vectors = np.concatenate([originals, samples])
     k = min(max_clusters, len(np.unique(vectors, axis=0)))
@@ -65,7 +65,7 @@ def count_clusters(originals: Floats, samples: Floats, max_clusters: int) -> flo
 
 
 class PerSampleReward:
-    """It tells one sample from another, which the paper's cannot."""
+    """Scores each sample for usefulness and diversity, where the paper's scores only the set."""
 
     def __init__(
         self,
@@ -101,7 +101,7 @@ class PerSampleReward:
         if self.weights["diversity"]:
             originals = _draw_originals(originals, self.max_originals)
             terms["diversity"] = distance_from_nearest(tagger, samples, originals)
-        # In units of its own spread, so that the weights alone decide what each term counts for.
+        # Each term is divided by its spread, so that the weights alone decide how much it counts.
         total = sum(
             self.weights[name] * values / values.std(correction=0).clamp(min=1e-3)
             for name, values in terms.items()
@@ -111,7 +111,7 @@ class PerSampleReward:
 
 
 def align_gradients(model: TorchTagger, samples: Posts, held_out: Posts) -> Tensor:
-    """The cosine of each sample's gradient with that of the held-out posts, on the head.
+    """Return the cosine between each sample's gradient on the head and the held-out posts'.
 
     Above zero, a step on the sample also lowers the loss of posts that the tagger has not seen.
     """
@@ -121,7 +121,7 @@ def align_gradients(model: TorchTagger, samples: Posts, held_out: Posts) -> Tens
 
 
 def score_own_spans(tagger: ToxicSpanCategorizer, samples: Posts) -> Tensor:
-    """The tagger's mean score for the words that each sample marks."""
+    """Return the tagger's mean score for the words that each sample marks."""
     texts, means = [post.text for post in samples], []
     scores = tagger.predictor.for_each(texts, tagger.predictor.unit_scores, "Rewards")
     for post, (units, probabilities) in zip(samples, scores, strict=True):
@@ -131,7 +131,7 @@ def score_own_spans(tagger: ToxicSpanCategorizer, samples: Posts) -> Tensor:
 
 
 def distance_from_nearest(tagger: ToxicSpanCategorizer, samples: Posts, originals: Posts) -> Tensor:
-    """The cosine distance of each sample's [CLS] vector from the nearest original's."""
+    """Return the cosine distance of each sample's [CLS] vector from the nearest original's."""
     texts = [post.text for post in [*samples, *originals]]
     summaries = tagger.predictor.for_each(texts, _summaries, "Rewards")
     vectors = functional.normalize(torch.as_tensor(np.stack(summaries)))
@@ -140,7 +140,7 @@ def distance_from_nearest(tagger: ToxicSpanCategorizer, samples: Posts, original
 
 
 def _head_gradients(model: TorchTagger, posts: Posts) -> Iterator[Tensor]:
-    """The encoder reads many posts at once, and the head then takes them one by one."""
+    """Yield each post's gradient on the head. The encoder runs in batches, and the head singly."""
     head = model.head
     for some in minibatch(posts, _POSTS_AT_ONCE):
         pieces = model.split([post.text for post in some])

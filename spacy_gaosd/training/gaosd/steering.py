@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-# What a round still counts for after the next. The tagger learns, so old rewards go stale.
+# How much of its weight a reward keeps after each round. Old ones go stale as the tagger learns.
 _MEMORY = 0.8
 
 
 class KindMix(nn.Module):
     """Asks for each kind in proportion to its share of the prompts, times its recent mean reward.
 
-    So the hunt turns to where the tagger is weak, and back as that is mended.
+    Sampling thus moves to the kinds on which the tagger is weak, and away as it improves.
     """
 
     earned: Tensor
@@ -26,12 +26,15 @@ class KindMix(nn.Module):
 
     @property
     def weights(self) -> dict[int, float]:
-        # Each kind has one sample to its name with a reward of 1, so none is given up for good.
+        # Smoothing with one pseudo-sample of reward 1 means that no kind is given up for good.
         weights = self._shares * (self.earned + 1) / (self.asked + 1)
         return dict(zip(self._prompts.tolist(), weights.tolist(), strict=True))
 
     def learn(self, prompts: Sequence[int], rewards: Sequence[float]) -> list[float]:
-        """Return each reward less the mean of the others that had the same prompt."""
+        """Update each prompt's recent mean reward, and return the rewards less a baseline.
+
+        A sample's baseline is the mean reward of the other samples that had the same prompt.
+        """
         kinds = torch.searchsorted(self._prompts, torch.tensor(prompts))
         values, size = torch.tensor(rewards), len(self._prompts)
         counts, totals = kinds.bincount(minlength=size), kinds.bincount(values, size)

@@ -1,1 +1,1 @@
-"""Making a pipeline for many languages: their corpus, the n-gram vote and the calibration."""
+"""Making a pipeline for many languages: their corpus, the n-gram model and the calibration."""

@@ -16,7 +16,7 @@ from ..splits import Extra
 
 
 def read_english(data_config: Path) -> list[Extra]:
-    """The corpora in a data config's [extra]."""
+    """Read the corpora in a data config's [extra] block."""
     with loading(f"data config {data_config}"):
         sources = [ExtraSource(**block) for block in load_config(data_config)["extra"].values()]
     corpora = [read_corpus(source.path, may_be_empty=True) for source in sources]
@@ -27,7 +27,11 @@ def read_english(data_config: Path) -> list[Extra]:
 
 
 def teach_english(corpora: Sequence[Extra], teacher: Language) -> Iterator[Post]:
-    """An epoch's posts. The teacher has half a say in `toxic`, and fills in kinds and spans."""
+    """Yield one epoch's posts, relabelled with the teacher's help.
+
+    `toxic` is the mean of the post's label and the teacher's score. The teacher also fills in any
+    missing kinds and spans.
+    """
     rng = random.Random(0)
     posts = [post for one in corpora for post in rng.sample(one.posts, one.per_epoch)]
     results = analyze_texts(teacher, [post.text for post in posts], "Teaching")

@@ -1,4 +1,4 @@
-"""Giving a trained multilingual pipeline its vote, its calibration and its list of languages."""
+"""Adding the n-gram model, calibration and list of languages to a multilingual pipeline."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -26,7 +26,7 @@ from .voting import fit_vote, learn_word_list
 PASS_MARK = 0.78
 _SHARES = (0.5, 0.5)
 _MOST_DEV_ROWS = 1000
-# Of toxic dev rows and of clean ones.
+# A language needs this many toxic dev rows, and as many clean ones.
 _FEWEST_TO_LIST, _FEWEST_TO_CALIBRATE = 50, 200
 
 
@@ -42,9 +42,9 @@ class _Scored(NamedTuple):
 
 
 def fit_languages(nlp: Language, folder: Path, *, with_vote: bool = True) -> dict[str, Fitted]:
-    """From the train and dev rows that `gaosd gather-languages` wrote. Any earlier fit goes.
+    """Fit the pipeline to the rows from `gaosd gather-languages`, replacing any earlier fit.
 
-    Without the vote, the pipeline's scores stay as they are, and only its languages are listed.
+    Without `with_vote`, it adds no n-gram model or calibration, and only lists the languages.
     """
     model = find_tagger(nlp).model
     if not model.settings.reads_sentences:
@@ -59,7 +59,7 @@ def fit_languages(nlp: Language, folder: Path, *, with_vote: bool = True) -> dic
         fewest = min(labels.sum(), (~labels).sum())
         if with_vote and fewest >= _FEWEST_TO_CALIBRATE:
             calibration[language] = calibrate(logits, labels)
-        # Pooled, two sites would be told apart, and that would count as skill.
+        # Average over corpora, as a pooled AUC would give credit for merely telling sites apart.
         auc = fmean([measure_auc(*one) for one in scored if len(set(one.is_toxic)) == 2] or [0.5])
         is_listed = bool(auc >= PASS_MARK and fewest >= _FEWEST_TO_LIST)
         fitted[language] = Fitted(auc, is_listed, language in calibration)
@@ -83,7 +83,8 @@ def _fit_layer(model: BaseTagger, folder: Path) -> LanguageLayer:
 
 
 def _list_words(corpora: Mapping[str, Sequence[Post]]) -> dict[str, float]:
-    """The words of the posts that people marked. Clean posts count among their uses."""
+    """Return the share of uses that are marked, for each word of the posts that have spans."""
+    # Uses in clean posts count too.
     posts = [post for own in corpora.values() for post in own if post.ranges or not post.toxicity]
     marked = (split_words(post.text)[0] for post in posts if post.ranges)
     unmarked = {comparable(word): 0.0 for words in marked for word in words}
@@ -91,7 +92,7 @@ def _list_words(corpora: Mapping[str, Sequence[Post]]) -> dict[str, float]:
 
 
 def calibrate(logits: NDArray, labels: NDArray[np.bool_]) -> tuple[float, float]:
-    """Platt's slope and shift, as if half the comments were toxic: a set's share is no guide."""
+    """Return Platt's slope and shift for balanced classes, as a set's toxic share is no guide."""
     model = LogisticRegression(class_weight="balanced").fit(logits[:, None], labels)
     return float(model.coef_[0, 0]), float(model.intercept_[0])
 

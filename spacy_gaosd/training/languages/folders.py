@@ -9,7 +9,7 @@ from ...formats.corpus import read_corpus
 
 
 def read_split(folder: Path, split: str, language: str = "*") -> dict[str, dict[str, list[Post]]]:
-    """By language, and then by corpus."""
+    """Return a split's posts, keyed by language and then by corpus."""
     corpora: dict[str, dict[str, list[Post]]] = defaultdict(dict)
     if not (folder / split).is_dir():
         raise InputError(f"{folder} has no folder {split}. `gaosd gather-languages` writes it.")

@@ -1,4 +1,4 @@
-"""The comments in other languages, as one corpus in which no language or site says "toxic"."""
+"""Building one corpus of other languages, balanced so that no language or site predicts "toxic"."""
 
 import random
 from collections import Counter, defaultdict
@@ -13,9 +13,9 @@ from ..data.sources import Source, read_source
 from ..data.written import read_written
 from .voting import fit_vote, with_voted_spans
 
-# Of a corpus's rows, by hash. If it has test files of its own, this test share is trained on.
+# Rows are split by hash. A corpus with test files of its own trains on this test share too.
 _SPLITS = [*2 * ["dev"], *3 * ["test"], *15 * ["train"]]
-# Of a corpus that has only test files. Its dev rows show how a choice does on a new site.
+# For a corpus that has only test files. Its dev rows measure how well a new site is handled.
 _UNSEEN_SPLITS = ["dev", *3 * ["test"]]
 _MOST_OF_A_LANGUAGE = 20_000
 _MOST_REPEATS = 3
@@ -47,7 +47,7 @@ def gather_languages(sources: Sequence[Source], assets: Path) -> dict[str, list[
 
 
 def balance(posts: Sequence[Post], most: int, rng: random.Random) -> list[Post]:
-    """As many toxic posts as clean ones. The scarcer kind is repeated, up to a point."""
+    """Return equally many toxic and clean posts, using the scarcer ones up to three times each."""
     shuffled = rng.sample(posts, len(posts))
     sides = [
         [post for post in shuffled if is_toxic(post.toxicity or 0) == side]
@@ -80,9 +80,9 @@ def _split(sources: Sequence[Source], assets: Path) -> dict[_Site, dict[str, lis
 
 
 def _label_clean(posts: Sequence[Post]) -> Iterator[Post]:
-    """Say of some clean posts that they have no span and are of no kind.
+    """Label some of the clean posts as having no spans and no kinds.
 
-    Said of all, where few toxic posts are marked, it would teach that the language has neither.
+    Where few toxic posts are marked, labelling them all would teach that the language has neither.
     """
     room = _CLEAN_FOR_EACH_MARKED * sum(bool(post.ranges) for post in posts)
     for post in posts:

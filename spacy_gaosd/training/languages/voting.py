@@ -1,4 +1,4 @@
-"""Fitting the n-gram vote, and learning which words to mark."""
+"""Fitting the n-gram model, a classifier on character n-grams, and learning which words to mark."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -17,12 +17,12 @@ from ...pipeline.legacy.ngram_vote import ROWS, NgramVote, find_ngrams, text_to_
 
 _EASE = 3
 _PRIOR_COUNT, _LEAST_SCALE = 2, 0.3
-# Logits of a word by itself. A post is marked if one word is plainly rude, at each likely one.
+# Logits of a word on its own. If one word is plainly rude, every likely rude word is marked.
 _PLAINLY_RUDE, _LIKELY_RUDE = 2.0, 1.25
 
 
 def fit_vote(sites: Iterable[Sequence[Post]], read: Callable[[str], str] = str) -> NgramVote:
-    """Each site's toxic posts weigh as much as its clean ones, so that no language says "toxic"."""
+    """Fit the n-gram model, balancing each site's classes so that no language predicts "toxic"."""
     tables, labels, shares = [], [], []
     for posts in filter(None, sites):
         labels.append([is_toxic(post.toxicity or 0) for post in posts])
@@ -43,8 +43,8 @@ def fit_vote(sites: Iterable[Sequence[Post]], read: Callable[[str], str] = str) 
 
 
 def with_voted_spans(post: Post, vote: NgramVote) -> Post:
-    """Mark a toxic post that nobody has marked, if the vote is sure enough of a word."""
-    # Pairs of Chinese characters that go with abuse are its topics as often as its insults.
+    """Add spans to a toxic post that has none, if the n-gram model is sure enough of a word."""
+    # Skip Chinese and the like, where n-grams that predict abuse are as often topics as insults.
     if post.has_span_labels or not is_toxic(post.toxicity or 0) or has_unspaced_script(post.text):
         return post
     words, places = split_words(post.text)
@@ -56,7 +56,7 @@ def with_voted_spans(post: Post, vote: NgramVote) -> Post:
 
 
 def learn_word_list(posts: Sequence[Post]) -> dict[str, float]:
-    """The share of each word's uses that are marked."""
+    """Return the share of each word's uses that are marked, for words marked at least once."""
     uses: Counter[str] = Counter()
     marked: Counter[str] = Counter()
     for post in posts:

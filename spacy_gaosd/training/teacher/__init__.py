@@ -1,1 +1,1 @@
-"""The teacher: a large model with a head for each source, which is not shipped."""
+"""The teacher: a mix of large models that labels text for small ones. It is not shipped."""

@@ -1,4 +1,4 @@
-"""The three models whose opinions are mixed, asked about each sentence of some texts."""
+"""Running the teacher's three member models on sentences."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, compress
@@ -17,18 +17,18 @@ from ...pipeline.loading import find_tagger, load_pipeline
 from .mixing import Opinions
 from .voices import ClassifierVoice, PipelineVoice
 
-# The opinions have names such as `heads:news/insult`.
+# The members' names, which prefix the keys of their logits, as in `heads:news/insult`.
 EARLIER, HEADS, DETOXIFY = "earlier", "heads", "detoxify"
 # The folder beside a mix, in which its members' answers are kept.
 ANSWERS = "answers"
-# Detoxify's model is slow, and has nothing to say where the earlier pipeline's logit is below this.
+# Detoxify's model is slow, so it skips a sentence if the earlier pipeline's logit is below this.
 _WORTH_ASKING = -2.2
 _LOWEST_OF_DETOXIFY = -6.0
 _MOST_WORDS = 60
 
 
 class Members(NamedTuple):
-    """Each is a folder or a name."""
+    """The folder or name of each of the teacher's three models."""
 
     heads: str
     earlier: str
@@ -36,6 +36,8 @@ class Members(NamedTuple):
 
 
 class Council:
+    """The teacher's three models, run together. A `Mix` then combines their logits."""
+
     def __init__(self, members: Members, cache: Path) -> None:
         self.earlier = load_pipeline(members.earlier)
         self._pipelines = [
@@ -47,7 +49,7 @@ class Council:
     def ask(
         self, sentences: Sequence[str], *, spares_detoxify: bool = True
     ) -> tuple[Opinions, list[Floats]]:
-        """Return the logits, and how likely people are to mark each word of each sentence."""
+        """Return every head's logits, and the probability that raters would mark each word."""
         opinions: Opinions = {}
         marks = []
         for voice in self._pipelines:
@@ -64,14 +66,14 @@ class Council:
         ]
 
     def ask_about_texts(self, texts: Sequence[str]) -> tuple[Opinions, Cuts]:
-        """Return the logits of their sentences, and where each text's start."""
+        """Return the logits of the texts' sentences, and the index at which each text starts."""
         reader = find_tagger(self.earlier).model
         sentences = [[*read_sentences(reader, text)] or ["."] for text in texts]
         return self.ask([*chain(*sentences)])[0], to_cuts([*map(len, sentences)])
 
 
 def read_sentences(reader: BaseTagger, text: str) -> Iterator[str]:
-    """With disguises undone, and each long one in even parts."""
+    """Yield a text's sentences with disguises undone, splitting long ones into equal parts."""
     plain = reader.read(text).text
     for start, end in split_sentences(plain):
         words = plain[start:end].split()

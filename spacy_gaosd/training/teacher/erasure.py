@@ -15,18 +15,18 @@ from ...core.results import TOXIC
 from ...core.words import split_words
 
 LABELS = (TOXIC, *KINDS)
-# From this score, a sentence or what is left of it is searched.
+# The search goes on while what is left of a sentence scores at least this.
 _STILL_TOXIC = 0.3
 _MOST_ROUNDS = 5
-# From this chance of being marked by people, a word is rude by itself. Otherwise a clause goes.
+# A word this likely to be marked is rude by itself. If none is, a whole clause is deleted.
 _RUDE = 0.25
 # People mark a group's name as well as a slur for it, though less surely.
 _SLUR = 0.5
 # From this score, a sentence is a threat, or an attack on a group.
 _OF_THE_KIND = 0.3
-# Between these scores for the harm that is left, the next mark goes from none to sure.
+# As the remaining text's score rises over this range, the next deletion's target goes from 0 to 1.
 _WORD_FADES_IN, _CLAUSE_FADES_IN = (0.3, 0.6), (0.35, 0.7)
-# Below this score of its sentence, a word that looks rude is less and less likely to be.
+# In a sentence that scores below this, the targets of rude-looking words are scaled down.
 _HARMLESS = 0.2
 _SHARE_OF_THE_RUDEST = 0.5
 _THREAT, _IDENTITY, _INSULT = map(LABELS.index, ["threat", "identity_attack", "insult"])
@@ -38,13 +38,15 @@ _FRAME = re.compile(
     | m|s|re|ur|your|my|his|her|their|all|just|very|really""",
     re.IGNORECASE | re.VERBOSE,
 )
-# A threat is often an insult too, and an insult often swears. The earlier kind names the words.
+# A threat is often an insult too, and an insult often swears. Earlier kinds take priority.
 _NARROWEST_FIRST = ("threat", "identity_attack", "sexual", "insult", "profanity")
 _SHARE_OF_REST = 0.8
 _LEAST_FALL, _NEAR_ZERO = 0.02, 1e-6
 
 
 class Scored(NamedTuple):
+    """The teacher's scores for a sentence, or for what is left of one."""
+
     logits: NDArray[np.floating]  # For each of LABELS.
     marks: Floats  # How likely people are to mark each word.
     # Detoxify's score. It still sees abuse in the frame of an insult, such as "you piece of".
@@ -57,7 +59,7 @@ Scorer = Callable[[list[str]], list[Scored]]
 def find_harm(
     sentences: Sequence[str], first: Sequence[Scored], score: Scorer
 ) -> list[NDArray[np.float16]]:
-    """For each word, how surely it is to be marked, and as which type.
+    """Return each word's targets: the probability that it is marked, and its share of each type.
 
     `first` has the scores of the whole sentences.
     """
@@ -74,6 +76,8 @@ def find_harm(
 
 
 class _Search:
+    """The state of one sentence as its words are deleted, round by round."""
+
     def __init__(self, text: str, scored: Scored) -> None:
         self._text, self._scores, self._marks = text, sigmoid(scored.logits), scored.marks.copy()
         self.targets = np.zeros((len(self._marks), 1 + len(SPAN_TYPES)), np.float16)
@@ -95,7 +99,7 @@ class _Search:
         return self._join(self._is_left)
 
     def list_rival_clauses(self) -> list[str]:
-        """Those to score alone, if one of several is to go."""
+        """Return the clauses to score separately, if one of several has to be deleted."""
         clauses = self._list_clauses() if self._needs_clause else []
         return list(map(self._join, clauses)) if len(clauses) > 1 else []
 
@@ -112,7 +116,8 @@ class _Search:
         self._is_left &= ~self._deleted
 
     def learn_from(self, rest: Scored) -> None:
-        """The deleted words are of the kinds that fell or, if none did, of the sentence's."""
+        """Take in the rest's scores, and type the deleted words by the kinds whose scores fell."""
+        # If no kind's score fell, the deleted words get the kinds of the whole sentence.
         scores = sigmoid(rest.logits)
         self.targets[self._deleted, 1:] = _share_out(self._scores - _SHARE_OF_REST * scores)
         self._scores, self._marks[:] = np.minimum(scores, self._scores), 0
@@ -141,7 +146,7 @@ class _Search:
 
 
 def _number_clauses(words: Sequence[str]) -> NDArray[np.int64]:
-    """From 1. What stands between two clauses gets 0."""
+    """Return a positive id for each word's clause, splitting long ones. Separators get 0."""
     is_inside = np.array([word.lower() not in _BETWEEN_CLAUSES for word in words])
     numbers = np.cumsum(~is_inside) * len(words) + 1
     for number in np.unique(numbers[is_inside]):
@@ -151,7 +156,7 @@ def _number_clauses(words: Sequence[str]) -> NDArray[np.int64]:
 
 
 def _share_out(scores: NDArray) -> NDArray:
-    """From a score for each of LABELS to a share for each of SPAN_TYPES."""
+    """Turn a score for each of LABELS into a share for each of SPAN_TYPES."""
     shares, left = dict.fromkeys(SPAN_TYPES, 0.0), 1.0
     highest = max(*scores[1:], _LEAST_FALL)
     for kind in _NARROWEST_FIRST:

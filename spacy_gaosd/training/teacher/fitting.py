@@ -1,4 +1,4 @@
-"""Mixing the teacher on dev rows, and checking that it is enough better to be worth distilling."""
+"""Fitting the teacher's mix on dev rows, and checking that it gains enough to distil from."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -17,15 +17,15 @@ from .council import EARLIER, HEADS
 from .mixing import Corpora, Labels, Logits, Opinions, Table, cross_validate, find_labels, fit_mix
 
 MIX_FORMAT = 1
-# In AUC over the earlier pipeline: on the dev rows, and on sites that neither has seen.
+# The AUC gains needed over the earlier pipeline: on dev rows, and on sites that neither has seen.
 _LEAST_GAINS = {"dev": 0.03, "unseen": 0.02}
 _MOST_UNSEEN = 2000
-# In the score of a comment whose source is known.
+# The weight of a source's own head in the logits of that source's comments.
 _SAY_OF_OWN_HEAD = 0.5
 
 
 def read_unseen(sources: Sequence[Source], assets: Path) -> Corpora:
-    """The rows of each site that is not trained on. The panel's files are not among them."""
+    """Read some rows of each English source that is not trained on, except the panel's files."""
     trained = {source.corpus for source in sources if source.role == "train"}
     return {
         one.corpus: evenly_spaced(read_source(one, assets), _MOST_UNSEEN)
@@ -43,7 +43,8 @@ class OwnHead(NamedTuple):
     offset: float  # From its scale to the mix's.
 
     def blend(self, mixed: Logits, opinions: Opinions) -> Logits:
-        """The logits of sentences from that source. A student must tell it from the text."""
+        """Move the mixed logits of that source's sentences halfway to this head's."""
+        # A student is not told the source, and must infer it from the text.
         return mixed + _SAY_OF_OWN_HEAD * (opinions[self.name] + self.offset - mixed)
 
 
@@ -74,7 +75,7 @@ def fit_teacher(
         report["own_heads"][label] = own_heads = {}
         for name, labels in sources.items():
             own = worst(opinions[head := f"{HEADS}:{heads[name][0]}"], labels)
-            # The scales must meet where the head is in doubt.
+            # Align the two scales where the head is least sure.
             offset = np.average(worst(mixed, labels) - own, weights=sigmoid(own) * sigmoid(-own))
             own_heads[name] = OwnHead(head, float(offset))
             if len(set(labels.shares >= 0.5)) == 2:

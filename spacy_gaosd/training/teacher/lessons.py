@@ -13,11 +13,13 @@ from ...core.results import TOXIC
 from ...core.words import find_words
 from .voices import Halves
 
-# Yes and no, as a teacher would put them.
+# Hard labels are clipped to this range, to resemble a teacher's probabilities.
 _SURE_OF = (0.005, 0.95)
 
 
 class Lesson(NamedTuple):
+    """One training example for a student: a sentence, with soft targets for it and its words."""
+
     text: str  # With its disguises undone.
     logits: Halves  # For each comment label.
     # A row for each word: how surely it is to be marked, and then its share of each span type.
@@ -25,7 +27,7 @@ class Lesson(NamedTuple):
 
 
 def copy_labels(post: Post, student: BaseTagger) -> Iterator[Lesson]:
-    """The lesson of a post that has its own marks. A label that it lacks is NaN."""
+    """Yield a lesson from a post's own labels, if it has any words. A missing label is NaN."""
     labels = {**post.cats, TOXIC: post.toxicity}
     shares = np.array([labels.get(name) for name in student.settings.comment_labels], float)
     if len(words := read_marks(post, student)):
@@ -34,7 +36,7 @@ def copy_labels(post: Post, student: BaseTagger) -> Iterator[Lesson]:
 
 
 def read_marks(post: Post, student: BaseTagger) -> Halves:
-    """A lesson's `words`, as shares of the raters who marked anything. NaN if nobody was asked."""
+    """Return a lesson's `words`, as shares of the raters who marked anything, or NaN if unrated."""
     plain, types = student.read(post.text), student.settings.span_types
     words = plain.in_original(find_words(plain.text))
     counts = np.zeros((len(words), 1 + len(types)))

@@ -19,27 +19,28 @@ from ...formats.corpus import read_corpus
 Logits = NDArray[np.float64]
 # A logit for each sentence, by the head's name.
 Opinions = dict[str, Logits]
-# For each source, the heads whose labels mean one label. A row has the first that it can.
+# For one label, each source's heads that stand for it. A row uses the first it has a value for.
 Heads = Mapping[str, Sequence[str]]
 Table = Mapping[str, Heads]
 Corpora = Mapping[str, Sequence[Post]]
 _FOLDS = 5
 _SHRINKAGE = 0.003
-# A large source's labels steady the fit more than a small one's, up to this many.
+# A source's weight in the fit grows with its number of rows, up to this many.
 _ROWS_FOR_FULL_SAY = 3000
 
 
 class Labels(NamedTuple):
-    """What one source's raters said of some comments."""
+    """One source's labels: the index of each comment, and the share of raters who said yes."""
 
     rows: NDArray[np.int64]
     shares: NDArray[np.float64]
 
 
 class Mix(NamedTuple):
-    """Two weights for each head, for its logit below zero and above, and a shift for each source.
+    """A weighted sum of several heads' logits that gives one label, with a shift for each source.
 
-    The second weight lets one sure head raise the score when the others see nothing of their kind.
+    Each head has two weights, for its logit below zero and above. The second lets one sure head
+    raise the score when the others see nothing of their kind.
     """
 
     weights: dict[str, tuple[float, float]]
@@ -50,7 +51,7 @@ class Mix(NamedTuple):
         return float(np.mean([*self.shifts.values()]))
 
     def logits(self, opinions: Opinions) -> Logits:
-        """For each sentence, on the scale of the usual source."""
+        """Return each sentence's mixed logit, using the mean of the sources' shifts."""
         features = _bend(np.column_stack([opinions[name] for name in self.weights]))
         return features @ np.ravel([*self.weights.values()], "F") + self.usual_shift
 
@@ -61,19 +62,20 @@ def read_table(path: Path) -> Table:
 
 
 def read_dev(table: Table, folder: Path) -> Corpora:
-    """The dev rows of each source in the table. A source with no file is left out."""
+    """Read the dev rows of each source in the table. A source with no file is left out."""
     names = dict.fromkeys(name for own in table.values() for name in own)
     paths = {name: folder / f"{name}.spacy" for name in names}
     return {name: read_corpus(path) for name, path in paths.items() if path.exists()}
 
 
 def label_of(post: Post, heads: Sequence[str]) -> float | None:
+    """Return the first label that the post has among `heads`, or None."""
     labels = (post.toxicity if head == TOXIC else post.cats.get(head) for head in heads)
     return next((label for label in labels if label is not None), None)
 
 
 def find_labels(corpora: Corpora, heads: Heads) -> dict[str, Labels]:
-    """Rows count through all the corpora in order. A source with no label is left out."""
+    """Return each source's labels, if it has any. Rows are numbered across all the corpora."""
     found, first = {}, 0
     for name, posts in corpora.items():
         shares = np.array([label_of(post, heads.get(name, [])) for post in posts], float)
@@ -86,10 +88,10 @@ def find_labels(corpora: Corpora, heads: Heads) -> dict[str, Labels]:
 def fit_mix(
     opinions: Opinions, cuts: Cuts, sources: Mapping[str, Labels], *, may_bend: bool = True
 ) -> Mix:
-    """A logistic regression on each comment's worst sentence. `cuts` divides them into comments.
+    """Fit a logistic regression on each comment's worst sentence. `cuts` bounds the comments.
 
-    No weight is negative. One that were would learn to tell the sources apart, and fail on a new
-    site. Unless it `may_bend`, a head's two weights are equal.
+    No weight may be negative, as it would learn to tell the sources apart and fail on a new site.
+    Without `may_bend`, a head's two weights are equal.
     """
     table = np.column_stack([*opinions.values()])
     features = _bend(table) if may_bend else table
@@ -117,7 +119,7 @@ def fit_mix(
 
 
 def cross_validate(opinions: Opinions, cuts: Cuts, sources: Mapping[str, Labels]) -> Logits:
-    """Each sentence's logit from a mix that was fitted without its comment."""
+    """Return each sentence's logit from a mix that was fitted without its comment."""
     folds, logits = np.arange(len(cuts) - 1) % _FOLDS, np.zeros(cuts[-1])
     for fold in range(_FOLDS):
         others = {name: _without(one, folds[one.rows] == fold) for name, one in sources.items()}
@@ -136,4 +138,5 @@ def _without(labels: Labels, is_left_out: NDArray[np.bool_]) -> Labels:
 
 
 def _bend(table: Logits) -> Logits:
+    """Split each logit smoothly into its negative and positive parts, as separate columns."""
     return np.hstack([-np.logaddexp(0, -table), np.logaddexp(0, table)])

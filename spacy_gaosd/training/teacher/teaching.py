@@ -32,12 +32,12 @@ _SAY_OF_RATERS, _FULL_PANEL = 0.8, 3
 
 
 class PipelineTeacher:
-    """A trained transformer pipeline, whose scores are copied as they are."""
+    """A teacher that copies the scores of one trained transformer pipeline."""
 
     def __init__(self, model: Path, cache: Path) -> None:
         self.models, self.pattern = [str(model)], load_transformer_pipeline(model, or_int8=True)
         self._model = find_tagger(self.pattern).model
-        # The student is to learn from the transformer, and not from its own forerunner.
+        # The student is to learn from the transformer, and not from the n-gram screen before it.
         self._model.attrs.pop("screen", None)
         self._voice = PipelineVoice("Labelling", self.pattern, cache)
 
@@ -52,7 +52,7 @@ class PipelineTeacher:
 
 
 class MixedTeacher:
-    """The mix that `gaosd fit-teacher` wrote."""
+    """A teacher that combines three models' logits, by the mix that `gaosd fit-teacher` wrote."""
 
     def __init__(self, path: Path) -> None:
         with loading(f"mix {path}"):
@@ -72,6 +72,7 @@ class MixedTeacher:
         self.pattern = with_other_layers(self._council.earlier, {"comment_score": "smooth_max"})
 
     def teach(self, posts: Sequence[Post]) -> list[Lesson]:
+        """Return a lesson for each distinct sentence, corrected by any labels that its post has."""
         lessons: dict[str, Lesson] = {}
         with progress_bar("Labelling", len(posts), "posts") as bar:
             for some in minibatch(posts, _POSTS_AT_ONCE):
@@ -96,7 +97,7 @@ class MixedTeacher:
         return results
 
     def score(self, sentences: list[str]) -> list[Scored]:
-        """By the mix alone, as for a comment from a new site."""
+        """Score sentences by the mix alone, as for a comment from an unknown source."""
         opinions, marks = self._council.ask(sentences, spares_detoxify=False)
         second = sigmoid(opinions[f"{DETOXIFY}:{TOXIC}"])
         return list(map(Scored, self._mix(opinions), marks, second))
@@ -144,4 +145,5 @@ Teacher = PipelineTeacher | MixedTeacher
 
 
 def load_teacher(path: Path, cache: Path) -> Teacher:
+    """Load a mix if the path is a .json file, and otherwise a transformer pipeline."""
     return MixedTeacher(path) if path.suffix == ".json" else PipelineTeacher(path, cache)

@@ -1,4 +1,4 @@
-"""The models that a teacher listens to, and their opinions of single sentences."""
+"""Voices: wrappers that run one of a teacher's models on sentences, and cache its answers."""
 
 import hashlib
 import json
@@ -49,7 +49,7 @@ class Opinion(NamedTuple):
 
 
 class Memory:
-    """A model's answer to each text, on disk, so that a stopped run loses little."""
+    """An on-disk cache of a model's answer to each text, so that a stopped run loses little."""
 
     def __init__(self, folder: Path, identity: bytes) -> None:
         # It can hold generated text.
@@ -76,7 +76,7 @@ class Memory:
 
 
 class PipelineVoice:
-    """One of our own pipelines."""
+    """A voice (a teacher's model, with cached answers) that runs one of our own pipelines."""
 
     def __init__(self, name: str, nlp: Language, cache: Path) -> None:
         self.name, self._tagger = name, find_tagger(nlp)
@@ -113,7 +113,8 @@ def _list_words(prediction: Prediction) -> list[Halves]:
 
 
 def _identify(model: Any) -> bytes:
-    """A transformer's `to_bytes()` holds the name of a temporary folder, new at each load."""
+    """Return bytes that identify a model's weights, as the key of its cache."""
+    # A transformer's `to_bytes()` holds the name of a temporary folder, new at each load.
     if not isinstance(model.encoder, TransformerEncoder):
         return model.to_bytes()
     lexicon = model.attrs["lexicon"]
@@ -122,7 +123,7 @@ def _identify(model: Any) -> bytes:
 
 
 class ClassifierVoice:
-    """A BERT classifier with a logit for each label, such as Detoxify's. It runs in int8."""
+    """A voice that runs a BERT classifier, such as Detoxify's, in int8."""
 
     def __init__(self, name: str, model: str, cache: Path) -> None:
         self.name, self._memory = name, Memory(cache, model.encode())
