@@ -81,12 +81,13 @@ class _Features(nn.Module):
 @contextmanager
 def _quietly() -> Iterator[None]:
     """Silence the exporter's warnings about its own deprecations and about unused operators."""
+    before = logging.root.manager.disable
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(action="ignore", category=FutureWarning):
             yield
     finally:
-        logging.disable(logging.NOTSET)
+        logging.disable(before)
 
 
 @_quietly()

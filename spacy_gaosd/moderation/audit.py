@@ -99,8 +99,9 @@ def audit(
         require_range(name, limit, 0, 1)
     if isinstance(terms, str) or isinstance(words, str):
         raise InputError("terms and words must be lists of strings.")
-    if cases and output:
-        require_not_input(Path(output), Path(cases).stat())
+    for source in (cases, finds):
+        if source and output:
+            require_not_input(Path(output), Path(source).stat())
     groups = list(map(_parse_term, terms)) or read_groups()
     texts = [f"You are such a {word}." for word in words]
     texts = texts or read_frames(AUDIT_FRAMES / "insults.txt")

@@ -11,7 +11,7 @@ from ..core.errors import InputError
 from ..core.languages import ANY_LANGUAGE, ENGLISH, guess_language
 from ..core.posts import KINDS
 from ..core.results import UNSUPPORTED_LANGUAGE, Result
-from ..pipeline.foreign_words import list_words, shipped_word_lists
+from ..pipeline.foreign_words import make_word_lists, shipped_word_lists
 from ..pipeline.languages import (
     Foreign,
     blank_english,
@@ -37,7 +37,7 @@ class Router:
         self._words, others = shipped_word_lists(), []
         if isinstance(fallback, Language):
             lexicon = find_tagger(fallback).model.attrs["lexicon"]
-            self._words = self._words.joined_with(list_words(lexicon))
+            self._words = self._words.joined_with(make_word_lists(lexicon))
             others = list_languages(fallback)
         elif fallback != NO_FALLBACK:
             others = json.loads((SHIPPED[fallback] / "meta.json").read_bytes())["languages"]

@@ -29,10 +29,10 @@ class WordLists(NamedTuple):
 
 @cache
 def shipped_word_lists() -> WordLists:
-    return list_words(_read_shipped("multilingual"))
+    return make_word_lists(_read_shipped("multilingual"))
 
 
-def list_words(other: Lexicon) -> WordLists:
+def make_word_lists(other: Lexicon) -> WordLists:
     """Build the lists by comparing `other`, a lexicon of other languages, with the English one."""
     english = _read_shipped("fast")
     foreign = frozenset(

@@ -1,5 +1,6 @@
 import json
 import random
+import shutil
 
 import pytest
 import spacy
@@ -202,3 +203,11 @@ def test_two_terms_on_a_line_are_named_unless_one_is_a_plural(tmp_path, line):
     (path := tmp_path / "list.txt").write_text(f"fool\n\n{line}\n")
     assert "list.txt, line 3: " in gaosd("scan", "--text", "a", "--deny", path)
     assert read_terms(path, has_plurals=True) == ["fool", "zorblat,wally"]
+
+
+def test_the_audit_does_not_write_over_the_corpus_that_it_reads(corpora, tmp_path):
+    corpus = shutil.copy(corpora / "dev.spacy", tmp_path)
+    assert "is the input" in gaosd(
+        "audit", "--model", "fast", "--finds", corpus, "--output", corpus
+    )
+    assert (tmp_path / "dev.spacy").read_bytes() == (corpora / "dev.spacy").read_bytes()

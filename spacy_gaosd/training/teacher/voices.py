@@ -36,6 +36,7 @@ from ...models.onnx_export import export_int8
 from ...models.pretrained import from_pretrained
 from ...models.quantization import quantize
 from ...pipeline.loading import find_tagger
+from ..checkpoint import hash_local_models
 
 Halves = NDArray[np.float16]
 _NEAR_ZERO = 1e-5
@@ -126,7 +127,8 @@ class ClassifierVoice:
     """A voice that runs a BERT classifier, such as Detoxify's, in int8."""
 
     def __init__(self, name: str, model: str, cache: Path) -> None:
-        self.name, self._memory = name, Memory(cache, model.encode())
+        identity = "".join([model, *hash_local_models([model])])
+        self.name, self._memory = name, Memory(cache, identity.encode())
         with loading(f"BERT classifier {model!r}"):
             self._network = from_pretrained(BertForSequenceClassification, model)
             self._tokenizer = from_pretrained(AutoTokenizer, model)
