@@ -184,7 +184,7 @@ commands:
         --generated "${vars.generated}" --seed ${vars.seed} --swapped 100000
       - python -m spacy_gaosd threshold training/model-distilled corpus/held-out.spacy
         spacy_gaosd/weights/fast --comments corpus/sites/comments-dev.spacy
-        --perspective assets/english/perspective/wikipedia_2k_scores.csv
+        --perspective assets/english/perspective/wikipedia_2k_scores.csv --max-marked 0.04
         --scores metrics/threshold-ready-made.json
     deps: [training/teacher/mix.json, corpus/sites, "${vars.generated}", corpus/held-out.spacy]
     outputs: [spacy_gaosd/weights/fast, metrics/threshold-ready-made.json]
@@ -200,7 +200,7 @@ commands:
       - python -m spacy_gaosd quantize training/model-student training/model-screened --screen fast
       - python -m spacy_gaosd threshold training/model-screened corpus/held-out.spacy
         spacy_gaosd/weights/accurate --comments corpus/sites/comments-dev.spacy
-        --perspective assets/english/perspective/wikipedia_2k_scores.csv
+        --perspective assets/english/perspective/wikipedia_2k_scores.csv --max-marked 0.04
         --scores metrics/threshold-shipped.json
     deps: [training/teacher/mix.json, corpus/sites, "${vars.generated}", spacy_gaosd/weights/fast]
     outputs: [spacy_gaosd/weights/accurate, metrics/threshold-shipped.json]

@@ -102,7 +102,7 @@ def threshold(
     ] = None,
     max_marked: Annotated[
         float, Option(min=0, max=1, help="The share of those that may get a span.")
-    ] = 0.04,
+    ] = 0.05,
     max_fpr: Annotated[
         float, Option(min=0, max=1, help="The share of those that may be flagged.")
     ] = 0.01,

@@ -46,6 +46,8 @@ from .second_readings import with_second_readings
 NEVER = -1e4
 # A site's rules can flag a sentence that scores less. Its words are chosen as if it scored this.
 _LEAST_IF_FLAGGED = 0.5
+# Only a plainly harmless sentence loses its marks. A mild insult is marked, though not flagged.
+_FADES_BELOW = 0.1
 
 
 class Verdict(NamedTuple):
@@ -117,7 +119,7 @@ class Predictor:
     def mark(self, words: UnitScores, pieces: Pieces, verdict: Verdict) -> UnitScores:
         """Scale a flagged sentence's words up, so that its likeliest word is always marked.
 
-        In any other sentence, the words fade as the sentence's score falls towards zero.
+        In a plainly harmless sentence, the words fade as the sentence's score falls towards zero.
         """
         own = self.focus(words, pieces).probabilities
         owners = owners_of(pieces.for_encoder.cuts)[overlap_bounds(words.units, pieces.ranges)[0]]
@@ -126,7 +128,7 @@ class Predictor:
         scores, highest = verdict.sentence_scores[owners], highest[owners]
         raised = own / highest * np.maximum(scores, highest).clip(min=_LEAST_IF_FLAGGED)
         raised = np.maximum(raised, self.settings["threshold"] * (own == highest))
-        faded = own * (scores / _LEAST_IF_FLAGGED).clip(max=1)
+        faded = own * (scores / _FADES_BELOW).clip(max=1)
         return UnitScores(words.units, np.where(verdict.sentence_flags[owners], raised, faded))
 
     def focus(self, words: UnitScores, pieces: Pieces) -> UnitScores:

@@ -49,6 +49,17 @@ def test_each_flagged_sentence_has_a_span_at_any_threshold(saved, threshold):
     assert min(starts) < len(CLEAN) < max(starts)
 
 
+@pytest.mark.parametrize(("score", "is_marked"), [(0.2, True), (0.01, False)])
+def test_a_rude_word_is_marked_without_a_flag_unless_its_sentence_is_plainly_harmless(
+    saved, score, is_marked
+):
+    predictor = find_tagger(spacy.load(saved)).predictor
+    prediction = predictor.run_model([ABUSE])
+    prediction.sentence_logits[:, 0] = np.log(score / (1 - score))
+    [result] = predictor.results(prediction)
+    assert (result.is_flagged, "idiot" not in result.masked) == (False, is_marked)
+
+
 def test_merging_drops_the_sources_heads_and_follows_their_labels(saved, tmp_path):
     nlp, dev = spacy.load(saved), {"forum": [*map(with_forum_label, posts_of_kinds())]}
     merge_heads(nlp, {"toxic": {"forum": HEADS}}, dev).to_disk(tmp_path)
