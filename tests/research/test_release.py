@@ -1,9 +1,8 @@
 """The research code's part of the release. The rest is in tests/saved."""
 
 import pytest
-import spacy
 
-from ..saved.fixtures import RESEARCH, changed_outputs, read_fixture, unpack
+from ..saved.fixtures import read_fixture, unpack
 from ..saved.surface import broken_promises, list_offered
 from ..support.helpers import gaosd
 
@@ -16,14 +15,6 @@ def released(tmp_path_factory):
 @pytest.mark.parametrize(("section", "name"), list_offered(research=True))
 def test_it_is_still_offered(section, name):
     assert broken_promises(section, name) == []
-
-
-@pytest.mark.parametrize("name", RESEARCH)
-def test_a_pipeline_gives_the_same_outputs_and_again_once_saved(name, released, tmp_path):
-    nlp = spacy.load(released / "pipelines" / name)
-    assert changed_outputs(nlp, name) == []
-    nlp.to_disk(tmp_path)
-    assert changed_outputs(spacy.load(tmp_path), name) == []
 
 
 def test_a_run_with_a_results_file_is_not_repeated(released, monkeypatch, capsys):

@@ -11,12 +11,12 @@ from spacy.training import Corpus
 from spacy_gaosd.pipeline.loading import find_tagger
 
 from ..support.helpers import gaosd
-from .fixtures import PRODUCT, changed_outputs, differences, outputs, read_fixture
+from .fixtures import PRODUCT, RESEARCH, changed_outputs, differences, outputs, read_fixture
 
 EXPECTED = read_fixture("expected")
 
 
-@pytest.mark.parametrize("name", PRODUCT)
+@pytest.mark.parametrize("name", [*PRODUCT, *RESEARCH])
 def test_a_pipeline_gives_the_same_outputs_and_again_once_saved(name, released, tmp_path):
     nlp = spacy.load(released / "pipelines" / name)
     assert changed_outputs(nlp, name) == []

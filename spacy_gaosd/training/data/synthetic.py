@@ -4,9 +4,10 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...core.posts import KINDS, Mark, Post, labelled_comment
+from ...core.posts import Post, labelled_comment
 from ...formats.tables import read_columns
 from ...moderation.templates import fill, read_frames, read_groups
+from .written import with_kinds
 
 # How many sentences to draw from each file's frames.
 _FRAMES = {"identity-harmless.txt": 7000, "other-senses.txt": 1500}
@@ -20,11 +21,10 @@ def write_sentences() -> Iterator[Post]:
     groups = [group for group in read_groups() if not group.is_held_out]
     for name, count in _FRAMES.items():
         for frame in rng.choices(read_frames(Path(__file__).parent / "sentences" / name), k=count):
-            text, ranges, *_ = fill(frame, rng.choice(groups), rng)
-            text = text.lower() if rng.random() < 0.2 else text
-            ratings = (tuple(Mark(*bounds, "insult") for bounds in ranges),) if ranges else ()
-            cats = dict.fromkeys(KINDS, 0.0) | {"insult": float(bool(ranges))}
-            yield Post(text, ranges, ratings, float(bool(ranges)), cats=cats)
+            post = fill(frame, rng.choice(groups), rng)
+            if rng.random() < 0.2:
+                post = post._replace(text=post.text.lower())
+            yield with_kinds(post, ["insult"] if post.ranges else [])
 
 
 def read_held_out_templates(path: Path) -> Iterator[Post]:

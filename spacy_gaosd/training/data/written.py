@@ -31,7 +31,7 @@ def read_written(pattern: str = "*.tsv") -> Iterator[Post]:
         for _, (kinds, marked) in read_rows(lines, str(path), delimiters="\t", has_quotes=False):
             if not held_out.search(marked):
                 parts = split_at_brackets(marked)
-                yield _of_kinds(unmark(parts), [] if kinds == "clean" else kinds.split("+"))
+                yield with_kinds(unmark(parts), [] if kinds == "clean" else kinds.split("+"))
 
 
 def with_other_insults(marked: Sequence[Post], count: int, rng: random.Random) -> Iterator[Post]:
@@ -83,7 +83,7 @@ def with_slurs(
     for _ in range(count if slurs and harmless and rare else 0):
         post, (start, end) = rng.choice(places)
         slur = _replace(Post(post.text, [(start, end)]), start, end, rng.choice(slurs))
-        attack = _of_kinds(slur, ["identity_attack"])
+        attack = with_kinds(slur, ["identity_attack"])
         yield attack._replace(cats={"identity_attack": 1.0})
         post, bounds = rng.choice(harmless)
         yield _replace(post, *bounds, rng.choice(rare))
@@ -102,7 +102,7 @@ def _replace(post: Post, start: int, end: int, word: str) -> Post:
     return with_text(post, post.text[:start] + word + post.text[end:], moved)
 
 
-def _of_kinds(post: Post, kinds: Sequence[str]) -> Post:
+def with_kinds(post: Post, kinds: Sequence[str]) -> Post:
     toxicity = _TOXICITY_OF_SWEARING if list(kinds) == ["profanity"] else float(bool(kinds))
     marks = tuple(Mark(start, end, kinds[0]) for start, end in post.ranges)
     cats = {kind: float(kind in kinds) for kind in KINDS}
