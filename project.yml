@@ -166,7 +166,7 @@ commands:
     script:
       - python -m spacy_gaosd train configs/tagger.cfg --profile teacher --data heads
         --output training/teacher --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
-        --paths.held_out corpus/held-out.spacy --paths.test corpus/test.spacy
+        --paths.held_out corpus/held-out.spacy --paths.test corpus/test.spacy --assets assets
       - python -m spacy_gaosd quantize training/teacher/model-trained training/teacher/model-int8
       # The last shipped pipeline that learnt from no teacher.
       - git archive --output training/teacher/earlier.zip 1cecde4:spacy_gaosd/accurate

@@ -51,8 +51,8 @@ def add_screen(nlp: Language, small: ModelSource) -> None:
         is_alike and model.settings.reads_sentences and isinstance(source.encoder, NgramEncoder)
     ):
         raise InputError(
-            f"{small} cannot be the screen. That must be distilled from this pipeline, "
-            'with comment_score = "sentences".'
+            f"{small} cannot be the screen. That must have the n-gram encoder, and score each "
+            "sentence with this pipeline's comment_score and comment_labels."
         )
     head = {name: one for name, one in source.head_weights().items() if name.startswith("comment.")}
     model.attrs["screen"] = Screen(source.encoder.weights.by_name | head).to_bytes()

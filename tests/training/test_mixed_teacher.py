@@ -46,7 +46,10 @@ def folder(tmp_path_factory, models, kinds_pipeline, corpora):
     srsly.write_yaml(folder / "mix.yml", table)
     srsly.write_yaml(folder / "sources.yml", {})
     paths = [folder / name for name in ("heads", "mix.yml", "sources.yml", "", sites, "weak.json")]
-    members = ["--earlier", kinds_pipeline, "--detoxify", folder / "detoxify"]
+    earlier = spacy.load(kinds_pipeline)
+    earlier.meta["training_data"] = {"train": len(posts)}
+    earlier.to_disk(folder / "earlier")
+    members = ["--earlier", folder / "earlier", "--detoxify", folder / "detoxify"]
     assert gaosd("fit-teacher", *paths, *members) is None
     # The earlier pipeline makes no mistake on these posts, so nothing can beat it.
     srsly.write_json(
@@ -72,6 +75,8 @@ def test_a_mix_that_is_no_better_than_the_earlier_pipeline_teaches_nothing(folde
 
 def test_a_student_learns_the_mixs_flag_marks_and_kinds(folder):
     assert distil(folder, "mix.json") is None
+    # That would count the earlier pipeline's posts.
+    assert "training_data" not in srsly.read_json(folder / "student" / "meta.json")
     abuse, swearing, clean = spacy.load(folder / "student").pipe(
         [ABUSE, SWEARING, "Bus 7 was new."]
     )

@@ -70,6 +70,7 @@ class MixedTeacher:
         self._council = Council(self.models, path.parent / ANSWERS)
         # A student has the earlier pipeline's labels and lexicon.
         self.pattern = with_other_layers(self._council.earlier, {"comment_score": "smooth_max"})
+        self.pattern.meta.pop("training_data", None)
 
     def teach(self, posts: Sequence[Post]) -> list[Lesson]:
         """Return a lesson for each distinct sentence, corrected by any labels that its post has."""
