@@ -12,6 +12,8 @@ _TOXIC = {
 # These make a comment toxic, but to deny one does not make it clean.
 _KINDS = {kind.replace("_", " ") for kind in KINDS} | {"hate", "hate speech", "harassment"}
 _CLEAN = {"clean", "false", "no", "n", "0", "ok", "keep", "kept", "neutral", "harmless"}
+# These count only in a table. In a labelling tool, they are a reviewer's verdict on the labels.
+_VERDICTS = {"approve": False, "approved": False, "reject": True, "rejected": True}
 _UNDECIDED = {"", "skip", "skipped"}
 
 
@@ -37,7 +39,7 @@ def read_label(cell: Any, place: str) -> bool | None:
         if 0 <= (share := float(word.replace(",", "."))) <= 1:
             return is_toxic(share)
     except ValueError:
-        if (meaning := meaning_of(word)) is not None:
+        if (meaning := _VERDICTS.get(word, meaning_of(word))) is not None:
             return meaning
     raise InputError(
         f"{place}: the label {word[:40]!r} is not toxic or clean, remove or keep, true or false, "

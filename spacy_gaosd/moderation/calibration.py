@@ -15,7 +15,7 @@ from spacy.language import Language
 from ..core.errors import InputError
 from ..core.posts import text_hash
 from ..core.results import TOXIC, Result
-from ..core.stats import Rate, WeightedRate, weighted_rate
+from ..core.stats import Rate, WeightedRate, measure_auc, weighted_rate
 from ..formats.comment_files import ReadOptions, TextKeys
 from ..formats.outputs import PLOT, replacing_pipeline, require_replaceable_by_pipeline
 from ..pipeline.legacy.linear_layer import LinearLayer
@@ -36,6 +36,8 @@ from .scored_rows import score_rows
 _FOLDS = 5
 # In words. Two people seldom write the same comment of this length.
 _LONG_COMMENT = 10
+# With this many comments of each label, an AUC this low is not bad luck.
+_FEWEST_TO_DOUBT, _AUC_IF_REVERSED = 10, 0.25
 
 
 class _Seen(NamedTuple):
@@ -150,6 +152,12 @@ def calibrate(
             "too few. Calibrating needs both kinds."
         )
     scores, is_toxic, _, weights = map(np.array, zip(*comments, strict=True))
+    is_enough = min(n_toxic, len(comments) - n_toxic) >= _FEWEST_TO_DOUBT
+    if is_enough and measure_auc(scores, is_toxic) < _AUC_IF_REVERSED:
+        warnings.append(
+            "the toxic comments mostly score lower than the clean ones. Are the labels reversed? "
+            "If they are right, no threshold can help: use `gaosd adapt`."
+        )
     threshold = threshold_for_rate(scores[~is_toxic], max_fpr, weights[~is_toxic])
     if kind:
         with_kind_rules(nlp, [], {kind: threshold})

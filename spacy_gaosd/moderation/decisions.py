@@ -137,13 +137,17 @@ def keep_latest(
 ) -> list[tuple[Item, Decision]]:
     """Drop the decisions that a later one, in another file, repeats or changes.
 
-    Exports overlap, so each comment is taken only from the file with its latest decision.
+    Exports overlap, so each comment is taken only from the file with its latest decision. One that
+    was drawn for a sample keeps that weight, even if it was also at the top of a queue.
     """
-    latest = {one.comment: one for _, one in sorted(decided, key=lambda pair: pair[1].time)}
+    in_order = sorted((decision for _, decision in decided), key=lambda one: one.time)
+    latest = {one.comment: one for one in in_order}
+    weights = {one.comment: one.weight for one in in_order if one.weight}
     kept = []
     for item, decision in decided:
         if decision.file == (last := latest[decision.comment]).file:
-            kept.append((item, decision))
+            weight = decision.weight or weights.get(decision.comment)
+            kept.append((item, decision._replace(weight=weight)))
         else:
             skipped[REPEATED if decision.is_toxic == last.is_toxic else CHANGED] += 1
     return kept

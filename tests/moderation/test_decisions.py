@@ -98,3 +98,31 @@ def test_calibrate_weighs_a_sample_and_distrusts_the_top_of_a_queue(fast, tmp_pa
     assert weighted.false_flags.share < 0.1 < 20 <= weighted.false_flags.hits
     assert ["no fair sample" in str(own) for own in (plain, top)] == [False, True]
     assert calibrate("", 1).skipped == {"from the top of a queue": 20}
+
+
+@pytest.mark.parametrize("queue_day", [1, 3])
+def test_a_sampled_comment_keeps_its_weight_though_it_was_in_a_queue_too(fast, tmp_path, queue_day):
+    def export(name, rows, weight, day):
+        header = "text", "label", "queue_weight", "decided_at"
+        write_csv(folder / name, [header, *((*row, weight, f"2027-01-0{day}") for row in rows)])
+
+    (folder := tmp_path / "decisions").mkdir()
+    rude = saying("idiot", "remove")
+    export("sample.csv", [*rude, *saying("neighbour", "keep")], 3, day=2)
+    export("queue.csv", [*rude, *saying("moron", "remove")], "", queue_day)
+    alone, both = (
+        spacy_gaosd.calibrate(source, model=fast, output=tmp_path / "c")
+        for source in (folder / "sample.csv", folder)
+    )
+    assert (both.flag_threshold, both.recall) == (alone.flag_threshold, alone.recall)
+
+
+def test_calibrate_reads_verdicts_and_doubts_labels_that_seem_reversed(fast, tmp_path):
+    def calibrate(rude, polite):
+        rows = [*saying("idiot", rude), *saying("neighbour", polite)[:50]]
+        write_csv(tmp_path / "in.csv", [("text", "label"), *rows])
+        return spacy_gaosd.calibrate(tmp_path / "in.csv", model=fast, output=tmp_path / "c")
+
+    right, reverse = calibrate("Rejected", "approved"), calibrate(0, 1)
+    assert (right.recall.total, right.false_flags.total) == (72, 50)
+    assert ["Are the labels reversed?" in str(one) for one in (right, reverse)] == [False, True]

@@ -112,6 +112,20 @@ def test_decisions_follow_their_comments_into_a_later_export(page, columns):
     assert page.decided() == expected
 
 
+def test_only_the_rows_that_were_worked_through_in_order_are_exported_as_a_fair_sample(page):
+    def weighted():
+        with page.export().open(encoding="utf-8-sig", newline="") as file:
+            return {row["source.id"]: bool(row["queue_weight"]) for row in csv.DictReader(file)}
+
+    page.open([ROWS[0], *([f"n{n}", f"Bus {n} was late."] for n in range(60))], sample=30)
+    ids = page.ids()
+    click(page, 25, "remove")
+    assert weighted() == {ids[24]: False}
+    for row in [*range(1, 11), 12]:
+        click(page, row, "keep")
+    assert weighted() == dict.fromkeys([*ids[:10], ids[11]], True) | {ids[24]: False}
+
+
 def test_a_sample_stays_nearly_the_same_when_its_file_gains_a_row(page):
     rows = [[f"b{n}", f"Bus {n} was late."] for n in range(300)]
     page.open([ROWS[0], *rows], sample=20)

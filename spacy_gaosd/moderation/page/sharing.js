@@ -7,18 +7,30 @@ const quote = cell => `"${(FORMULA.test(cell) ? "'" : "") + cell.replaceAll('"',
 const VERSION = 2;
 const COLUMNS = ["queue_id", "row", "text", "label", "spans", "queue_weight", "decided_at", "decided_by", "decision_version"];
 
+// Only the rows that were worked through from the top are a fair sample. Decisions further down were
+// picked, or carried over from the top of a queue. One row in ten may have been passed over.
+function countFair(rows, isDecided) {
+  let decided = 0, fair = 0;
+  for (const [index, row] of rows.entries()) {
+    if (isDecided(row) && 10 * ++decided >= 9 * (index + 1)) fair = decided;
+  }
+  return fair;
+}
+
 function writeCsv({ rows, scanned }, decisions) {
-  const decided = rows.filter(row => decisions.get(row.id).label);
+  const isDecided = row => decisions.get(row.id).label;
+  const decided = rows.filter(isDecided), fair = countFair(rows, isDecided);
   const columns = [...new Set(decided.flatMap(row => row.cells.map(([name]) => name)))];
   // A whole file is as fair a sample as any.
   const wholeWeight = decided.length === scanned ? 1 : "";
-  const table = decided.map(row => {
+  const table = decided.map((row, index) => {
+    const weight = index < fair ? row.weight ?? wholeWeight : "";
     const { label, spans, at, by = "" } = decisions.get(row.id);
     const cells = new Map(row.cells);
     const letters = label === "remove" && spans?.length ? Array.from(row.text) : null;
     const marked = letters && spans.map(([start, end]) => ({ start, end, text: letters.slice(start, end).join("") }));
     return [
-      row.id, row.number, row.text, label, marked ? JSON.stringify(marked) : "", row.weight ?? wholeWeight,
+      row.id, row.number, row.text, label, marked ? JSON.stringify(marked) : "", weight,
       at ? new Date(at).toISOString() : "", by, VERSION, ...columns.map(name => cells.get(name) ?? ""),
     ];
   });
