@@ -8,13 +8,14 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import wraps
 from itertools import groupby
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from catalogue import RegistryError
 from confection import ConfigValidationError
 from typer.core import TyperGroup
 
+from .. import __version__
 from ..core.errors import InputError, require_full_install
 from ..core.messages import escape_controls
 from . import analysis, benchmarks, corpora, distilling, experiments, moderation, training
@@ -90,6 +91,21 @@ for audience, commands in _COMMANDS.items():
         )
         register(command if audience == _MODERATING else _in_full_install(command))
 app.add_typer(analysis.analyse, name="analyse", hidden=True)
+
+
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(f"spacy-gaosd {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Declare the options that come before a command."""
 
 
 def main() -> None:

@@ -194,7 +194,10 @@ def _find_objects(
         ):
             break
     if not any(record.names for record in first):
-        raise MissingColumn(f"{file} is not {_OF_OBJECTS[kind]}: it starts with no object.")
+        example = ', such as {"text": "Hello"}' if kind.startswith("json") else ""
+        raise MissingColumn(
+            f"{file} is not {_OF_OBJECTS[kind]}: it starts with no object{example}."
+        )
     # If the rows have the wanted key themselves, do not read them as a comment system's export.
     has_own_text = any(matching_names(record.names, wanted[0]) for record in first)
     system = None if has_own_text else find_system(first)
@@ -203,6 +206,11 @@ def _find_objects(
     paths = list_paths(first)
     names = list(dict.fromkeys([*(name for record in first for name in record.names), *paths]))
     keys = [find_column(file, names, own, "--text-key") for own in wanted]
+    if kind == "json" and len(first) == 1 and isinstance(first[0].get(keys[0]), dict | list):
+        raise MissingColumn(
+            f"In {file}, {keys[0]!r} holds several values, and not one comment. Name the comments "
+            'with --text-key, or save each as an object, as pandas does with orient="records".'
+        )
     [inside, *others] = {paths.get(key, "") for key in keys}
     if others:
         raise InputError(f"{file}: each --text-key must lead into the same list of comments.")

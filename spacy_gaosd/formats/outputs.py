@@ -98,9 +98,12 @@ def remove_drafts(folder: Path) -> None:
 
 def require_replaceable_by_pipeline(target: Path, *, inputs: Sequence[object] = ()) -> None:
     """Refuse a target that holds an input, or that is neither a pipeline nor an empty folder."""
-    for path in inputs:
-        if isinstance(path, str | Path) and Path(path).resolve().is_relative_to(target.resolve()):
-            raise InputError(f"Will not replace {target}, as the input {path} would be lost.")
+    for path in (Path(one) for one in inputs if isinstance(one, str | Path)):
+        if path.exists() and path.resolve().is_relative_to(target.resolve()):
+            raise InputError(
+                f"Will not replace {target}, as the input {path} would be lost. "
+                "Name another folder for the output."
+            )
     is_pipeline = (target / "config.cfg").is_file() and (target / "vocab").is_dir()
     if target.exists() and not is_pipeline and (target.is_file() or any(target.iterdir())):
         raise InputError(f"Will not replace {target}: it exists and is not a spaCy pipeline.")

@@ -42,7 +42,9 @@ def write_result(doc: Doc, key: str, result: Result) -> None:
 def read_result(doc: Doc, key: str) -> Result:
     """Read a result back from a doc. A span that another component added gets a score of 1."""
     if key not in doc.spans:
-        raise InputError(f"The doc has no doc.spans[{key!r}]. Run the pipeline on it first.")
+        raise InputError(
+            f"The doc has no doc.spans[{key!r}]. Run the pipeline on it first, or give spans_key."
+        )
     group = doc.spans[key]
     own = [(start, end) for start, end in _read_offsets(doc, key) if start < end]
     widened = Counter(_bounds(make_group(doc, key, own)))
@@ -80,7 +82,13 @@ def to_json(doc: Doc, spans_key: str = SPANS_KEY) -> dict[str, Any]:
         A dictionary for `json.dumps`, with `text`, `status`, `scores`, `flagged`, `spans`,
         `masked`, `sentences` and `toxic_share`.
     """
-    return read_result(doc, spans_key).to_json()
+    result = read_result(doc, spans_key)
+    if "flagged" not in doc.spans[spans_key].attrs:
+        raise InputError(
+            f"doc.spans[{spans_key!r}] has no flag in its attrs, which are lost when the group is "
+            "replaced or the doc is rebuilt. Call to_json first, or run the pipeline again."
+        )
+    return result.to_json()
 
 
 def read_predicted(doc: Doc, key: str) -> list[Range]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..core.errors import InputError, require_range
 from ..core.messages import counted
 from ..core.results import Result
-from ..formats.comment_files import ReadOptions, TextKeys, open_comments
+from ..formats.comment_files import ReadOptions, TextKeys, format_of, open_comments
 from ..formats.corpus import require_length
 from ..formats.outputs import require_separate_outputs
 from ..formats.row_writers import TABLES, kind_to_write, writing_rows
@@ -148,6 +148,8 @@ def scan(
             rows = score_batches(scorer, batches, lambda: not targets and file.is_idle())
 
         sinks: list[Sink] = []
+        if page and format_of(page.name):
+            raise InputError(f"--html writes a web page, and {page} names a data file.")
         if page:
             title = "standard input" if source == "-" else Path(source).resolve().name
             queue = QueuePage(title, selection, find_tagger(router.nlp).cfg["flag_threshold"])

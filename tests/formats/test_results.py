@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import spacy
+from spacy.tokens import Doc
 from spacy.training import Example
 
 import spacy_gaosd
@@ -39,6 +40,16 @@ def test_a_docs_whole_result_is_json(nlp):
 def test_a_doc_without_a_result_is_refused(nlp):
     with pytest.raises(ValueError, match="Run the pipeline on it first"):
         spacy_gaosd.to_json(nlp.make_doc("You idiot."))
+
+
+def test_a_doc_that_has_lost_its_flag_is_not_reported_as_clean(nlp):
+    doc = nlp("You idiot.")
+    rebuilt = [Doc.from_docs([doc, doc]), Doc(nlp.vocab).from_json(doc.to_json())]
+    doc.spans["toxic"] = spacy.util.filter_spans(doc.spans["toxic"])
+    for one in [doc, *rebuilt]:
+        assert spacy_gaosd.mask(one).startswith("You *****.")
+        with pytest.raises(ValueError, match="has no flag in its attrs"):
+            spacy_gaosd.to_json(one)
 
 
 @pytest.mark.parametrize(

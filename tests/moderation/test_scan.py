@@ -273,6 +273,26 @@ def test_no_output_replaces_the_input_or_another_output(nlp, tmp_path, monkeypat
     assert source.read_bytes() == CLEAN.encode()
 
 
+def test_the_page_does_not_replace_a_table(nlp, tmp_path):
+    for name in ("in.csv", "users.csv"):
+        (tmp_path / name).write_text("text\nHello\n")
+    with pytest.raises(InputError, match="names a data file"):
+        spacy_gaosd.scan(tmp_path / "in.csv", model=nlp, html=tmp_path / "users.csv")
+    assert (tmp_path / "users.csv").read_text() == "text\nHello\n"
+
+
+@pytest.mark.parametrize("column", [{"0": "You idiot", "1": "Hi"}, ["You idiot", "Hi"]])
+def test_json_that_is_saved_by_column_is_refused(nlp, tmp_path, column):
+    (tmp_path / "in.json").write_text(json.dumps({"text": column}))
+    with pytest.raises(InputError, match='orient="records"'):
+        spacy_gaosd.scan(tmp_path / "in.json", model=nlp)
+
+
+def test_the_version_is_printed(capsys):
+    assert gaosd("--version") is None
+    assert capsys.readouterr().out == f"spacy-gaosd {spacy_gaosd.__version__}\n"
+
+
 def test_standard_input_is_printed_as_text(saved_pipeline, tmp_path, monkeypatch, capsys):
     (tmp_path / "in.txt").write_bytes(b"the bus \x1b[2J\x07\r\n\nyou idiot\n")
     with (tmp_path / "in.txt").open() as piped:

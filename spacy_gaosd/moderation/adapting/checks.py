@@ -44,7 +44,7 @@ class CheckChange(NamedTuple):
             sum(flag == case.must_flag for flag, case in zip(own, self.cases, strict=True))
             for own in (self.before, self.after)
         ]
-        lines = [f"{self.title}: {right[1]} of {len(self.cases)} are right, and {right[0]} were."]
+        lines = [f"{self.title}: {right[1]} of {len(self.cases)} right (before: {right[0]})."]
         for case in self.broken[:_MOST_LISTED]:
             change = "No longer flagged" if case.must_flag else "Now flagged"
             lines.append(f"  {change}: {as_text(case.shown)}")
