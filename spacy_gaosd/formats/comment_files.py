@@ -113,7 +113,7 @@ def open_comments(source: str | Path, options: ReadOptions) -> Iterator[CommentF
             elif kind == "jsonl":
                 records = read_json_lines(lines, name)
             else:
-                records = map(as_record, count(1), read_xml_export(content, name))
+                records = read_xml_export(content, name)
             names, wanted, records, is_same = _find_objects(records, name, kind, wanted, is_idle)
             schema = schema if is_same else None
         else:

@@ -9,12 +9,13 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from .html_text import html_to_text
-from .json_rows import as_record
 from .records import Record
 
 _HIDDEN = "[address]"
 # The shortest address is one such as 1.1.1.1. Anything shorter is a filler, and may be a word.
 _SHORTEST_ADDRESS = 7
+# The values of a comment's state, in lower case, which mean that its site no longer shows it.
+_REMOVED = {"true", "spam", "trash", "post-trashed", "rejected", "likelyspam"}
 
 
 class Found(NamedTuple):
@@ -42,6 +43,7 @@ class System(NamedTuple):
     paths: Mapping[str, str]  # By column.
     text: Callable[[Found], Any]
     addresses: Sequence[str] = ()  # Paths of email and IP addresses, to hide in every cell.
+    states: Sequence[str] = ()  # Paths of the values that can mark a comment as removed.
     # Whether a comment shows that the file is this system's, where others have the same shape.
     is_proof: Callable[[Found], object] = bool
     text_keys: Sequence[str] = ("text",)
@@ -50,13 +52,14 @@ class System(NamedTuple):
     def columns(self) -> list[str]:
         return [*self.paths, "text"]
 
-    def to_row(self, comment: Found) -> dict[str, Any]:
-        """Return the comment's cells, by column."""
+    def to_record(self, number: int, comment: Found) -> Record:
+        """Return the comment as a row with this system's columns."""
         cells = [*map(comment.get, self.paths.values()), self.text(comment)]
         for address in map(comment.get, self.addresses):
             if isinstance(address, str) and len(address) >= _SHORTEST_ADDRESS:
                 cells = [c.replace(address, _HIDDEN) if isinstance(c, str) else c for c in cells]
-        return dict(zip(self.columns, cells, strict=True))
+        is_removed = any(str(comment.get(path)).lower() in _REMOVED for path in self.states)
+        return Record(number, self.columns, cells, is_removed=is_removed)
 
     def read(self, records: Iterable[Record]) -> Iterator[Record]:
         """Yield a row for each comment at any depth, and pass on each malformed record."""
@@ -65,7 +68,7 @@ class System(NamedTuple):
             if record.unread:
                 yield record._replace(number=next(numbers))
             for comment in filter(self.is_comment, _list_objects(record)):
-                yield as_record(next(numbers), self.to_row(comment))
+                yield self.to_record(next(numbers), comment)
 
 
 def _html_at(path: str) -> Callable[[Found], Any]:
@@ -92,6 +95,7 @@ _DISQUS = System(
      "spam": "isSpam"},
     _html_at("message"),
     addresses=["author.email", "ipAddress"],
+    states=["isDeleted", "isSpam"],
 )
 _WORDPRESS = System(
     lambda one: one.name == "comment",
@@ -100,6 +104,7 @@ _WORDPRESS = System(
      "approved": "comment_approved"},
     _html_at("comment_content"),
     addresses=["comment_author_email", "comment_author_IP"],
+    states=["comment_approved"],
 )
 _TELEGRAM = System(
     lambda one: one.name == "messages",
@@ -115,6 +120,7 @@ _REDDIT = System(
     {"id": "data.name|data.id", "parent_id": "data.parent_id", "thread_id": "data.link_id",
      "author": "data.author", "date": "data.created_utc", "url": "data.permalink"},
     _reddit_text,
+    states=["data.removed", "data.spam"],
 )
 _YOUTUBE = System(
     lambda one: one.get("snippet.textOriginal|snippet.textDisplay|snippet.authorDisplayName"),
@@ -122,6 +128,7 @@ _YOUTUBE = System(
      "author": "snippet.authorDisplayName", "author_id": "snippet.authorChannelId.value",
      "date": "snippet.publishedAt"},
     lambda one: one.get("snippet.textOriginal") or _html_at("snippet.textDisplay")(one),
+    states=["snippet.moderationStatus"],
 )
 # fmt: on
 BY_ROOT_TAG = {"disqus": _DISQUS, "rss": _WORDPRESS}

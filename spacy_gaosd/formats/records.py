@@ -39,6 +39,8 @@ class Record(NamedTuple):
     unread: Sequence[str] = ()
     # With too few cells, as with too many, any of them may be under the wrong name.
     is_short: bool = False
+    # A comment system's export says that the comment was deleted, or is spam.
+    is_removed: bool = False
 
     @property
     def size(self) -> int:

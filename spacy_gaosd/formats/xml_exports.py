@@ -1,6 +1,7 @@
 """Reading the comments of Disqus's and WordPress's XML exports."""
 
 from collections.abc import Iterator
+from itertools import count
 from typing import Any, BinaryIO
 
 from defusedxml import DefusedXmlException
@@ -9,10 +10,10 @@ from defusedxml.ElementTree import DefusedXMLParser, ParseError
 from ..core.errors import InputError
 from .comment_systems import BY_ROOT_TAG, MESSAGE_TAGS, Found
 from .limits import CHUNK, require_row_size
-from .records import MissingColumn
+from .records import MissingColumn, Record
 
 
-def read_xml_export(stream: BinaryIO, name: str) -> Iterator[dict[str, Any]]:
+def read_xml_export(stream: BinaryIO, name: str) -> Iterator[Record]:
     """Yield a row for each comment in the stream. The file declares its own encoding."""
     builder = _Builder(name)
     parser = DefusedXMLParser(target=builder)
@@ -45,7 +46,8 @@ class _Builder:
     """
 
     def __init__(self, name: str) -> None:
-        self.rows: list[dict[str, Any]] = []
+        self.rows: list[Record] = []
+        self._numbers = count(1)
         self.bytes_since_end_tag, self._name = 0, name
         self._open: list[dict[str, Any]] = []
         self._text: list[str] = []
@@ -77,7 +79,7 @@ class _Builder:
         own = self._open.pop()
         around = self._open[-1] if self._open else {}
         if self._system.is_comment(found := Found(name, own, around)):
-            self.rows.append(self._system.to_row(found))
+            self.rows.append(self._system.to_record(next(self._numbers), found))
         around[name] = "".join(self._text).strip() or own or None
         self._text.clear()
         self.bytes_since_end_tag = 0

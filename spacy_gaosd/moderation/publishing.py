@@ -13,6 +13,7 @@ from .masks import Mask
 from .scored_rows import ScoredRow
 
 WITHHELD = "[not checked]"
+REMOVED = "[removed]"
 _NUMBER_OR_DATE = re.compile(r"[\d\s.,:/+TZ-]*")
 _NAME_OF_ID = re.compile(
     r"(?:(?:^|[\W_])(?i:id|url|uri|link|permalink|slug|email|file)|Id|ID|Url|URL)s?\s*$"
@@ -29,11 +30,17 @@ def published_text(result: Result, mask: Mask) -> str:
 def texts_for_publishing(row: ScoredRow, mask: Mask) -> list[Record]:
     """Return a record of only the published text, for the row's comment and for each reply."""
     number = row.record.number
+    if row.record.is_removed:
+        return [Record(number, ["text"], [REMOVED])]
     return [Record(number, ["text"], [published_text(one.result, mask)]) for one in row.comments]
 
 
 def for_publishing(row: ScoredRow, mask: Mask) -> Record:
     """Return the row with each comment masked or withheld, and any copy of it in other cells."""
+    if row.record.is_removed:
+        # Whoever deletes a comment takes their name off it too, and a spammer's name is spam.
+        named = [name for name in ("text", "author", "author_id") if name in row.record.names]
+        return row.record.with_values(dict.fromkeys(map(row.record.steps, named), REMOVED))
     comments = {one.steps: one for one in row.comments}
     changes = dict.fromkeys(_parents_text(row), WITHHELD)
     results = [one.result for one in comments.values()]

@@ -91,6 +91,53 @@ def test_each_comment_keeps_its_id_author_and_parent_and_no_address(tmp_path, na
     assert EMAIL not in written and IP not in written
 
 
+def with_state(export, tag, value):
+    before = "<parent dsq" if export is DISQUS else "<wp:comment_parent>"
+    return export.replace(before, f"<{tag}>{value}</{tag}>{before}")
+
+
+def reddit_with(**state):
+    return listing("t1", _FIRST | {"replies": listing("t1", _REPLY | state)})
+
+
+def youtube_with(status):
+    reply = youtube("2", "Bo", textOriginal="you are an idiot", moderationStatus=status)
+    return {"items": [THREAD | {"replies": {"comments": [reply]}}]}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "is_removed"),
+    [
+        ("in.xml", with_state(DISQUS, "isDeleted", "true"), True),
+        ("in.xml", with_state(DISQUS, "isSpam", "true"), True),
+        ("in.xml", with_state(DISQUS, "isDeleted", "false"), False),
+        *(
+            ("in.xml", with_state(WORDPRESS, "wp:comment_approved", state), not state.isdigit())
+            for state in ("spam", "trash", "post-trashed", "0", "1")
+        ),
+        ("in.json", reddit_with(removed=True), True),
+        ("in.json", reddit_with(removed=False, spam=True), True),
+        ("in.json", reddit_with(removed=False, spam=False), False),
+        ("in.json", youtube_with("rejected"), True),
+        ("in.json", youtube_with("likelySpam"), True),
+        ("in.json", youtube_with("heldForReview"), False),
+    ],
+    ids=lambda value: value if isinstance(value, bool) else "",
+)
+def test_a_removed_comment_is_scored_and_not_published_again(tmp_path, name, content, is_removed):
+    source = save(tmp_path / name, content)
+    assert scan(source, masked=tmp_path / "copy.csv").flagged == 1
+    scan(source, masked=tmp_path / "copy.txt", output=tmp_path / "out.csv")
+    author, text = ["[removed]"] * 2 if is_removed else ["Bo", "you are an *****"]
+    rows = read_rows(tmp_path / "copy.csv")
+    assert [(row["id"], row["author"], row["text"]) for row in rows] == [
+        ("1", "Ann", "Nice & short"),
+        ("2", author, text),
+    ]
+    assert (tmp_path / "copy.txt").read_text().splitlines() == ["Nice & short", text]
+    assert read_rows(tmp_path / "out.csv")[1]["text"] == "you are an idiot"
+
+
 def test_an_address_that_is_also_a_name_or_in_the_comment_is_hidden(tmp_path):
     content = DISQUS.replace("Ann", EMAIL).replace("short", f"from {IP}")
     row = read_rows(save(tmp_path / "in.xml", content))[0]
