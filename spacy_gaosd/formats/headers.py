@@ -76,7 +76,7 @@ def under_header(
     below = list(islice(rows, int(is_alone) if has_name else _ROWS_TO_FIND_HEADER_IN))
     for number, cells in below:
         # A title does not show the delimiter, so the header may have come as one cell.
-        parts = re.split("[;\t]", ";".join(filter(None, cells)).replace('"', ""))
+        parts = re.split("[;\t]|,(?! )", ";".join(filter(None, cells)).replace('"', ""))
         if matching_names(parts, wanted) and (len(parts) > 1 or not has_name):
             raise InputError(
                 f"{file}: the first row may be the header, but row {number} looks like it too. "

@@ -77,7 +77,7 @@ def writing_rows(
                 re.sub(r"\r\n?|\n", " ", cell_as_text(row.cells[0])) + "\n"
             )
         elif kind == "jsonl":
-            yield lambda row: file.write(encode_json(_as_object(row)) + "\n")
+            yield lambda row: file.write(_as_json(_as_object(row)) + "\n")
         elif header is not None:
             yield _table_writer(file, header, kind)
         else:
@@ -108,6 +108,14 @@ def _as_object(row: Record) -> dict[str, Any]:
             is_first = row.names.index(name) == place
             cells[name if is_first else numbered(name, place)] = cell
     return cells | {UNREAD: row.unread} if row.unread else cells
+
+
+def _as_json(cells: dict[str, Any]) -> str:
+    """Encode a row, with null for NaN and infinity, which JSON does not allow."""
+    try:
+        return json.dumps(cells, ensure_ascii=False, default=str, allow_nan=False)
+    except ValueError:
+        return encode_json(json.loads(encode_json(cells), parse_constant=lambda _: None))
 
 
 def _table_writer(file: TextIO, header: Sequence[str], kind: str) -> WriteRow:

@@ -31,7 +31,8 @@ def read_doubting_quotes(lines: Iterable[str], name: str, delimiters: str) -> It
                 # A large file has prose that looks like rows, so once quotes are seen to be
                 # needed they are trusted. Prose has no tabs.
                 is_quoted = not is_tsv
-            yield number, cells
+            # Where spreadsheets write semicolons, they leave a lone column's commas unquoted.
+            yield number, cells if width > 1 else [delimiter.join(cells)]
     except UnpairedQuotes as error:
         raise InputError(f"{error} {advice}") from None
 

@@ -78,6 +78,14 @@ def test_parquet_keeps_its_schema_and_values(tmp_path):
     assert masked.drop(["text", "tags"]).equals(before.drop(["text", "tags"]))
 
 
+def test_numbers_that_json_lacks_are_written_as_null(tmp_path):
+    source, output = tmp_path / "in.parquet", tmp_path / "out.jsonl"
+    votes = [[float("nan"), 0.5, float("-inf")]]
+    parquet.write_table(pa.table({"text": ["NaN é"], "votes": votes}), source)
+    scan(source, output=output)
+    assert output.read_text("utf-8").startswith('{"text": "NaN é", "votes": [null, 0.5, null], ')
+
+
 def test_a_folder_of_parquet_keeps_its_types(tmp_path):
     (folder := tmp_path / "in").mkdir()
     for name in "ab":

@@ -151,6 +151,7 @@ def test_the_column_is_found(scan, name):
             r"It has 'id', 'post\\x1b'. Name the right one with --text-key",
         ),
         ("in.csv", "text,body\na,b\n", "'text', 'body'. Choose one with --text-key"),
+        ("in.csv", "Comment\nid,text\n1,you idiot\n", "row 2 looks like it too. Delete"),
         ("in.csv", "id,type,post\n1,comment,you idiot\n", "row 2 looks like it too. Delete"),
         ("in.csv", "post\nyou idiot\ncomment\nfine\n", "row 3 looks like it"),
         ("in.csv", "Comment\nid,text\n1,you idiot\n", "row 2 looks like it"),
@@ -182,7 +183,7 @@ def test_the_column_is_found(scan, name):
         ("in.jsonl", '[\n{"text":\n"a"}]', "is not JSON Lines"),
         ("in.pdf", CLEAN, "Give --format"),
     ],
-    ids=range(24),
+    ids=range(25),
 )
 def test_a_bad_file_is_named_and_leaves_earlier_outputs(scan, tmp_path, name, content, message):
     before = scan(CLEAN, "good.csv")
@@ -219,6 +220,12 @@ def test_a_row_with_too_many_cells_loses_none(scan):
     [_, row, short] = scan("id,text\n1,well, you idiot\n2\n", out="out.csv")
     assert row == ["1", "well", "", "", "[]", "", "malformed", "", " you idiot"]
     assert short[-2] == "no_text"
+
+
+def test_commas_in_a_table_of_one_column_are_text(scan):
+    rows = scan('text\nWell, message\nwell, you idiot,\n"so, you idiot"\n')
+    masked = ["Well, message", "well, you *****,", "so, you *****"]
+    assert [row["toxic_masked"] for row in rows] == masked
 
 
 def test_two_columns_of_one_name_both_reach_json(scan):
