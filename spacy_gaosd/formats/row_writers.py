@@ -23,6 +23,7 @@ WriteRow = Callable[[Record], object]
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"\s*[+-]?\d[\d.,]*(?:[eE][+-]?\d+)?%?\s*")
+_encode_strictly = json.JSONEncoder(ensure_ascii=False, default=str, allow_nan=False).encode
 
 
 def kind_to_write(path: Path, kinds: Sequence[str] = (*TABLES, "lines")) -> str:
@@ -113,7 +114,7 @@ def _as_object(row: Record) -> dict[str, Any]:
 def _as_json(cells: dict[str, Any]) -> str:
     """Encode a row, with null for NaN and infinity, which JSON does not allow."""
     try:
-        return json.dumps(cells, ensure_ascii=False, default=str, allow_nan=False)
+        return _encode_strictly(cells)
     except ValueError:
         return encode_json(json.loads(encode_json(cells), parse_constant=lambda _: None))
 

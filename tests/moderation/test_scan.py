@@ -151,10 +151,9 @@ def test_the_column_is_found(scan, name):
             r"It has 'id', 'post\\x1b'. Name the right one with --text-key",
         ),
         ("in.csv", "text,body\na,b\n", "'text', 'body'. Choose one with --text-key"),
-        ("in.csv", "Comment\nid,text\n1,you idiot\n", "row 2 looks like it too. Delete"),
         ("in.csv", "id,type,post\n1,comment,you idiot\n", "row 2 looks like it too. Delete"),
         ("in.csv", "post\nyou idiot\ncomment\nfine\n", "row 3 looks like it"),
-        ("in.csv", "Comment\nid,text\n1,you idiot\n", "row 2 looks like it"),
+        ("in.csv", "Comment\nid,text\n1,you idiot\n", "row 2 looks like it too. Delete"),
         ("in.csv", "Comment,\nid,text\n1,you idiot\n", "row 2 looks like it"),
         ("in.csv", "text,text\na,b\n", r"'text \(column 1\)', 'text \(column 2\)'. Choose"),
         ("in.tsv", 'id\ttext\n1\t"He said hi\n2\tyou idiot\n3\tit is 5"\n', "3 rows.*tsv-unquoted"),
@@ -183,7 +182,7 @@ def test_the_column_is_found(scan, name):
         ("in.jsonl", '[\n{"text":\n"a"}]', "is not JSON Lines"),
         ("in.pdf", CLEAN, "Give --format"),
     ],
-    ids=range(25),
+    ids=range(24),
 )
 def test_a_bad_file_is_named_and_leaves_earlier_outputs(scan, tmp_path, name, content, message):
     before = scan(CLEAN, "good.csv")
