@@ -1,5 +1,6 @@
 """The commands that make small pipelines from large ones."""
 
+import random
 from pathlib import Path
 from typing import Annotated
 
@@ -31,7 +32,6 @@ def distil(
     cache: Annotated[Path, Option(help="For labels and checkpoints.")] = Path("training/labels"),
 ) -> None:
     """Train a small pipeline to copy a teacher's scores, or resume doing so."""
-    from ..core.stats import evenly_spaced
     from ..formats.corpus import read_corpus
     from ..pipeline.loading import find_tagger
     from ..training.data.sources import list_sources
@@ -47,8 +47,10 @@ def distil(
 
     require_replaceable_by_pipeline(output, inputs=[teacher, corpora])
     real = read_posts(corpora)
+    # With one fixed order, a run on fewer posts can use the labels of a run on more.
+    random.Random(0).shuffle(real)
     texts = Texts(
-        evenly_spaced(real, most_posts or len(real)),
+        real[: most_posts or None],
         # A run without samples leaves the folder empty.
         read_posts(Path(generated), may_be_empty=True) if generated else [],
         *(read_corpus(path) if path else [] for path in (written, off_limits, foreign)),
@@ -64,7 +66,7 @@ def distil(
     student.meta["distilled_on"] = counts = {name: len(own) for name, own in lessons.items()}
     if sources:
         paths = [*sorted(corpora.rglob("*.spacy")), *filter(None, [written, foreign])]
-        models = filter(None, [encoder, *source.models])
+        models = filter(None, [encoder, str(teacher)])
         student.meta |= describe_origin(models, paths, list_sources(sources))
     save_pipeline(student, output)
     print(f"Trained on {sum(counts.values()):,} sentences, to a loss of {loss:.4f}.")
@@ -128,6 +130,7 @@ def fit_teacher(
 ) -> None:
     """Fit how the teacher's heads, Detoxify's model and an earlier pipeline combine."""
     from ..training.data.sources import list_sources
+    from ..training.provenance import describe_origin
     from ..training.teacher import fitting
     from ..training.teacher.council import ANSWERS, Council, Members
     from ..training.teacher.mixing import read_dev, read_table
@@ -139,6 +142,6 @@ def fit_teacher(
     )
     council = Council(members, output.parent / ANSWERS)
     report = fitting.fit_teacher(heads, dev, unseen, council.ask_about_texts)
-    report["members"] = members._asdict()
+    report |= {"members": members._asdict(), **describe_origin(members, [], [])}
     write_json(output, report)
     print(*fitting.format_report(report), f"Wrote {output}", sep="\n")

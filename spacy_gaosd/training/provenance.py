@@ -77,7 +77,8 @@ def describe_origin(
 
 
 def _credit_model(name: str) -> list[Credit]:
-    meta = SHIPPED.get(name, Path(name)) / "meta.json"
+    # A teacher's mix lists its sources as a pipeline's meta does.
+    meta = Path(name) if name.endswith(".json") else SHIPPED.get(name, Path(name)) / "meta.json"
     if meta.is_file() and (sources := srsly.read_json(meta).get("sources")):
         # To learn from a pipeline's labels is to learn from its sources.
         return [Credit(**one) for one in sources]

@@ -52,6 +52,7 @@ def test_every_step_gets_a_path_whole(is_posix, tmp_path):
         "encoder",
         "generator",
         "generated",
+        "teacher",
         "vectors",
         "tags",
         "analysed",

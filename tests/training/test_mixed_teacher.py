@@ -9,8 +9,11 @@ import spacy
 import srsly
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from spacy_gaosd.core.errors import InputError
 from spacy_gaosd.core.posts import KINDS, Mark, Post, labelled_comment
 from spacy_gaosd.formats.corpus import write_corpus
+from spacy_gaosd.training.teacher.label_files import read_labels, write_labels
+from spacy_gaosd.training.teacher.lessons import Lesson
 from spacy_gaosd.training.teacher.teaching import MixedTeacher
 
 from ..support.helpers import gaosd, marked_words, post
@@ -117,6 +120,35 @@ def test_a_full_panel_of_raters_has_most_of_the_say_in_the_marks(teacher):
         teacher.teach([Post("The real bus is late.", [], v)]) for v in (ratings, ())
     )
     assert rated.words[1, 0] > 0.75 > 0.1 > plain.words[1, 0]
+
+
+def test_saved_labels_teach_without_the_large_models(folder, teacher, tmp_path):
+    posts = [Post(f"{ABUSE} {SWEARING}", []), Post("", []), Post("Bus 7 was new.", [])]
+    taught = teacher.teach(posts)
+    mix = srsly.read_json(folder / "mix.json")
+    mix["members"] |= {"heads": str(tmp_path / "gone"), "detoxify": str(tmp_path / "gone")}
+    srsly.write_json(tmp_path / "mix.json", mix)
+    shutil.copytree(folder / "labels", tmp_path / "labels")
+    np.testing.assert_equal(MixedTeacher(tmp_path / "mix.json").teach(posts), taught)
+
+    mix["mixes"]["toxic"]["shifts"]["forum"] += 1
+    srsly.write_json(tmp_path / "mix.json", mix)
+    with pytest.raises(InputError, match=r"no saved labels.*gone"):
+        MixedTeacher(tmp_path / "mix.json").teach(posts)
+
+
+def test_a_file_of_labels_keeps_each_target_to_within_its_step(tmp_path):
+    rng, texts = np.random.default_rng(0), ["one", "two words", "and three more"]
+    lessons = [
+        Lesson(text, rng.uniform(-12, 12, 6), rng.uniform(0.02, 1, (len(text.split()), 7)))
+        for text in texts
+    ]
+    write_labels(tmp_path / "labels.npz", lessons)
+    for read, written in zip(read_labels(tmp_path / "labels.npz", texts), lessons, strict=True):
+        assert read.text == written.text
+        assert read.logits == pytest.approx(written.logits, abs=0.06)
+        assert read.words[:, 0] == pytest.approx(written.words[:, 0], abs=0.013)
+        assert read.words[:, 1:] == pytest.approx(written.words[:, 1:], abs=0.063)
 
 
 def test_as_a_judge_it_marks_the_text_as_it_was_written(teacher):

@@ -1,6 +1,7 @@
 """Teachers, which turn posts into lessons: the mix of three models, or any one pipeline."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
@@ -16,16 +17,17 @@ from ...core.progress import progress_bar
 from ...core.ragged import to_cuts
 from ...core.results import OK, TOXIC, Result, ToxicSpan
 from ...core.words import find_words
-from ...pipeline.loading import find_tagger
+from ...pipeline.loading import find_tagger, load_pipeline
 from ..compression import load_transformer_pipeline, with_other_layers
 from .council import ANSWERS, DETOXIFY, Council, Members, read_sentences
 from .erasure import LABELS, Scored, find_harm
 from .fitting import MIX_FORMAT, OwnHead
+from .label_files import name_labels, read_labels, write_labels
 from .lessons import Lesson, read_marks
 from .mixing import Logits, Mix, Opinions, label_of
 from .voices import Halves, PipelineVoice
 
-_POSTS_AT_ONCE = 20_000
+_POSTS_IN_A_FILE = 5000
 # In logits: how far a comment's own label moves its score, where that was wholly wrong.
 _SAY_OF_PEOPLE = 2.0
 _SAY_OF_RATERS, _FULL_PANEL = 0.8, 3
@@ -35,7 +37,7 @@ class PipelineTeacher:
     """A teacher that copies the scores of one trained transformer pipeline."""
 
     def __init__(self, model: Path, cache: Path) -> None:
-        self.models, self.pattern = [str(model)], load_transformer_pipeline(model, or_int8=True)
+        self.pattern = load_transformer_pipeline(model, or_int8=True)
         self._model = find_tagger(self.pattern).model
         # The student is to learn from the transformer, and not from the n-gram screen before it.
         self._model.attrs.pop("screen", None)
@@ -66,18 +68,29 @@ class MixedTeacher:
             ]
         if not saved["is_ready"]:
             raise InputError(f"The mix {path} is not enough better than the earlier pipeline.")
-        self.models = Members(**saved["members"])
-        self._council = Council(self.models, path.parent / ANSWERS)
+        self._members, self._folder = Members(**saved["members"]), path.parent
+        self._identity = ascii([self._mixes, self._sources]).encode()
         # A student has the earlier pipeline's labels and lexicon.
-        self.pattern = with_other_layers(self._council.earlier, {"comment_score": "smooth_max"})
+        earlier = load_pipeline(self._members.earlier)
+        self.pattern = with_other_layers(earlier, {"comment_score": "smooth_max"})
         self.pattern.meta.pop("training_data", None)
+
+    @cached_property
+    def _council(self) -> Council:
+        # Labels that are already saved can be read without the models.
+        if not Path(heads := self._members.heads).exists():
+            raise InputError(
+                f"Some texts have no saved labels, and the teacher's model {heads} is missing. "
+                "Train it with `spacy project run teacher`."
+            )
+        return Council(self._members, self._folder / ANSWERS)
 
     def teach(self, posts: Sequence[Post]) -> list[Lesson]:
         """Return a lesson for each distinct sentence, corrected by any labels that its post has."""
         lessons: dict[str, Lesson] = {}
         with progress_bar("Labelling", len(posts), "posts") as bar:
-            for some in minibatch(posts, _POSTS_AT_ONCE):
-                for lesson in self._teach(some):
+            for some in minibatch(posts, _POSTS_IN_A_FILE):
+                for lesson in self._recall(some):
                     lessons.setdefault(lesson.text, lesson)
                 bar.update(len(some))
         return [*lessons.values()]
@@ -106,9 +119,19 @@ class MixedTeacher:
     def _mix(self, opinions: Opinions) -> Logits:
         return np.column_stack([mix.logits(opinions) for mix in self._mixes])
 
-    def _teach(self, posts: Sequence[Post]) -> Iterator[Lesson]:
+    def _recall(self, posts: Sequence[Post]) -> list[Lesson]:
+        """Read the posts' lessons from their file of labels, which is first written if need be."""
         reader = find_tagger(self.pattern).model
         sentences = [[*read_sentences(reader, post.text)] for post in posts]
+        if not (texts := [*chain(*sentences)]):
+            return []
+        path = self._folder / "labels" / name_labels(self._identity, posts, texts)
+        if not path.exists():
+            write_labels(path, self._teach(posts, sentences))
+        return read_labels(path, texts)
+
+    def _teach(self, posts: Sequence[Post], sentences: Sequence[Sequence[str]]) -> list[Lesson]:
+        reader = find_tagger(self.pattern).model
         opinions, marks = self._council.ask(texts := [*chain(*sentences)])
         logits = self._mix(opinions)
         bounds = zip(posts, pairwise(to_cuts([*map(len, sentences)])), strict=True)
@@ -119,7 +142,7 @@ class MixedTeacher:
         for post, own in places:
             if raters := sum(map(bool, post.ratings)):
                 _heed_raters(words[own], read_marks(post, reader)[:, 0], raters)
-        return map(Lesson, texts, logits.astype(np.float16), words)
+        return [*map(Lesson, texts, logits.astype(np.float16), words)]
 
     def _correct(self, logits: Logits, opinions: Opinions, post: Post) -> None:
         """Move a post's logits towards its own source's head, and towards people's labels."""
