@@ -6,14 +6,14 @@ description: >-
 workflows:
   all: [get-assets, convert, prepare, train, choose-threshold, evaluate, measure, package]
   # These rebuild the pipelines in spacy_gaosd/weights, and take many hours.
-  teacher: [get-assets, convert, prepare, train-teacher]
-  ready-made: [get-assets, convert, prepare, train-teacher, distil, measure-ready-made]
+  teacher: [get-assets, convert, prepare, get-earlier, train-teacher]
+  ready-made: [get-assets, convert, prepare, get-earlier, train-teacher, distil, measure-ready-made]
   shipped:
-    [get-assets, convert, prepare, train-teacher, distil, measure-ready-made, ship,
+    [get-assets, convert, prepare, get-earlier, train-teacher, distil, measure-ready-made, ship,
      measure-shipped, prepare-languages, check-server]
   multilingual:
-    [get-assets, convert, prepare, prepare-languages, train-teacher, train-multilingual,
-     ship-multilingual, measure-languages]
+    [get-assets, convert, prepare, prepare-languages, get-earlier, train-teacher,
+     train-multilingual, ship-multilingual, measure-languages]
   # These check our figures, and the papers'.
   side-by-side: [get-assets, convert, prepare, compare]
   experiments: [get-assets, convert, prepare, check-reward, run-experiments, tabulate]
@@ -34,6 +34,7 @@ vars:
   # A full Jigsaw or Civil Comments CSV to train on as well, and the most rows to take of it.
   comments: ""
   max_comments: 100000
+  teacher: training/teacher/mix.json  # results/teacher/mix.json has ours, with its labels.
   generated: corpus/generated  # Generated posts for the shipped pipelines to learn from.
   # For the experiments and the benchmarks. docs/research/experiments.md explains these.
   systems: ""
@@ -161,6 +162,12 @@ commands:
     outputs: [training/model-int8, metrics/test-int8.json]
 
   # The steps that rebuild the shipped pipelines.
+  - name: get-earlier
+    help: Take from git the last shipped pipeline that learnt from no teacher
+    script:
+      - git archive --output training/earlier.zip 1cecde4:spacy_gaosd/accurate
+      - python -m zipfile --extract training/earlier.zip training/teacher/earlier
+
   - name: train-teacher
     help: Train a base-size encoder with a head for each source, and mix it with two other models
     script:
@@ -168,9 +175,6 @@ commands:
         --output training/teacher --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
         --paths.held_out corpus/held-out.spacy --paths.test corpus/test.spacy --assets assets
       - python -m spacy_gaosd quantize training/teacher/model-trained training/teacher/model-int8
-      # The last shipped pipeline that learnt from no teacher.
-      - git archive --output training/teacher/earlier.zip 1cecde4:spacy_gaosd/accurate
-      - python -m zipfile --extract training/teacher/earlier.zip training/teacher/earlier
       - python -m spacy_gaosd fit-teacher training/teacher/model-int8 --earlier training/teacher/earlier
     deps: [corpus/sites, configs/profiles/teacher.cfg, configs/data/heads.cfg, configs/mix.yml]
     outputs: [training/teacher/model-int8, training/teacher/mix.json]
@@ -178,31 +182,31 @@ commands:
   - name: distil
     help: Train the fast shipped pipeline to copy the teacher, and calibrate it
     script:
-      - python -m spacy_gaosd distil training/teacher/mix.json corpus/sites/train
+      - python -m spacy_gaosd distil "${vars.teacher}" corpus/sites/train
         training/model-distilled --written corpus/sites/written.spacy
         --off-limits corpus/sites/off-limits.spacy --sources configs/sources.yml
-        --generated "${vars.generated}" --seed ${vars.seed} --swapped 100000
+        --generated "${vars.generated}" --seed ${vars.seed} --most-posts 200000 --swapped 100000
       - python -m spacy_gaosd threshold training/model-distilled corpus/held-out.spacy
         spacy_gaosd/weights/fast --comments corpus/sites/comments-dev.spacy
         --perspective assets/english/perspective/wikipedia_2k_scores.csv --max-marked 0.04
         --scores metrics/threshold-ready-made.json
-    deps: [training/teacher/mix.json, corpus/sites, "${vars.generated}", corpus/held-out.spacy]
+    deps: ["${vars.teacher}", corpus/sites, "${vars.generated}", corpus/held-out.spacy]
     outputs: [spacy_gaosd/weights/fast, metrics/threshold-ready-made.json]
 
   - name: ship
     help: Train the accurate shipped pipeline to copy the teacher, quantize it and calibrate it
     script:
-      - python -m spacy_gaosd distil training/teacher/mix.json corpus/sites/train
+      - python -m spacy_gaosd distil "${vars.teacher}" corpus/sites/train
         training/model-student --written corpus/sites/written.spacy
         --off-limits corpus/sites/off-limits.spacy --sources configs/sources.yml
-        --generated "${vars.generated}" --seed ${vars.seed} --swapped 100000
+        --generated "${vars.generated}" --seed ${vars.seed} --most-posts 200000 --swapped 100000
         --encoder sentence-transformers/all-MiniLM-L6-v2
       - python -m spacy_gaosd quantize training/model-student training/model-screened --screen fast
       - python -m spacy_gaosd threshold training/model-screened corpus/held-out.spacy
         spacy_gaosd/weights/accurate --comments corpus/sites/comments-dev.spacy
         --perspective assets/english/perspective/wikipedia_2k_scores.csv --max-marked 0.04
         --scores metrics/threshold-shipped.json
-    deps: [training/teacher/mix.json, corpus/sites, "${vars.generated}", spacy_gaosd/weights/fast]
+    deps: ["${vars.teacher}", corpus/sites, "${vars.generated}", spacy_gaosd/weights/fast]
     outputs: [spacy_gaosd/weights/accurate, metrics/threshold-shipped.json]
 
   - name: prepare-languages
@@ -214,12 +218,12 @@ commands:
   - name: train-multilingual
     help: Train a multilingual encoder on the teacher's English labels, and on the other languages
     script:
-      - python -m spacy_gaosd distil training/teacher/mix.json corpus/sites/train
+      - python -m spacy_gaosd distil "${vars.teacher}" corpus/sites/train
         training/multilingual/model-trained --written corpus/sites/written.spacy
         --off-limits corpus/sites/off-limits.spacy --sources configs/sources.yml
         --foreign corpus/languages/train.spacy --most-posts 50000 --swapped 0 --epochs 2
         --encoder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 --seed ${vars.seed}
-    deps: [training/teacher/mix.json, corpus/sites, corpus/languages]
+    deps: ["${vars.teacher}", corpus/sites, corpus/languages]
     outputs: [training/multilingual/model-trained]
 
   - name: ship-multilingual
