@@ -81,7 +81,7 @@ class MixedTeacher:
         if not Path(heads := self._members.heads).exists():
             raise InputError(
                 f"Some texts have no saved labels, and the teacher's model {heads} is missing. "
-                "Train it with `spacy project run teacher`."
+                "Run `spacy project run teacher`, and distil from the mix that it writes."
             )
         return Council(self._members, self._folder / ANSWERS)
 
