@@ -1,6 +1,5 @@
 """The commands that make small pipelines from large ones."""
 
-import random
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +19,7 @@ def distil(
     corpora: Annotated[Path, Argument(help="A folder of .spacy or .jsonl files, for their texts.")],
     output: Annotated[Path, Argument(help="Where to save the small pipeline.")],
     encoder: Annotated[str, Option(help="A transformer, in place of the n-gram encoder.")] = "",
+    vectors: Annotated[str, Option(help="A transformer to take the n-grams' start from.")] = "",
     generated: Annotated[str, Option(help="A folder of generated posts.")] = "",
     written: Annotated[Path | None, Option(help="A corpus that keeps its own labels.")] = None,
     foreign: Annotated[Path | None, Option(help="A labelled corpus in other languages.")] = None,
@@ -35,7 +35,7 @@ def distil(
     from ..formats.corpus import read_corpus
     from ..pipeline.loading import find_tagger
     from ..training.data.sources import list_sources
-    from ..training.distillation.course import Texts, prepare_lessons, read_posts
+    from ..training.distillation.course import Texts, in_fixed_order, prepare_lessons, read_posts
     from ..training.distillation.student import (
         Recipe,
         for_any_language,
@@ -46,16 +46,15 @@ def distil(
     from ..training.teacher.teaching import load_teacher
 
     require_replaceable_by_pipeline(output, inputs=[teacher, corpora])
-    real = read_posts(corpora)
-    # With one fixed order, a run on fewer posts can use the labels of a run on more.
-    random.Random(0).shuffle(real)
+    if encoder and vectors:
+        raise InputError("--vectors is for the n-gram encoder, so it cannot go with --encoder.")
     texts = Texts(
-        real[: most_posts or None],
+        in_fixed_order(read_posts(corpora))[: most_posts or None],
         # A run without samples leaves the folder empty.
         read_posts(Path(generated), may_be_empty=True) if generated else [],
         *(read_corpus(path) if path else [] for path in (written, off_limits, foreign)),
     )
-    source, recipe = load_teacher(teacher, cache), Recipe(encoder, epochs, seed)
+    source, recipe = load_teacher(teacher, cache), Recipe(encoder, epochs, seed, vectors)
     pattern = source.pattern
     if texts.foreign:
         pattern = for_any_language(pattern, [*texts.real, *texts.foreign])
@@ -66,7 +65,7 @@ def distil(
     student.meta["distilled_on"] = counts = {name: len(own) for name, own in lessons.items()}
     if sources:
         paths = [*sorted(corpora.rglob("*.spacy")), *filter(None, [written, foreign])]
-        models = filter(None, [encoder, str(teacher)])
+        models = filter(None, [encoder, vectors, str(teacher)])
         student.meta |= describe_origin(models, paths, list_sources(sources))
     save_pipeline(student, output)
     print(f"Trained on {sum(counts.values()):,} sentences, to a loss of {loss:.4f}.")

@@ -44,8 +44,9 @@ from .second_readings import with_second_readings
 
 # The logit of a type that must never be chosen.
 NEVER = -1e4
-# A site's rules can flag a sentence that scores less. Its words are chosen as if it scored this.
-_LEAST_IF_FLAGGED = 0.5
+# A flagged sentence's likeliest word scores at least this, which leaves room for others above the
+# threshold. Alone, that word may be just the "you" of a threat.
+_LEAST_IF_FLAGGED = 0.75
 # Only a plainly harmless sentence loses its marks. A mild insult is marked, though not flagged.
 _FADES_BELOW = 0.1
 

@@ -18,7 +18,7 @@ from .compression import with_other_layers
 from .teacher.mixing import Opinions, Table, find_labels, fit_mix
 
 # Between a news site, with one toxic comment in twenty, and a game's chat, with one in five.
-USUAL_TOXIC_SHARE = 1 / 8
+USUAL_TOXIC_SHARE = 1 / 10
 _WEIGHT, _BIAS = "comment.output.weight", "comment.output.bias"
 # The layer scores pieces but the fit sees whole comments, so one round does not fully converge.
 _ROUNDS = 2

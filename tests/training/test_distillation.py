@@ -6,9 +6,10 @@ import pytest
 import safetensors.torch
 import spacy
 import torch
+from transformers import AutoModel, AutoTokenizer
 
 import spacy_gaosd
-from spacy_gaosd.backends.ngrams import hash_words
+from spacy_gaosd.backends.ngrams import find_rows, hash_words
 from spacy_gaosd.core.disguises.lexicon import Lexicon
 from spacy_gaosd.core.offsets import overlapping_range
 from spacy_gaosd.core.posts import Mark
@@ -20,8 +21,9 @@ from spacy_gaosd.training import resuming
 from spacy_gaosd.training.compression import with_other_layers
 from spacy_gaosd.training.distillation import student as student_module
 from spacy_gaosd.training.distillation.augmentation import Variations, with_swapped_words
-from spacy_gaosd.training.distillation.course import Texts, prepare_lessons
+from spacy_gaosd.training.distillation.course import Texts, plan_epochs, prepare_lessons
 from spacy_gaosd.training.distillation.student import Recipe, make_student, train_student
+from spacy_gaosd.training.distillation.word_vectors import start_table
 from spacy_gaosd.training.teacher.lessons import Lesson, copy_labels
 from spacy_gaosd.training.teacher.teaching import PipelineTeacher
 from spacy_gaosd.training.teacher.voices import PipelineVoice
@@ -149,6 +151,34 @@ def test_no_sentence_that_is_measured_on_becomes_a_lesson(models, tmp_path):
     teacher = PipelineTeacher(tmp_path / "teacher", tmp_path)
     lessons = prepare_lessons(teacher, find_tagger(teacher.pattern).model, texts, swapped=0)
     assert [one.text for one in lessons["real"]] == ["It is late."]
+
+
+def test_an_epoch_takes_each_rated_sentence_three_times(saved_pipeline, tmp_path):
+    rated = post("you «idiot»")._replace(ratings=((Mark(4, 9, "insult"),),))
+    teacher = PipelineTeacher(saved_pipeline, tmp_path)
+    reader = find_tagger(teacher.pattern).model
+    lessons = prepare_lessons(teacher, reader, Texts([rated, post("what a moron")]), swapped=0)
+    epoch = next(plan_epochs(lessons, reader, 0))
+    assert sorted(one.text for one in epoch) == ["what a moron", *3 * ["you idiot"]]
+
+
+def test_a_started_table_has_the_likenesses_of_the_transformers_words(models):
+    words = ["idiot", "moron", "bus", "day", "you", "late", "what", "such"]
+    tokenizer = AutoTokenizer.from_pretrained(models / "bert")
+    encoder = AutoModel.from_pretrained(models / "bert")
+    wanted = torch.cat(
+        [encoder(**tokenizer(word, return_tensors="pt"))[0].mean(1) for word in words]
+    )
+    start_table(table := torch.zeros(20_000, 64), str(models / "bert"), words)
+    rows, starts = map(torch.as_tensor, find_rows(words, len(table)))
+    found = torch.nn.functional.embedding_bag(rows, table, starts)
+    assert torch.stack([torch.pdist(wanted), torch.pdist(found)]).corrcoef()[0, 1] > 0.8
+
+
+def test_vectors_are_refused_for_a_transformer_student(saved_pipeline, tmp_path):
+    write_corpus(tmp_path / "real" / "posts.spacy", [post("you idiot")])
+    command = ["distil", saved_pipeline, tmp_path / "real", tmp_path / "small"]
+    assert "cannot go with --encoder" in gaosd(*command, "--encoder", "a", "--vectors", "b")
 
 
 def test_a_written_post_keeps_its_labels_and_its_marks_move_with_its_disguises(pattern):

@@ -122,6 +122,16 @@ def test_a_full_panel_of_raters_has_most_of_the_say_in_the_marks(teacher):
     assert rated.words[1, 0] > 0.75 > 0.1 > plain.words[1, 0]
 
 
+def test_a_mild_mark_is_raised_only_where_a_toxic_sentence_swears(teacher, monkeypatch):
+    def lesson(text, toxic, profanity):
+        return Lesson(text, np.array([toxic, -9, profanity, -9, -9, -9]), np.full((1, 7), 0.5))
+
+    saved = [lesson("swears", 9, 9), lesson("insults", 9, -9), lesson("cheers", -2, 9)]
+    monkeypatch.setattr(teacher, "_recall", lambda _: saved)
+    marks = [one.words[0, 0] for one in teacher.teach([Post("any", [])])]
+    assert marks == pytest.approx([0.79, 0.5, 0.5], abs=0.01)
+
+
 def test_saved_labels_teach_without_the_large_models(folder, teacher, tmp_path):
     posts = [Post(f"{ABUSE} {SWEARING}", []), Post("", []), Post("Bus 7 was new.", [])]
     taught = teacher.teach(posts)

@@ -90,10 +90,11 @@ class Variations:
         parts = parts[::-1] if rng.random() < 0.3 else rng.sample(parts, len(parts))
         parts = [*map(_without_stop, parts[:-1]), parts[-1]]
         texts = [one.text[:1].lower() + one.text[1:] for one in parts[1:]]
-        logits = np.array([one.logits for one in parts])
+        with np.errstate(invalid="ignore"):  # A label that a part lacks is NaN, and stays so.
+            logits = np.logaddexp.reduce([one.logits for one in parts])
         words = [one.words for one in parts]
         text = " ".join([parts[0].text, *texts])
-        return _if_aligned(Lesson(text, np.logaddexp.reduce(logits), np.concatenate(words)))
+        return _if_aligned(Lesson(text, logits, np.concatenate(words)))
 
     def rare_word(self) -> Lesson | None:
         """Put a rare word, a made-up word or a name into a harmless sentence."""

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import srsly
 
@@ -12,17 +12,20 @@ from ...backends.base import BaseTagger
 from ...core.errors import InputError, loading
 from ...core.posts import Post, fingerprint
 from ...formats.corpus import read_corpus
+from ..teacher.council import read_sentences
 from ..teacher.lessons import Lesson, copy_labels
 from ..teacher.teaching import Teacher
 from .augmentation import Variations, with_swapped_words
 
 # How many of each variation an epoch has, for each real lesson.
 _VARIED = {"run_on": 0.18, "rare_word": 0.04, "disguise": 0.03, "other_group": 0.05}
-# How often an epoch takes each lesson that keeps its own labels. The written ones are few, and
-# little else teaches threats, denial or quotation.
-_TIMES = {"written": 2, "foreign": 1}
+# How often an epoch takes each lesson of these origins. Little but the written ones teaches
+# threats, denial or quotation, and only in the rated ones did people mark the words.
+_TIMES = {"rated": 3, "written": 2, "foreign": 1}
 # Most real sentences are plainly harmless, and teach little. An epoch takes some of them.
 _PLAINLY_HARMLESS, _SHARE_OF_PLAIN = -3.5, 0.4
+
+Item = TypeVar("Item")
 
 
 class Texts(NamedTuple):
@@ -50,6 +53,13 @@ def read_posts(folder: Path, *, may_be_empty: bool = False) -> list[Post]:
     return posts
 
 
+def in_fixed_order(items: Sequence[Item]) -> list[Item]:
+    """Shuffle in one fixed way, so that a run on a few posts can use a longer run's labels."""
+    shuffled = [*items]
+    random.Random(0).shuffle(shuffled)
+    return shuffled
+
+
 def prepare_lessons(
     teacher: Teacher, student: BaseTagger, texts: Texts, swapped: int
 ) -> dict[str, list[Lesson]]:
@@ -58,8 +68,12 @@ def prepare_lessons(
     excerpts = with_swapped_words(
         [one.text for one in real], student.attrs["lexicon"], random.Random(0)
     )
+    rated = {
+        text for post in texts.real if post.ratings for text in read_sentences(student, post.text)
+    }
     lessons = {
-        "real": real,
+        "real": [one for one in real if one.text not in rated],
+        "rated": [one for one in real if one.text in rated],
         "generated": teacher.teach(texts.generated),
         "swapped": teacher.teach([Post(text, []) for text in islice(excerpts, swapped)]),
         "written": [lesson for post in texts.written for lesson in copy_labels(post, student)],
@@ -77,8 +91,8 @@ def plan_epochs(
     lessons: Mapping[str, Sequence[Lesson]], student: BaseTagger, seed: int
 ) -> Iterator[list[Lesson]]:
     """Endlessly yield an epoch's lessons, shuffled and with new variations each time."""
-    rng, written = random.Random(seed), lessons.get("written", [])
-    variations = Variations([*lessons["real"], *written], student, rng)
+    rng, real = random.Random(seed), [*lessons["real"], *lessons.get("rated", [])]
+    variations = Variations([*real, *lessons.get("written", [])], student, rng)
     pool = [one for name, own in lessons.items() if name not in _TIMES for one in own]
     varied = _VARIED if student.settings.reads_sentences else {"disguise": _VARIED["disguise"]}
     while True:
@@ -91,6 +105,6 @@ def plan_epochs(
             epoch += times * [*lessons.get(name, [])]
         for name, share in varied.items():
             make = getattr(variations, name)
-            epoch += filter(None, (make() for _ in range(int(share * len(lessons["real"])))))
+            epoch += filter(None, (make() for _ in range(int(share * len(real)))))
         rng.shuffle(epoch)
         yield epoch

@@ -25,10 +25,11 @@ from ..compression import with_other_layers
 from ..resuming import Stateful, StepSaves
 from ..teacher.lessons import Lesson
 from .course import plan_epochs
+from .word_vectors import start_table
 
 _TYPE_WEIGHT = 0.3
 # The loss weights of a sentence's labels, relative to that of one piece.
-_TOXIC_WEIGHT, _KIND_WEIGHT = 8.0, 1.5
+_TOXIC_WEIGHT, _KIND_WEIGHT = 5.0, 1.0
 # Above 1, the order of the teacher's lowest scores counts too.
 _TEMPERATURE = 2.0
 
@@ -39,6 +40,7 @@ class Recipe(NamedTuple):
     encoder: str  # A Hugging Face name or folder, or "" for the n-gram encoder.
     epochs: int
     seed: int
+    vectors: str = ""  # A Hugging Face encoder, from whose word vectors the n-gram encoder starts.
 
     @property
     def batch_size(self) -> int:
@@ -89,6 +91,9 @@ def train_student(
     model: TorchTagger, lessons: Mapping[str, Sequence[Lesson]], recipe: Recipe, folder: Path
 ) -> float:
     """Train, resuming from any save in `folder`, and return the last epoch's mean loss."""
+    if recipe.vectors:
+        texts = (one.text for name in ("real", "rated") for one in lessons.get(name, []))
+        start_table(model.encoder.module.table, recipe.vectors, texts)
     model.use_gpu()
     optimizer = recipe.make_optimizer()
     parts: list[Stateful] = [model.torch_module, optimizer.torch_optimizer(model.weights)]

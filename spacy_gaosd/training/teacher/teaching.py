@@ -31,6 +31,9 @@ _POSTS_IN_A_FILE = 5000
 # In logits: how far a comment's own label moves its score, where that was wholly wrong.
 _SAY_OF_PEOPLE = 2.0
 _SAY_OF_RATERS, _FULL_PANEL = 0.8, 3
+_SWEARING = [*map(LABELS.index, ["profanity", "sexual"])]
+# Over this range of its score, a sentence comes to need a mask.
+_BECOMES_TOXIC = (0.3, 0.6)
 
 
 class PipelineTeacher:
@@ -93,7 +96,7 @@ class MixedTeacher:
                 for lesson in self._recall(some):
                     lessons.setdefault(lesson.text, lesson)
                 bar.update(len(some))
-        return [*lessons.values()]
+        return [*map(_with_all_its_swearing, lessons.values())]
 
     def analyze(self, texts: Sequence[str], label: str = "") -> list[Result]:
         """Score short texts as a pipeline would, so that the teacher can be the loop's judge."""
@@ -163,6 +166,17 @@ def _heed_raters(sentences: Sequence[Halves], shares: Halves, raters: int) -> No
         sentences, np.split(shares, to_cuts([*map(len, sentences)])[1:-1]), strict=True
     ):
         words[:, 0] += say * (own - words[:, 0])
+
+
+def _with_all_its_swearing(lesson: Lesson) -> Lesson:
+    """Raise the marks of a toxic sentence that swears, by up to a cube root.
+
+    People pass over a swearword beside a worse one, but a mask must hide both.
+    """
+    scores = sigmoid(lesson.logits)
+    need = np.interp(scores[0], _BECOMES_TOXIC, (0, 1)) * scores[_SWEARING].max()
+    lesson.words[:, 0] **= 1 / (1 + 2 * need)
+    return lesson
 
 
 Teacher = PipelineTeacher | MixedTeacher
