@@ -186,6 +186,7 @@ commands:
         training/model-distilled --written corpus/sites/written.spacy
         --off-limits corpus/sites/off-limits.spacy --sources configs/sources.yml
         --generated "${vars.generated}" --seed ${vars.seed} --most-posts 200000 --swapped 100000
+        --vectors sentence-transformers/all-MiniLM-L6-v2 --epochs 3
       - python -m spacy_gaosd threshold training/model-distilled corpus/held-out.spacy
         spacy_gaosd/weights/fast --comments corpus/sites/comments-dev.spacy
         --perspective assets/english/perspective/wikipedia_2k_scores.csv --max-marked 0.04
@@ -200,7 +201,7 @@ commands:
         training/model-student --written corpus/sites/written.spacy
         --off-limits corpus/sites/off-limits.spacy --sources configs/sources.yml
         --generated "${vars.generated}" --seed ${vars.seed} --most-posts 200000 --swapped 100000
-        --encoder sentence-transformers/all-MiniLM-L6-v2
+        --encoder sentence-transformers/all-MiniLM-L6-v2 --epochs 2
       - python -m spacy_gaosd quantize training/model-student training/model-screened --screen fast
       - python -m spacy_gaosd threshold training/model-screened corpus/held-out.spacy
         spacy_gaosd/weights/accurate --comments corpus/sites/comments-dev.spacy

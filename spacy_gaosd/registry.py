@@ -153,10 +153,12 @@ def build_transformer_encoder(
 
 
 @registry.architectures("spacy-gaosd.NgramEncoder.v1")
-def build_ngram_encoder(rows: int = 68_000, width: int = 64, dropout: float = 0.1) -> Model:
+def build_ngram_encoder(
+    rows: int = 68_000, width: int = 64, dropout: float = 0.1, mixers: int = 0
+) -> Model:
     from .backends.ngrams import NgramEncoder
 
-    return NgramEncoder(rows, width, dropout)
+    return NgramEncoder(rows, width, dropout, mixers)
 
 
 @registry.architectures("spacy-gaosd.Int8Encoder.v1")

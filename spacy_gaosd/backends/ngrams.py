@@ -1,4 +1,4 @@
-"""A small encoder that needs no pretraining: hashed character n-grams, and convolutions."""
+"""A small encoder: hashed character n-grams, and convolutions."""
 
 import zlib
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ from thinc.api import Model
 
 from ..core.errors import require_range
 from ..core.pieces import Pieces
-from ..core.ragged import RaggedText, owners_of, to_cuts
+from ..core.ragged import Cuts, RaggedText, owners_of, to_cuts
 from ..core.words import split_words
-from .arrays import Arrays, Floats, mean_of_rows
+from .arrays import Arrays, Floats, highest_of_rows, mean_of_rows
 from .base import not_called
 from .hashing import MULTIPLIER, hash_ngrams
 
@@ -25,11 +25,12 @@ DILATIONS = (1, 2, 4)
 class NgramEncoder(Model):
     """The NumPy n-gram encoder, whose pieces are words. It is saved in float16 to stay small."""
 
-    def __init__(self, rows: int, width: int, dropout: float) -> None:
+    def __init__(self, rows: int, width: int, dropout: float, mixers: int = 0) -> None:
         require_range("rows", rows, 16)
         require_range("width", width, 2)
         require_range("dropout", dropout, 0, 0.9)
-        self.settings = {"rows": rows, "width": width, "dropout": dropout}
+        require_range("mixers", mixers, 0, len(DILATIONS))
+        self.settings = {"rows": rows, "width": width, "dropout": dropout, "mixers": mixers}
         self.weights = Arrays(np.float16)
         super().__init__("ngram_encoder", not_called, shims=[self.weights])
 
@@ -40,10 +41,7 @@ class NgramEncoder(Model):
         """Return a vector for each word, and their mean for each text."""
         weights, table = self.weights, self.weights["table"]
         rows, starts = find_rows(pieces.vocabulary, len(table))
-        vectors = mean_of_rows(table[rows], np.append(starts, len(rows)))
-        vectors -= vectors.mean(1, keepdims=True)
-        vectors /= np.sqrt(np.square(vectors).mean(1, keepdims=True) + 1e-5)
-        vectors = vectors * weights["norm.weight"] + weights["norm.bias"]
+        vectors = self._normalise("norm", mean_of_rows(table[rows], np.append(starts, len(rows))))
 
         places, length = lay_out(pieces)
         hidden = np.zeros((length, table.shape[1]), np.float32)
@@ -56,8 +54,23 @@ class NgramEncoder(Model):
             change[:-step] += hidden[step:] @ after
             change += weights[f"layers.{layer}.bias"]
             np.add(hidden, np.maximum(change, 0, out=change), out=hidden, where=is_word)
+            if f"mixers.{layer}.output.bias" in weights.by_name:
+                hidden[places] += self._mix(f"mixers.{layer}", hidden[places], pieces.cuts)
         features = hidden[places]
         return features, mean_of_rows(features, pieces.cuts)
+
+    def _mix(self, name: str, features: Floats, cuts: Cuts) -> Floats:
+        """Return a change to each word's features, given the highest ones of its whole text."""
+        normal = self._normalise(f"{name}.norm", features)
+        hidden = self.weights.linear(f"{name}.word", normal)
+        context = self.weights.linear(f"{name}.text", highest_of_rows(normal, cuts))
+        hidden += np.repeat(context, np.diff(cuts), 0)
+        return self.weights.linear(f"{name}.output", np.maximum(hidden, 0, out=hidden))
+
+    def _normalise(self, name: str, rows: Floats) -> Floats:
+        rows = rows - rows.mean(1, keepdims=True)
+        rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows) / rows.shape[1] + 1e-5)[:, None]
+        return rows * self.weights[f"{name}.weight"] + self.weights[f"{name}.bias"]
 
 
 def split_into_words(joined: RaggedText) -> Pieces:

@@ -1,5 +1,6 @@
 """Turning the probabilities of character ranges into spans, by a threshold or by expected F1."""
 
+import re
 from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
@@ -20,6 +21,8 @@ _SUBSETS = [np.array(list(product([0, 1], repeat=size))) for size in range(_CAND
 # Two raters must mark a unit for it to be gold, so its odds are about the square of one rater's.
 _RATERS = 2
 _NEAR_ZERO = 1e-9
+_INNER_APOSTROPHE = re.compile(r"['’](?<=\w.)(?=\w)")
+_AROUND = np.array([[-1], [0], [1]])
 
 
 class UnitScores(NamedTuple):
@@ -132,6 +135,17 @@ def decode(
         decoded.scores.append(score)
         last_owner = owner
     return decoded
+
+
+def join_contractions(text: str, words: UnitScores) -> UnitScores:
+    """Give the parts of a word such as "I'll" one score, so that no mask hides half of it."""
+    places = [found.start() for found in _INNER_APOSTROPHE.finditer(text)]
+    # A disguised word can hold an apostrophe, which is then no unit of its own.
+    starts, ends = words.units[1:-1].T
+    middles = 1 + np.flatnonzero(np.isin(starts, places) & (ends == starts + 1))
+    scores = words.probabilities.copy()
+    scores[middles + _AROUND] = np.maximum(scores[middles - 1], scores[middles + 1])
+    return UnitScores(words.units, scores)
 
 
 def choose_types(logits: NDArray[np.float32], pieces: RangeArray, ranges: RangeArray) -> list[str]:

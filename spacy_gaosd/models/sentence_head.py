@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from ..backends.heads import EMPTY_LOGIT, WIDEST_LOGIT
 from ..core.sentences import Sentences
-from .encoders.base import pool_texts
+from .encoders.base import highest_rows, pool_texts
 
 _WIDTH = 128
 
@@ -43,13 +43,3 @@ class SentenceHead(nn.Module):
         is_empty = torch.as_tensor(np.diff(cuts) == 0, device=features.device)
         logits = self.output(self.hidden(pooled).relu())
         return logits.masked_fill(is_empty[:, None], EMPTY_LOGIT), pooled
-
-
-def highest_rows(rows: Tensor, cuts: np.ndarray) -> Tensor:
-    """Return the column maxima of each `rows[cuts[i]:cuts[i + 1]]`, or zeros if that is empty."""
-    if not len(rows):
-        return rows.new_zeros(len(cuts) - 1, rows.shape[1])
-    places = torch.arange(len(rows), device=rows.device)
-    return nn.functional.embedding_bag(
-        places, rows, torch.as_tensor(cuts[:-1]).to(places), mode="max"
-    )

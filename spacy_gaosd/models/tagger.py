@@ -20,6 +20,7 @@ from ..core.pieces import Pieces
 from ..core.posts import Post
 from .comment_head import CommentHead
 from .devices import default_device
+from .encoders.base import highest_rows
 from .encoders.int8 import TorchInt8Encoder
 from .encoders.ngrams import TorchNgramEncoder
 from .heads.base import Head
@@ -29,7 +30,7 @@ from .heads.word_bio import WordBIOHead
 from .losses import Logits, joint_loss
 from .optimizer import Weights
 from .saving import make_shim
-from .sentence_head import SentenceHead, SmoothMaxHead, highest_rows
+from .sentence_head import SentenceHead, SmoothMaxHead
 
 
 class Tagged(NamedTuple):

@@ -29,6 +29,7 @@ from ..core.decoding import (
     aggregate,
     choose_types,
     decode,
+    join_contractions,
     sharpen,
     sigmoid,
 )
@@ -122,7 +123,7 @@ class Predictor:
 
         In a plainly harmless sentence, the words fade as the sentence's score falls towards zero.
         """
-        own = self.focus(words, pieces).probabilities
+        own = join_contractions(pieces.joined.text, self.focus(words, pieces)).probabilities
         owners = owners_of(pieces.for_encoder.cuts)[overlap_bounds(words.units, pieces.ranges)[0]]
         highest = np.full(len(verdict.sentence_scores), np.finfo(float).tiny)
         np.maximum.at(highest, owners, own)

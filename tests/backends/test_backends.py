@@ -25,9 +25,10 @@ from ..support.tiny_models import ROOT
 LABELS = ["toxic", "insult", "threat"]
 
 
-def small_pipeline(head, **settings):
+def small_pipeline(head, mixers=0, **settings):
     nlp = spacy.blank("en")
     encoder = {"@architectures": "spacy-gaosd.NgramEncoder.v1", "rows": 500, "width": 16}
+    encoder["mixers"] = mixers
     model = {"encoder": encoder, "head": {"@architectures": HEADS[head]}, **settings}
     nlp.add_pipe("toxic_spancat", config={"model": model})
     fix_random_seed(0)
@@ -36,11 +37,13 @@ def small_pipeline(head, **settings):
 
 
 @pytest.fixture(
-    scope="module", params=[("piece", "top"), ("bio", "mean"), ("exact", "summary")], ids="-".join
+    scope="module",
+    params=[("piece", "top", 2), ("bio", "mean", 0), ("exact", "summary", 3)],
+    ids=lambda own: own[0],
 )
 def twins(request):
-    head, kind = request.param
-    nlp = small_pipeline(head, comment_score=kind, comment_labels=LABELS)
+    head, kind, mixers = request.param
+    nlp = small_pipeline(head, mixers, comment_score=kind, comment_labels=LABELS)
     for weight in find_tagger(nlp).model.heads.parameters():
         weight.data.normal_(std=0.05 if len(weight) == 3 else 0.3)
     in_numpy = find_tagger(copy_pipeline(nlp))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies
 
-from spacy_gaosd.core.decoding import AGGREGATIONS, UnitScores, aggregate, decode
+from spacy_gaosd.core.decoding import AGGREGATIONS, UnitScores, aggregate, decode, join_contractions
 from spacy_gaosd.core.offsets import as_range_array
 from spacy_gaosd.core.words import find_words
 
@@ -24,6 +24,20 @@ def test_word_aggregations(aggregation, expected):
     words = aggregate(pieces, find_words("a moron"), aggregation)
     assert words.units.tolist() == [[0, 1], [2, 7]]
     assert words.probabilities == pytest.approx([0.1, expected])
+
+
+@pytest.mark.parametrize(
+    ("text", "scores", "expected"),
+    [
+        ("I'll go", [0.2, 0.9, 0.6, 0.1], [0.6, 0.6, 0.6, 0.1]),
+        ("an idiot’s", [0.1, 0.9, 0, 0], [0.1, 0.9, 0.9, 0.9]),
+        ("an 'idiot' !", [0.1, 0, 0.9, 0, 0], [0.1, 0, 0.9, 0, 0]),
+        ("", [], []),
+    ],
+)
+def test_a_contractions_parts_share_the_higher_of_their_scores(text, scores, expected):
+    words = UnitScores(find_words(text), np.array(scores, float))
+    assert join_contractions(text, words).probabilities.tolist() == expected
 
 
 def test_without_aggregation_part_of_a_word_can_be_marked():

@@ -1,4 +1,4 @@
-"""The interface of an encoder, which thinc saves and loads, and mean pooling of its features."""
+"""The interface of an encoder, which thinc saves and loads, and pooling of its features."""
 
 from typing import NamedTuple, Protocol
 
@@ -39,3 +39,11 @@ def pool_words(features: Tensor, pieces: Pieces) -> Tensor:
     parts = torch.as_tensor(pieces.by_word.parts, device=features.device)
     starts = torch.as_tensor(pieces.by_word.starts, device=features.device)
     return functional.embedding_bag(parts, features, starts) if len(parts) else features[:0]
+
+
+def highest_rows(rows: Tensor, cuts: Cuts) -> Tensor:
+    """Return the column maxima of each `rows[cuts[i]:cuts[i + 1]]`, or zeros if that is empty."""
+    if not len(rows):
+        return rows.new_zeros(len(cuts) - 1, rows.shape[1])
+    places = torch.arange(len(rows), device=rows.device)
+    return functional.embedding_bag(places, rows, torch.as_tensor(cuts[:-1]).to(places), mode="max")

@@ -67,7 +67,7 @@ def make_student(pattern: Language, recipe: Recipe) -> Language:
         raise InputError(
             "Distilling cannot carry over a comment score that reads the text's summary."
         )
-    encoder: dict[str, Any] = {"@architectures": "spacy-gaosd.NgramEncoder.v1"}
+    encoder: dict[str, Any] = {"@architectures": "spacy-gaosd.NgramEncoder.v1", "mixers": 2}
     if recipe.encoder:
         encoder = {
             "@architectures": "spacy-gaosd.TransformerEncoder.v1",
