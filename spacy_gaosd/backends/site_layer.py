@@ -121,7 +121,10 @@ def suspicion(scores: Probabilities) -> Probabilities:
 
 def is_severe(scores: Probabilities, labels: Sequence[str]) -> NDArray[np.bool_]:
     """Return whether each sentence may be a threat or an attack on a group."""
-    return scores.max(1, initial=0, where=np.isin(labels, _SEVERE_KINDS)) >= _LEAST_IF_SEVERE
+    kinds, is_of_kind = scores[:, 1:], np.isin(labels[1:], _SEVERE_KINDS)
+    own, others = (kinds.max(1, initial=0, where=one) for one in (is_of_kind, ~is_of_kind))
+    # A threat in unusual words scores low as one, but higher than as any other kind.
+    return np.where(own > others, np.maximum(own, scores[:, 0]), own) >= _LEAST_IF_SEVERE
 
 
 def hash_pairs(words: Sequence[str]) -> list[int]:

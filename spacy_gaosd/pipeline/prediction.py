@@ -48,8 +48,6 @@ NEVER = -1e4
 # A flagged sentence's likeliest word scores at least this, which leaves room for others above the
 # threshold. Alone, that word may be just the "you" of a threat.
 _LEAST_IF_FLAGGED = 0.75
-# Only a plainly harmless sentence loses its marks. A mild insult is marked, though not flagged.
-_FADES_BELOW = 0.1
 
 
 class Verdict(NamedTuple):
@@ -119,10 +117,7 @@ class Predictor:
         return Verdict(units, type_logits, comments, is_flagged, scores[:, 0], flags)
 
     def mark(self, words: UnitScores, pieces: Pieces, verdict: Verdict) -> UnitScores:
-        """Scale a flagged sentence's words up, so that its likeliest word is always marked.
-
-        In a plainly harmless sentence, the words fade as the sentence's score falls towards zero.
-        """
+        """Scale a flagged sentence's words up, so that its likeliest word is always marked."""
         own = join_contractions(pieces.joined.text, self.focus(words, pieces)).probabilities
         owners = owners_of(pieces.for_encoder.cuts)[overlap_bounds(words.units, pieces.ranges)[0]]
         highest = np.full(len(verdict.sentence_scores), np.finfo(float).tiny)
@@ -130,8 +125,7 @@ class Predictor:
         scores, highest = verdict.sentence_scores[owners], highest[owners]
         raised = own / highest * np.maximum(scores, highest).clip(min=_LEAST_IF_FLAGGED)
         raised = np.maximum(raised, self.settings["threshold"] * (own == highest))
-        faded = own * (scores / _FADES_BELOW).clip(max=1)
-        return UnitScores(words.units, np.where(verdict.sentence_flags[owners], raised, faded))
+        return UnitScores(words.units, np.where(verdict.sentence_flags[owners], raised, own))
 
     def focus(self, words: UnitScores, pieces: Pieces) -> UnitScores:
         """Lower the scores of words that are mild beside their text's worst. See `sharpen`."""

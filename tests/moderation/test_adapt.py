@@ -9,6 +9,7 @@ import pytest
 import spacy
 
 import spacy_gaosd
+from spacy_gaosd.backends.site_layer import is_severe
 from spacy_gaosd.formats.corpus import write_corpus
 from spacy_gaosd.moderation.adapting.checks import list_checks
 from spacy_gaosd.moderation.adapting.report import Adaptation, FlagChange
@@ -85,6 +86,12 @@ def test_a_games_talk_is_allowed_and_real_threats_are_not(adapt, fast):
     after, _ = adapt([*((text, "keep") for text in talk), (threats[0], "remove"), *ORDINARY])
     assert sum(flags(after, talk)) <= 2
     assert flags(after, threats) == flags(fast, threats) == [True] * 4
+
+
+def test_a_toxic_sentence_is_severe_if_a_threat_is_its_highest_kind_or_a_high_one():
+    scores = [[0.6, 0.1, 0.2], [0.9, 0.8, 0.4], [0.9, 0.8, 0.2], [0.05, 0.01, 0.04]]
+    found = is_severe(np.array(scores), ["toxic", "insult", "threat"])
+    assert found.tolist() == [True, True, False, False]
 
 
 def test_a_few_corrected_spans_say_which_word_and_sentence_are_to_blame(adapt):
