@@ -49,15 +49,13 @@ def test_each_flagged_sentence_has_a_span_at_any_threshold(saved, threshold):
     assert min(starts) < len(CLEAN) < max(starts)
 
 
-@pytest.mark.parametrize(("score", "is_marked"), [(0.2, True), (0.01, False)])
-def test_a_rude_word_is_marked_without_a_flag_unless_its_sentence_is_plainly_harmless(
-    saved, score, is_marked
-):
+@pytest.mark.parametrize("score", [0.2, 0.01])
+def test_a_rude_word_keeps_its_mark_in_a_sentence_with_no_flag(saved, score):
     predictor = find_tagger(spacy.load(saved)).predictor
     prediction = predictor.run_model([ABUSE])
     prediction.sentence_logits[:, 0] = np.log(score / (1 - score))
     [result] = predictor.results(prediction)
-    assert (result.is_flagged, "idiot" not in result.masked) == (False, is_marked)
+    assert (result.is_flagged, "idiot" not in result.masked) == (False, True)
 
 
 def test_merging_drops_the_sources_heads_and_follows_their_labels(saved, tmp_path):
@@ -77,15 +75,15 @@ def test_merging_drops_the_sources_heads_and_follows_their_labels(saved, tmp_pat
 @pytest.mark.parametrize("repeats", [1, 4])
 def test_a_score_is_the_share_that_is_toxic_on_a_usual_site_whatever_the_sample(saved, repeats):
     nlp = spacy.load(saved)
-    # One in eight is toxic: 70 of 100 that are abusive, and 55 of 900 that are not.
-    toxic = 70 * [ABUSE] + 55 * [CLEAN]
-    clean = 30 * [ABUSE] + 845 * [CLEAN]
+    # One in ten is toxic: 70 of 100 that are abusive, and 30 of 900 that are not.
+    toxic = 70 * [ABUSE] + 30 * [CLEAN]
+    clean = 30 * [ABUSE] + 870 * [CLEAN]
     find_tagger(nlp).cfg["flag_threshold"] = 0.9
     insult = nlp(ABUSE).cats["insult"]
     posts = [Post(text, [], toxicity=1) for text in repeats * toxic]
     calibrate_score(nlp, posts + [Post(text, [], toxicity=0) for text in clean])
     scores = [doc.cats["toxic"] for doc in nlp.pipe([ABUSE, CLEAN])]
-    assert np.allclose(scores, [0.7, 55 / 900], atol=0.02)
+    assert np.allclose(scores, [0.7, 30 / 900], atol=0.02)
     assert find_tagger(nlp).cfg["flag_threshold"] == 0.5
     assert nlp(ABUSE).cats["insult"] == pytest.approx(insult)
 
