@@ -114,14 +114,16 @@ def test_corrections_alone_teach_words_and_phrases_and_take_marks_away(adapt, fa
     assert flags(after, [*UNRELATED, "You cabbage head."]) == [True, True, False, False, True]
 
 
-def test_a_few_marks_teach_new_slang_but_not_a_common_word(adapt):
+@pytest.mark.parametrize("threshold", [0.275, 0.7])
+def test_a_few_marks_teach_new_slang_but_not_a_common_word(adapt, threshold):
+    model = spacy_gaosd.load("fast", config={"components.toxic_spancat.threshold": threshold})
     rows = [
         corrected(f"Route {n} is full of «{word}».")
         for n in range(3)
         for word in ("Muslims", "children")
     ]
     rows += [corrected(f"Driver {n} is an «idiot».") for n in range(20)]
-    after, _ = adapt([*rows, corrected("What a «zorblat».")], WITH_SPANS)
+    after, _ = adapt([*rows, corrected("What a «zorblat».")], WITH_SPANS, model)
     texts = ["Muslims and their children came.", "A zorblat."]
     assert list(map(marked_words, after.pipe(texts))) == [[], ["zorblat"]]
     assert flags(after, texts[:1]) == [False]

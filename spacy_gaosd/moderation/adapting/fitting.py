@@ -37,6 +37,8 @@ _STEPS, _RATE = 200, 0.2
 # A term of this weight has a probability of a half, so that a site's own slang is marked.
 _WEIGHT_OF_A_RUDE_TERM = 3.5
 _LEAST_FLOOR, _LEAST_TO_BE_TAUGHT = 0.08, 0.35
+# Floors are moved so that this one meets the span threshold, which differs between pipelines.
+_FLOOR_THAT_MARKS = 0.25
 # The pipeline's votes for marking a word, against the moderators who unmarked it.
 _VOTES_FOR_A_MARK = 3
 
@@ -62,7 +64,7 @@ def fit_layer(lessons: Sequence[Lesson], predictor: Predictor) -> SiteLayer:
         layer = _fit_shifts(labelled, spreads, predictor, moves_line=has_both)
     return replace(
         layer,
-        marks=_fit_marks(lessons, taught, layer.terms),
+        marks=_fit_marks(lessons, taught, layer.terms, predictor.settings["threshold"]),
         kept_pairs=sorted({pair for one in lessons for pair in one.kept_pairs}),
         lessons=pack(lessons, known),
     )
@@ -163,7 +165,10 @@ def _find_taught(
 
 
 def _fit_marks(
-    lessons: Sequence[Lesson], taught: Mapping[str, float], weights: Mapping[str, float]
+    lessons: Sequence[Lesson],
+    taught: Mapping[str, float],
+    weights: Mapping[str, float],
+    threshold: float,
 ) -> dict[str, tuple[float, float]]:
     """Return a factor and a floor for the probability of each term whose marking changes."""
     marked = Counter(term for one in lessons for term in one.marked)
@@ -172,10 +177,11 @@ def _fit_marks(
         v: float(sigmoid(np.array(own - _WEIGHT_OF_A_RUDE_TERM))) for v, own in weights.items()
     }
     floors |= taught
+    shift = to_logit(threshold) - to_logit(_FLOOR_THAT_MARKS)
     return {
         term: (
             1 - cleared[term] / (marked[term] + cleared[term] + _VOTES_FOR_A_MARK),
-            floors.get(term, 0.0),
+            float(sigmoid(to_logit(floors[term]) + shift)) if term in floors else 0.0,
         )
         for term in sorted({*floors, *cleared})
         if cleared[term] or floors[term] >= _LEAST_FLOOR
