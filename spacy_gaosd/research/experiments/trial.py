@@ -15,7 +15,7 @@ from ...core.stats import measure_auc
 from ...models.devices import seed_stage
 from ...pipeline.loading import analyze_texts, find_tagger
 from ...pipeline.thresholds import score_thresholds
-from ...training.distillation.course import Texts, in_fixed_order, prepare_lessons
+from ...training.distillation.course import Texts, in_fixed_order, list_real, prepare_lessons
 from ...training.distillation.student import Recipe, make_student, train_student
 from ...training.gaosd.augmenter import Augmenter, Draw
 from ...training.gaosd.reinforce import make_reward
@@ -75,8 +75,7 @@ class Trial(NamedTuple):
     def _teach(self, posts: Sequence[Post]) -> list[Lesson]:
         texts = Texts(posts, off_limits=self.texts.off_limits)
         reader = find_tagger(self.teacher.pattern).model
-        lessons = prepare_lessons(self.teacher, reader, texts, swapped=0)
-        return in_fixed_order([*lessons["rated"], *lessons["real"]])
+        return in_fixed_order(list_real(prepare_lessons(self.teacher, reader, texts, swapped=0)))
 
     def _generate(
         self, settings: RunSettings, shared: list[Post], critic: Language

@@ -87,11 +87,16 @@ def prepare_lessons(
     }
 
 
+def list_real(lessons: Mapping[str, Sequence[Lesson]]) -> list[Lesson]:
+    """Return the lessons that were made from real posts, whether or not people rated those."""
+    return [*lessons["real"], *lessons.get("rated", [])]
+
+
 def plan_epochs(
     lessons: Mapping[str, Sequence[Lesson]], student: BaseTagger, seed: int
 ) -> Iterator[list[Lesson]]:
     """Endlessly yield an epoch's lessons, shuffled and with new variations each time."""
-    rng, real = random.Random(seed), [*lessons["real"], *lessons.get("rated", [])]
+    rng, real = random.Random(seed), list_real(lessons)
     variations = Variations([*real, *lessons.get("written", [])], student, rng)
     pool = [one for name, own in lessons.items() if name not in _TIMES for one in own]
     varied = _VARIED if student.settings.reads_sentences else {"disguise": _VARIED["disguise"]}

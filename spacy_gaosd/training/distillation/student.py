@@ -24,7 +24,7 @@ from ...pipeline.loading import copy_pipeline, find_tagger
 from ..compression import with_other_layers
 from ..resuming import Stateful, StepSaves
 from ..teacher.lessons import Lesson
-from .course import plan_epochs
+from .course import list_real, plan_epochs
 from .word_vectors import start_table
 
 _TYPE_WEIGHT = 0.3
@@ -92,7 +92,7 @@ def train_student(
 ) -> float:
     """Train, resuming from any save in `folder`, and return the last epoch's mean loss."""
     if recipe.vectors:
-        texts = (one.text for name in ("real", "rated") for one in lessons.get(name, []))
+        texts = (one.text for one in list_real(lessons))
         start_table(model.encoder.module.table, recipe.vectors, texts)
     model.use_gpu()
     optimizer = recipe.make_optimizer()
