@@ -132,6 +132,20 @@ def test_a_mild_mark_is_raised_only_where_a_toxic_sentence_swears(teacher, monke
     assert marks == pytest.approx([0.79, 0.5, 0.5], abs=0.01)
 
 
+def test_each_kind_is_taught_under_its_own_name_in_any_order(folder, teacher, tmp_path):
+    earlier = shutil.copytree(folder / "earlier", tmp_path / "earlier")
+    config = spacy.util.load_config(earlier / "config.cfg")
+    config["components"]["toxic_spancat"]["model"]["comment_labels"] = ["toxic", *KINDS[::-1]]
+    config.to_disk(earlier / "config.cfg")
+    mix = srsly.read_json(folder / "mix.json")
+    mix["members"]["earlier"] = str(earlier)
+    srsly.write_json(folder / "reversed.json", mix)
+
+    posts = [Post(SWEARING, [])]
+    [usual], [other] = teacher.teach(posts), MixedTeacher(folder / "reversed.json").teach(posts)
+    assert KINDS[usual.logits[1:].argmax()] == KINDS[::-1][other.logits[1:].argmax()] == "profanity"
+
+
 def test_saved_labels_teach_without_the_large_models(folder, teacher, tmp_path):
     posts = [Post(f"{ABUSE} {SWEARING}", []), Post("", []), Post("Bus 7 was new.", [])]
     taught = teacher.teach(posts)

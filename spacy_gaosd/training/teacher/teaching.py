@@ -96,7 +96,12 @@ class MixedTeacher:
                 for lesson in self._recall(some):
                     lessons.setdefault(lesson.text, lesson)
                 bar.update(len(some))
-        return [*map(_with_all_its_swearing, lessons.values())]
+        # A student has the earlier pipeline's order of labels, which need not be the mix's.
+        order = [*map(LABELS.index, find_tagger(self.pattern).comment_labels)]
+        return [
+            one._replace(logits=one.logits[order])
+            for one in map(_with_all_its_swearing, lessons.values())
+        ]
 
     def analyze(self, texts: Sequence[str], label: str = "") -> list[Result]:
         """Score short texts as a pipeline would, so that the teacher can be the loop's judge."""
