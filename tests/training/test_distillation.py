@@ -138,6 +138,12 @@ def test_rare_words_go_only_into_harmless_sentences(pattern):
     }
 
 
+def test_a_run_of_symbols_changes_no_score_and_no_mark(pattern):
+    made = vary(pattern, "symbols", lesson("Such an «idiot»"), lesson("We ate soup"))
+    assert {(*marked_in(one), one.logits[0] > 0) for one in made} == {("idiot", True), (False,)}
+    assert min(len(one.words) for one in made) > 3
+
+
 def test_a_disguise_keeps_each_words_target(pattern):
     made = vary(pattern, "disguise", lesson("so very «idiotic» , you «idiot»"))
     assert len({one.text for one in made}) > 5

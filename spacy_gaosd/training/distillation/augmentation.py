@@ -2,6 +2,7 @@
 
 import random
 import re
+import string
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -17,6 +18,7 @@ _WORD = re.compile(r"\b[A-Za-z]{3,}\b")
 _NAME = re.compile(r"\b[A-Za-z]+\b")
 _STOP = re.compile(r"[.!?]+$")
 _PUNCTUATION = {*'.,;:!?"()'}
+_SYMBOLS = sorted({*string.punctuation} - _PUNCTUATION)
 # The teacher's time goes further on short texts.
 _MOST_WORDS = 12
 # Rare words are the best stand-ins for words that the student will never have seen.
@@ -128,6 +130,18 @@ class Variations:
         lesson = rng.choice(pool)
         text = self._student.read(_WORD.sub(change, lesson.text)).text
         return _if_aligned(lesson._replace(text=text))
+
+    def symbols(self) -> Lesson | None:
+        """Put a run of symbols beside a sentence. It changes no score, and is never marked."""
+        rng = self._rng
+        if not (pool := self._toxic if rng.random() < 0.3 else self._harmless):
+            return None
+        lesson, count = rng.choice(pool), rng.randint(2, _LONGEST_TO_JOIN)
+        run = "".join(rng.sample(_SYMBOLS, rng.choice([1, 2]))) * count
+        blank = np.zeros_like(lesson.words, shape=(len(find_words(run)), lesson.words.shape[1]))
+        parts = rng.sample([(lesson.text, lesson.words), (run, blank)], 2)
+        texts, words = zip(*parts, strict=True)
+        return _if_aligned(Lesson(" ".join(texts), lesson.logits, np.concatenate(words)))
 
     def other_group(self) -> Lesson | None:
         """Swap the identity groups in a sentence. Its labels hold whichever group it names."""

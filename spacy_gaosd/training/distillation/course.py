@@ -18,7 +18,13 @@ from ..teacher.teaching import Teacher
 from .augmentation import Variations, with_swapped_words
 
 # How many of each variation an epoch has, for each real lesson.
-_VARIED = {"run_on": 0.18, "rare_word": 0.04, "disguise": 0.03, "other_group": 0.05}
+_VARIED = {
+    "run_on": 0.18,
+    "rare_word": 0.04,
+    "disguise": 0.03,
+    "other_group": 0.05,
+    "symbols": 0.005,
+}
 # How often an epoch takes each lesson of these origins. Little but the written ones teaches
 # threats, denial or quotation, and only in the rated ones did people mark the words.
 _TIMES = {"rated": 3, "written": 2, "foreign": 1}
