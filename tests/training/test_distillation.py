@@ -168,6 +168,15 @@ def test_an_epoch_takes_each_rated_sentence_three_times(saved_pipeline, tmp_path
     assert sorted(one.text for one in epoch) == ["what a moron", *3 * ["you idiot"]]
 
 
+def test_an_epoch_takes_each_threat_four_times(pattern):
+    model, threat = find_tagger(pattern).model, lesson("«watch out»")
+    threat.logits[:] = np.where(np.isin(model.settings.comment_labels, ["toxic", "threat"]), 2, -5)
+    insult = lesson("you «idiot»")
+    insult.logits[1:] = -5
+    epoch = next(plan_epochs({"real": [threat, insult]}, model, 0))
+    assert sorted(one.text for one in epoch) == [*4 * ["watch out"], "you idiot"]
+
+
 def test_a_started_table_has_the_likenesses_of_the_transformers_words(models):
     words = ["idiot", "moron", "bus", "day", "you", "late", "what", "such"]
     tokenizer = AutoTokenizer.from_pretrained(models / "bert")

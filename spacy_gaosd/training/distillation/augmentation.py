@@ -134,9 +134,9 @@ class Variations:
     def symbols(self) -> Lesson | None:
         """Put a run of symbols beside a sentence. It changes no score, and is never marked."""
         rng = self._rng
-        if not (pool := self._toxic if rng.random() < 0.3 else self._harmless):
+        if not (pool := self._toxic if rng.random() < 0.5 else self._harmless):
             return None
-        lesson, count = rng.choice(pool), rng.randint(2, _LONGEST_TO_JOIN)
+        lesson, count = rng.choice(pool), rng.choice([2, 3, 5, _LONGEST_TO_JOIN])
         run = "".join(rng.sample(_SYMBOLS, rng.choice([1, 2]))) * count
         blank = np.zeros_like(lesson.words, shape=(len(find_words(run)), lesson.words.shape[1]))
         parts = rng.sample([(lesson.text, lesson.words), (run, blank)], 2)

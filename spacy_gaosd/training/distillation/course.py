@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+import numpy as np
 import srsly
 
 from ...backends.base import BaseTagger
@@ -23,11 +24,13 @@ _VARIED = {
     "rare_word": 0.04,
     "disguise": 0.03,
     "other_group": 0.05,
-    "symbols": 0.005,
+    "symbols": 0.015,
 }
 # How often an epoch takes each lesson of these origins. Little but the written ones teaches
 # threats, denial or quotation, and only in the rated ones did people mark the words.
-_TIMES = {"rated": 3, "written": 2, "foreign": 1}
+_TIMES = {"rated": 3, "written": 3, "foreign": 1}
+# Under one real sentence in a hundred may be a threat, so an epoch takes those more often too.
+_MAY_BE_THREAT, _TIMES_IF_THREAT = -1.0, 4
 # Most real sentences are plainly harmless, and teach little. An epoch takes some of them.
 _PLAINLY_HARMLESS, _SHARE_OF_PLAIN = -3.5, 0.4
 
@@ -103,8 +106,11 @@ def plan_epochs(
 ) -> Iterator[list[Lesson]]:
     """Endlessly yield an epoch's lessons, shuffled and with new variations each time."""
     rng, real = random.Random(seed), list_real(lessons)
-    variations = Variations([*real, *lessons.get("written", [])], student, rng)
     pool = [one for name, own in lessons.items() if name not in _TIMES for one in own]
+    repeated = [one for name, times in _TIMES.items() for one in times * [*lessons.get(name, [])]]
+    originals = [*real, *lessons.get("written", [])]
+    threats = (_TIMES_IF_THREAT - 1) * _list_threats(originals, student)
+    variations = Variations([*originals, *threats], student, rng)
     varied = _VARIED if student.settings.reads_sentences else {"disguise": _VARIED["disguise"]}
     while True:
         epoch = [
@@ -112,10 +118,14 @@ def plan_epochs(
             for one in pool
             if one.logits[0] >= _PLAINLY_HARMLESS or rng.random() < _SHARE_OF_PLAIN
         ]
-        for name, times in _TIMES.items():
-            epoch += times * [*lessons.get(name, [])]
+        epoch += repeated + threats
         for name, share in varied.items():
             make = getattr(variations, name)
             epoch += filter(None, (make() for _ in range(int(share * len(real)))))
         rng.shuffle(epoch)
         yield epoch
+
+
+def _list_threats(lessons: Sequence[Lesson], student: BaseTagger) -> list[Lesson]:
+    is_threat = np.equal(student.settings.comment_labels, "threat")
+    return [one for one in lessons if (one.logits[is_threat] >= _MAY_BE_THREAT).any()]
