@@ -17,6 +17,7 @@ from thinc.api import Model, deserialize_attr, serialize_attr
 
 from ..core.decoding import Probabilities, UnitScores, sigmoid, to_logit
 from ..core.offsets import overlap_bounds
+from ..core.ragged import owners_of
 from .predictions import Prediction, list_words
 
 LONGEST_TERM = 4  # In words.
@@ -59,9 +60,8 @@ class SiteLayer:
         cuts = np.searchsorted(owners, np.arange(len(prediction.pieces.for_encoder.cuts)))
         sentences = [words[first:stop] for first, stop in pairwise(cuts.tolist())]
         found = [[*find_terms(own, self._phrase_starts)] for own in sentences]
-        prediction = prediction._replace(scores=self._mark(prediction, found, cuts))
         if (logits := prediction.sentence_logits) is None:
-            return prediction
+            return prediction._replace(scores=self._mark(prediction, found, cuts))
 
         scores = sigmoid(logits)
         shifts = self.raised_by + likeness(scores, self.centres) @ np.array(self.shifts)
@@ -74,7 +74,12 @@ class SiteLayer:
                 shifts[index] = lowest[index]
         logits = logits.copy()
         logits[:, 0] += shifts * (np.diff(cuts) > 0)
-        return prediction._replace(sentence_logits=logits)
+        prediction = _without_marks(
+            prediction, (scores[:, 0] > flag) & (logits[:, 0] <= to_logit(flag))
+        )
+        return prediction._replace(
+            scores=self._mark(prediction, found, cuts), sentence_logits=logits
+        )
 
     @cached_property
     def _phrase_starts(self) -> set[str]:
@@ -102,6 +107,13 @@ class SiteLayer:
                     factors[inside] *= factor
                     floors[inside] = floors[inside].clip(min=floor)
         return UnitScores(units, np.maximum(probabilities * factors, floors))
+
+
+def _without_marks(prediction: Prediction, is_allowed: NDArray[np.bool_]) -> Prediction:
+    """Unmark the sentences whose flags the site takes away, so that no mask hides them."""
+    pieces, (units, probabilities) = prediction.pieces, prediction.scores
+    owners = owners_of(pieces.for_encoder.cuts)[overlap_bounds(units, pieces.ranges)[0]]
+    return prediction._replace(scores=UnitScores(units, probabilities * ~is_allowed[owners]))
 
 
 def likeness(scores: Probabilities, centres: ArrayLike) -> NDArray:

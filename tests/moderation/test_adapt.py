@@ -65,6 +65,7 @@ def test_a_site_can_allow_an_insult_and_the_report_lists_what_changed(adapt, fas
     insults = ["idiot", "moron", "loser", "clown"]
     after, report = adapt([row for v in insults for row in saying(v, "keep")] + DECISIONS)
     assert (flags(fast, ["Only an idiot."]), flags(after, ["Only an idiot."])) == ([True], [False])
+    assert marked_words(after("Only an idiot.")) == []
     assert "No longer flagged: You pathetic little loser." in str(report)
     assert flags(after, ["I will hurt you, idiot."]) == [True]
 

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ...backends.arrays import Floats
+from ...backends.base import BaseTagger
 from ...backends.predictions import Prediction, list_words
 from ...backends.site_layer import (
     LONGEST_TERM,
@@ -70,13 +71,13 @@ class EncodedTexts:
         """Make a lesson from each example. The examples must match the texts, in order."""
         pairs = [*zip(examples, self._read(self._list_readings), strict=True)]
         terms = {v for one, own in pairs for v in own.terms_at(one.ranges or [])} | {*earlier_terms}
-        starts, labels = list_phrase_starts(terms), self._predictor.model.settings.comment_labels
+        starts, model = list_phrase_starts(terms), self._predictor.model
 
         def list_terms(words: Sequence[str]) -> list[str]:
             found = find_terms(words, starts)
             return sorted({term for term, places in found if len(places) == 1 or term in terms})
 
-        return [_make_lesson(*pair, list_terms, labels) for pair in pairs]
+        return [_make_lesson(*pair, list_terms, model) for pair in pairs]
 
     def _read(self, read: Callable[[Prediction], Sequence[Output]]) -> list[Output]:
         outputs = list(map(read, self._batches))
@@ -107,16 +108,19 @@ def _make_lesson(
     example: Example,
     reading: _Reading,
     list_terms: Callable[[Sequence[str]], list[str]],
-    labels: Sequence[str],
+    model: BaseTagger,
 ) -> Lesson:
     ranges, bounds = example.ranges, [*pairwise(reading.cuts)]
     is_marked, was_marked = reading.words_in(ranges or []), reading.words_in(reading.spans)
     sentences = [reading.words[first:stop] for first, stop in bounds]
     # Where a moderator marked words, the other sentences are not to blame.
     is_suspect = [bool(is_marked[a:b].any() or not is_marked.any()) for a, b in bounds]
-    missed = [one for one in ranges or [] if not was_marked[reading.words_in([one])].all()]
+    # The pipeline may mark a word for its context alone, as in "you are a ...", and not know it.
+    is_known = was_marked & np.fromiter(map(model.attrs["lexicon"].is_rude, reading.words), bool)
+    missed = [one for one in ranges or [] if not is_known[reading.words_in([one])].all()]
     is_cleared = was_marked & ~is_marked & (ranges is not None)
     is_kept = example.is_toxic is False and bool(reading.logits.size)
+    labels = model.settings.comment_labels
     severe = compress(sentences, is_severe(sigmoid(reading.logits), labels)) if is_kept else []
     spans = reading.spans if ranges is None and example.is_toxic else ranges or []
     return Lesson(

@@ -25,7 +25,7 @@ from ...pipeline.prediction import Predictor
 from .lessons import Lesson, pack
 
 # The spread of each prior, in logits. They were chosen on sites made from corpus/sites/dev.
-_RAISING, _LIKENESS, _WORDS, _ADDED_TERMS = 1.5, 1.0, 0.12, 1.5
+_RAISING, _LIKENESS, _WORDS, _OWN_TERMS = 1.5, 1.0, 0.12, 1.5
 # Student's t for terms: most mean nothing, and a site's own slang means a great deal.
 _DEGREES_OF_FREEDOM = 2
 _FEWEST_USES = 2
@@ -46,7 +46,7 @@ _VOTES_FOR_A_MARK = 3
 def fit_layer(lessons: Sequence[Lesson], predictor: Predictor) -> SiteLayer:
     """Fit a new site layer. The lessons' order and the predictor's own layer have no effect."""
     lessons = sorted(lessons, key=lambda one: one.text_hash)
-    uses = Counter(term for one in lessons for term in set(chain(*one.terms)))
+    uses = _count_uses(lessons)
     added = {term for one in lessons for term in one.added}
     # A word that is in only one comment is dropped, unless a moderator marked it.
     known = added | {v for v, count in uses.items() if count >= _FEWEST_USES and _has_meaning(v)}
@@ -56,9 +56,10 @@ def fit_layer(lessons: Sequence[Lesson], predictor: Predictor) -> SiteLayer:
     labelled = [one for one in lessons if one.is_toxic is not None or taught.keys() & one.added]
     # Without both labels, nothing shows where the line is. Only the marked terms can be learnt.
     has_both = {True, False} <= {one.is_toxic for one in lessons}
-    spreads = {
-        v: _ADDED_TERMS if v in taught else _WORDS for v in sorted(known if has_both else taught)
-    }
+    # A word that is used only in threats that the site keeps is its own, as in a game's boasts.
+    in_kept = _count_uses([one for one in lessons if one.kept_pairs])
+    own = {*taught, *(v for v, count in in_kept.items() if count == uses[v])}
+    spreads = {v: _OWN_TERMS if v in own else _WORDS for v in sorted(known if has_both else taught)}
     layer = SiteLayer()
     if labelled and predictor.model.settings.reads_sentences:
         layer = _fit_shifts(labelled, spreads, predictor, moves_line=has_both)
@@ -68,6 +69,10 @@ def fit_layer(lessons: Sequence[Lesson], predictor: Predictor) -> SiteLayer:
         kept_pairs=sorted({pair for one in lessons for pair in one.kept_pairs}),
         lessons=pack(lessons, known),
     )
+
+
+def _count_uses(lessons: Sequence[Lesson]) -> Counter[str]:
+    return Counter(term for one in lessons for term in set(chain(*one.terms)))
 
 
 def _has_meaning(term: str) -> bool:

@@ -34,7 +34,8 @@ class Lesson(NamedTuple):
     terms: Sequence[Sequence[str]]
     # The terms in the moderator's spans or, if they marked none, in the pipeline's.
     marked: Sequence[str]
-    # The spans that the moderator added, and the words from which they took the mark away.
+    # The moderator's spans, but for rude words that were marked already, and the words from
+    # which they took the mark away.
     added: Sequence[str]
     cleared: Sequence[str]
     # For a comment labelled clean, the hashed word pairs of its likely threats and group attacks.
