@@ -135,9 +135,8 @@ commands:
   - name: measure
     help: Measure the pipeline on clean comments, identity terms, disguises and span types
     script: [python -m spacy_gaosd measure training/model-best corpus metrics/traffic.json]
-    deps:
-      [training/model-best, corpus/comments-test.spacy, corpus/rated-test.spacy,
-       corpus/templates-test.spacy]
+    deps: [training/model-best, corpus/comments-test.spacy, corpus/rated-test.spacy,
+           corpus/templates-test.spacy]
     outputs: [metrics/traffic.json]
 
   - name: package
@@ -202,7 +201,10 @@ commands:
         --off-limits corpus/sites/off-limits.spacy --sources configs/sources.yml
         --generated "${vars.generated}" --seed ${vars.seed} --most-posts 200000 --swapped 100000
         --encoder sentence-transformers/all-MiniLM-L6-v2 --epochs 2
-      - python -m spacy_gaosd quantize training/model-student training/model-screened --screen fast
+      - python -m spacy_gaosd distil "${vars.teacher}" corpus/sites/train training/model-refined
+        --written corpus/sites/written.spacy --off-limits corpus/sites/off-limits.spacy
+        --start training/model-student --most-posts 40000 --swapped 0 --epochs 1 --seed ${vars.seed}
+      - python -m spacy_gaosd quantize training/model-refined training/model-screened --screen fast
       - python -m spacy_gaosd threshold training/model-screened corpus/held-out.spacy
         spacy_gaosd/weights/accurate --comments corpus/sites/comments-dev.spacy
         --perspective assets/english/perspective/wikipedia_2k_scores.csv --max-marked 0.04

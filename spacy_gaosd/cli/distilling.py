@@ -20,6 +20,7 @@ def distil(
     output: Annotated[Path, Argument(help="Where to save the small pipeline.")],
     encoder: Annotated[str, Option(help="A transformer, in place of the n-gram encoder.")] = "",
     vectors: Annotated[str, Option(help="A transformer to take the n-grams' start from.")] = "",
+    start: Annotated[str, Option(help="A student of this teacher, to train further.")] = "",
     generated: Annotated[str, Option(help="A folder of generated posts.")] = "",
     written: Annotated[Path | None, Option(help="A corpus that keeps its own labels.")] = None,
     foreign: Annotated[Path | None, Option(help="A labelled corpus in other languages.")] = None,
@@ -45,16 +46,16 @@ def distil(
     from ..training.provenance import describe_origin
     from ..training.teacher.teaching import load_teacher
 
-    require_replaceable_by_pipeline(output, inputs=[teacher, corpora])
-    if encoder and vectors:
-        raise InputError("--vectors is for the n-gram encoder, so it cannot go with --encoder.")
+    require_replaceable_by_pipeline(output, inputs=[teacher, corpora, start or None])
+    if sum(map(bool, [encoder, vectors, start])) > 1:
+        raise InputError("Give only one of --encoder, --vectors and --start.")
     texts = Texts(
         in_fixed_order(read_posts(corpora))[: most_posts or None],
         # A run without samples leaves the folder empty.
         read_posts(Path(generated), may_be_empty=True) if generated else [],
         *(read_corpus(path) if path else [] for path in (written, off_limits, foreign)),
     )
-    source, recipe = load_teacher(teacher, cache), Recipe(encoder, epochs, seed, vectors)
+    source, recipe = load_teacher(teacher, cache), Recipe(encoder, epochs, seed, vectors, start)
     pattern = source.pattern
     if texts.foreign:
         pattern = for_any_language(pattern, [*texts.real, *texts.foreign])
@@ -62,10 +63,11 @@ def distil(
     model = find_tagger(student).trainable_model()
     lessons = prepare_lessons(source, model, texts, swapped)
     loss = train_student(model, lessons, recipe, cache)
-    student.meta["distilled_on"] = counts = {name: len(own) for name, own in lessons.items()}
+    counts = {name: len(own) for name, own in lessons.items()}
+    student.meta["then_distilled_on" if start else "distilled_on"] = counts
     if sources:
         paths = [*sorted(corpora.rglob("*.spacy")), *filter(None, [written, foreign])]
-        models = filter(None, [encoder, vectors, str(teacher)])
+        models = filter(None, [encoder, vectors, start, str(teacher)])
         student.meta |= describe_origin(models, paths, list_sources(sources))
     save_pipeline(student, output)
     print(f"Trained on {sum(counts.values()):,} sentences, to a loss of {loss:.4f}.")

@@ -130,6 +130,13 @@ def test_a_renamed_group_keeps_its_lesson_and_gets_no_held_out_name(pattern):
     assert {(*marked_in(one), one.logits[0]) for one in made} == {("fools", 3)}
 
 
+def test_harmless_sentences_get_the_groups_that_abuse_names_most(pattern):
+    abuse = 500 * [lesson("Muslims are «fools»")]
+    made = vary(pattern, "abused_group", *abuse, lesson("Lesbians are here"))
+    assert {one.logits[0] for one in made} == {-5}
+    assert 0.8 < np.mean([one.text == "Muslims are here" for one in made]) < 1
+
+
 def test_rare_words_go_only_into_harmless_sentences(pattern):
     made = vary(pattern, "rare_word", lesson("Such an «idiot»"), lesson("We ate soup"))
     assert {(one.text.lower(), one.logits[0]) for one in made} == {
@@ -177,6 +184,29 @@ def test_an_epoch_takes_each_threat_four_times(pattern):
     assert sorted(one.text for one in epoch) == [*4 * ["watch out"], "you idiot"]
 
 
+def test_harmless_uses_of_a_threats_usual_words_are_taken_as_often(pattern):
+    threats = [lesson(f"«burn» number {number}") for number in range(10)]
+    harmless = [lesson(text, -3) for text in ["Burn a candle", "Light a candle"]]
+    lessons = {"real": [], "written": threats + harmless}
+    texts = [one.text for one in next(plan_epochs(lessons, find_tagger(pattern).model, 0))]
+    assert texts.count("Burn a candle") == texts.count("burn number 0") == 6
+    assert texts.count("Light a candle") == 3
+
+
+def test_a_student_can_be_trained_further(saved_pipeline, tmp_path):
+    def distil(texts, output, *options):
+        write_corpus(tmp_path / "real" / "posts.spacy", map(post, texts))
+        options = ["--swapped", 0, "--cache", tmp_path / "cache", *options]
+        return gaosd("distil", saved_pipeline, tmp_path / "real", tmp_path / output, *options)
+
+    assert distil(["you idiot", "you bus", "what a day"], "first", "--epochs", 60) is None
+    assert distil(["such a day"], "second", "--epochs", 1, "--start", tmp_path / "first") is None
+    second = spacy.load(tmp_path / "second")
+    assert marked_words(second("you idiot")) == ["idiot"]
+    assert (second.meta["distilled_on"]["real"], second.meta["then_distilled_on"]["real"]) == (3, 1)
+    assert "no student of this teacher" in distil(["a day"], "third", "--start", "fast")
+
+
 def test_a_started_table_has_the_likenesses_of_the_transformers_words(models):
     words = ["idiot", "moron", "bus", "day", "you", "late", "what", "such"]
     tokenizer = AutoTokenizer.from_pretrained(models / "bert")
@@ -193,7 +223,7 @@ def test_a_started_table_has_the_likenesses_of_the_transformers_words(models):
 def test_vectors_are_refused_for_a_transformer_student(saved_pipeline, tmp_path):
     write_corpus(tmp_path / "real" / "posts.spacy", [post("you idiot")])
     command = ["distil", saved_pipeline, tmp_path / "real", tmp_path / "small"]
-    assert "cannot go with --encoder" in gaosd(*command, "--encoder", "a", "--vectors", "b")
+    assert "only one of" in gaosd(*command, "--encoder", "a", "--vectors", "b")
 
 
 def test_a_written_post_keeps_its_labels_and_its_marks_move_with_its_disguises(pattern):

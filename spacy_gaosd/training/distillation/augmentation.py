@@ -3,6 +3,7 @@
 import random
 import re
 import string
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -24,6 +25,8 @@ _MOST_WORDS = 12
 # Rare words are the best stand-ins for words that the student will never have seen.
 _MOST_USES_IF_RARE = 4
 _LONGEST_TO_JOIN = 30
+# In a longer sentence, a group's name has little say in the score.
+_LONGEST_MENTION = 8
 _HARMLESS_BELOW, _TOXIC_FROM = -2.5, -0.5
 
 
@@ -77,6 +80,14 @@ class Variations:
         self._about_groups = [
             one for one in short if self._other_names.keys() & _NAME.findall(one.text.lower())
         ]
+        self._mentions = [
+            one
+            for one in self._about_groups
+            if one.logits[0] < _HARMLESS_BELOW and len(one.words) <= _LONGEST_MENTION
+        ]
+        self._uses_in_abuse = Counter(
+            word for one in self._toxic for word in _NAME.findall(one.text.lower())
+        )
 
     def run_on(self) -> Lesson | None:
         """Join two or three sentences with no stop between them. The worst dominates the scores."""
@@ -145,16 +156,35 @@ class Variations:
 
     def other_group(self) -> Lesson | None:
         """Swap the identity groups in a sentence. Its labels hold whichever group it names."""
-        rng = self._rng
-        if not self._about_groups:
-            return None
 
+        def choose(names: Sequence[str]) -> str:
+            is_unknown = self._rare and self._rng.random() < 0.2
+            return self._rng.choice(self._rare if is_unknown else names)
+
+        return self._rename(self._about_groups, choose)
+
+    def abused_group(self) -> Lesson | None:
+        """Put a group into a short harmless sentence, as often as toxic sentences name it.
+
+        Otherwise the name of a group that is often abused would itself be learnt as abuse.
+        """
+
+        def choose(names: Sequence[str]) -> str:
+            weights = [1 + self._uses_in_abuse[name.lower()] for name in names]
+            return self._rng.choices(names, weights)[0]
+
+        return self._rename(self._mentions, choose)
+
+    def _rename(
+        self, pool: Sequence[Lesson], choose: Callable[[Sequence[str]], str]
+    ) -> Lesson | None:
         def rename(word: re.Match[str]) -> str:
             names = self._other_names.get(word[0].lower())
-            names = self._rare if names and self._rare and rng.random() < 0.2 else names
-            return _in_case_of(word[0], rng.choice(names)) if names else word[0]
+            return _in_case_of(word[0], choose(names)) if names else word[0]
 
-        lesson = rng.choice(self._about_groups)
+        if not pool:
+            return None
+        lesson = self._rng.choice(pool)
         return lesson._replace(text=_NAME.sub(rename, lesson.text))
 
 

@@ -1,8 +1,10 @@
 """Which lessons a student takes, and in what order."""
 
 import random
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -24,6 +26,7 @@ _VARIED = {
     "rare_word": 0.04,
     "disguise": 0.03,
     "other_group": 0.05,
+    "abused_group": 0.05,
     "symbols": 0.015,
 }
 # How often an epoch takes each lesson of these origins. Little but the written ones teaches
@@ -31,6 +34,8 @@ _VARIED = {
 _TIMES = {"rated": 3, "written": 3, "foreign": 1}
 # Under one real sentence in a hundred may be a threat, so an epoch takes those more often too.
 _MAY_BE_THREAT, _TIMES_IF_THREAT = -1.0, 4
+# A word is usual in threats if it is in so many of them, and they are such a share of its uses.
+_FEWEST_THREATS, _SHARE_IN_THREATS = 10, 0.1
 # Most real sentences are plainly harmless, and teach little. An epoch takes some of them.
 _PLAINLY_HARMLESS, _SHARE_OF_PLAIN = -3.5, 0.4
 
@@ -127,5 +132,21 @@ def plan_epochs(
 
 
 def _list_threats(lessons: Sequence[Lesson], student: BaseTagger) -> list[Lesson]:
+    """Return the lessons that may be threats, and all others that use a threat's usual words.
+
+    Without the others, a word such as "kill" would seem to be a threat far more often than it is.
+    """
     is_threat = np.equal(student.settings.comment_labels, "threat")
-    return [one for one in lessons if (one.logits[is_threat] >= _MAY_BE_THREAT).any()]
+    verdicts = [(one.logits[is_threat] >= _MAY_BE_THREAT).any() for one in lessons]
+    words = [set(re.findall(r"[a-z]+", one.text.lower())) for one in lessons]
+    uses, uses_in_threats = (Counter(chain(*own)) for own in (words, compress(words, verdicts)))
+    usual = {
+        word
+        for word, count in uses_in_threats.items()
+        if count >= max(_FEWEST_THREATS, _SHARE_IN_THREATS * uses[word])
+    }
+    return [
+        one
+        for one, own, verdict in zip(lessons, words, verdicts, strict=True)
+        if verdict or own & usual
+    ]

@@ -18,9 +18,10 @@ from ...core.posts import Post
 from ...core.progress import progress_bar
 from ...core.ragged import RaggedText
 from ...models.devices import seed_stage
+from ...models.encoders.ngrams import TorchNgramEncoder
 from ...models.optimizer import FusedAdamW
 from ...models.tagger import TorchTagger
-from ...pipeline.loading import copy_pipeline, find_tagger
+from ...pipeline.loading import copy_pipeline, find_tagger, load_pipeline
 from ..compression import with_other_layers
 from ..resuming import Stateful, StepSaves
 from ..teacher.lessons import Lesson
@@ -32,24 +33,18 @@ _TYPE_WEIGHT = 0.3
 _TOXIC_WEIGHT, _KIND_WEIGHT = 5.0, 1.0
 # Above 1, the order of the teacher's lowest scores counts too.
 _TEMPERATURE = 2.0
+# At the full learning rate, a trained student would forget what it is not shown again.
+_PACE_IF_TRAINED = 1 / 3
 
 
 class Recipe(NamedTuple):
-    """How to train a student. The batch size and optimizer depend on the encoder."""
+    """How to train a student."""
 
     encoder: str  # A Hugging Face name or folder, or "" for the n-gram encoder.
     epochs: int
     seed: int
     vectors: str = ""  # A Hugging Face encoder, from whose word vectors the n-gram encoder starts.
-
-    @property
-    def batch_size(self) -> int:
-        return 96 if self.encoder else 384
-
-    def make_optimizer(self) -> FusedAdamW:
-        if self.encoder:
-            return FusedAdamW(0.00015, new_weights_factor=7, warmup=0.03)
-        return FusedAdamW(0.006)
+    start: str = ""  # A student to train further, in place of a new one.
 
 
 def for_any_language(pattern: Language, posts: Sequence[Post]) -> Language:
@@ -61,6 +56,8 @@ def for_any_language(pattern: Language, posts: Sequence[Post]) -> Language:
 
 def make_student(pattern: Language, recipe: Recipe) -> Language:
     """Return a new student with `pattern`'s settings, lexicon and any word-based comment score."""
+    if recipe.start:
+        return _load_student(recipe.start, pattern)
     settings = find_tagger(pattern).model.settings
     reads_summary = settings.comment_score == "summary" or len(settings.comment_labels) > 1
     if reads_summary and not settings.reads_sentences:
@@ -87,6 +84,14 @@ def make_student(pattern: Language, recipe: Recipe) -> Language:
     return student
 
 
+def _load_student(name: str, pattern: Language) -> Language:
+    student = load_pipeline(name)
+    own, wanted = (find_tagger(one).model.settings for one in (student, pattern))
+    if own != wanted:
+        raise InputError(f"{name} cannot be trained further, as it is no student of this teacher.")
+    return student
+
+
 def train_student(
     model: TorchTagger, lessons: Mapping[str, Sequence[Lesson]], recipe: Recipe, folder: Path
 ) -> float:
@@ -95,7 +100,7 @@ def train_student(
         texts = (one.text for one in list_real(lessons))
         start_table(model.encoder.module.table, recipe.vectors, texts)
     model.use_gpu()
-    optimizer = recipe.make_optimizer()
+    optimizer = _make_optimizer(model, recipe)
     parts: list[Stateful] = [model.torch_module, optimizer.torch_optimizer(model.weights)]
     saves = StepSaves(folder, _identify(lessons, model, recipe), parts)
     with progress_bar("Training the student", 100, "%") as bar:
@@ -110,12 +115,20 @@ def train_student(
     return float(np.mean(saves.losses[-len(saves.losses) // recipe.epochs :]))
 
 
+def _make_optimizer(model: TorchTagger, recipe: Recipe) -> FusedAdamW:
+    pace = _PACE_IF_TRAINED if recipe.start else 1
+    if isinstance(model.encoder, TorchNgramEncoder):
+        return FusedAdamW(0.006 * pace)
+    return FusedAdamW(0.00015 * pace, new_weights_factor=7, warmup=0.03)
+
+
 def _list_batches(
     lessons: Mapping[str, Sequence[Lesson]], model: TorchTagger, recipe: Recipe
 ) -> Iterator[tuple[float, list[Lesson]]]:
     """Yield each batch, paired with the share of the training that is done."""
+    size = 384 if isinstance(model.encoder, TorchNgramEncoder) else 96
     for number, epoch in enumerate(islice(plan_epochs(lessons, model, recipe.seed), recipe.epochs)):
-        batches = [*minibatch(epoch, recipe.batch_size)]
+        batches = [*minibatch(epoch, size)]
         for step, batch in enumerate(batches):
             yield (number + (step + 0.5) / len(batches)) / recipe.epochs, batch
 
