@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.decoding import sigmoid
-from ..core.offsets import overlap_bounds
 from ..core.pieces import Pieces
 from ..core.ragged import RaggedText, owners_of, to_cuts
 from .arrays import Arrays, Floats
@@ -58,7 +57,7 @@ class NumpyTagger(BaseTagger):
 
         found = self._read_off(pieces, features, np.zeros((len(guesses), 0), np.float32))
         units, probabilities = found.scores
-        probabilities *= is_encoded[overlap_bounds(units, pieces.ranges)[0]]
+        probabilities *= is_read[pieces.sentences_of(units)]
         assert found.sentence_logits is not None
         found.sentence_logits[~is_read] = guesses[~is_read]
         return found

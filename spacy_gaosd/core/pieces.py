@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .disguises.plain_text import PlainText, Reading
-from .offsets import Overlaps, RangeArray, find_overlaps
-from .ragged import Cuts, RaggedText
+from .offsets import Overlaps, RangeArray, find_overlaps, overlap_bounds
+from .ragged import Cuts, RaggedText, owners_of
 from .sentences import Sentences
 
 
@@ -45,6 +45,10 @@ class Pieces:
     @cached_property
     def by_word(self) -> Overlaps:
         return find_overlaps(self.words, self.ranges)
+
+    def sentences_of(self, units: RangeArray) -> NDArray[np.int64]:
+        """Return the index of each unit's sentence, or of its text if sentences are not read."""
+        return owners_of(self.for_encoder.cuts)[overlap_bounds(units, self.ranges)[0]]
 
 
 def place_in_original(pieces: Pieces, plain: Sequence[PlainText]) -> Pieces:

@@ -60,6 +60,11 @@ class Result(NamedTuple):
         return flagged / max(1, len(self.text))
 
     @property
+    def toxic_sentence_share(self) -> float:
+        """The share of the text's sentences that are flagged."""
+        return sum(one.is_flagged for one in self.sentences) / max(1, len(self.sentences))
+
+    @property
     def masked(self) -> str:
         return mask_ranges(self.text, self.ranges)
 
@@ -99,6 +104,7 @@ class Result(NamedTuple):
                 for start, end, score, _ in self.sentences
             ],
             "toxic_share": self.toxic_share,
+            "toxic_sentence_share": self.toxic_sentence_share,
         }
 
 

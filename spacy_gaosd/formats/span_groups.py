@@ -80,7 +80,7 @@ def to_json(doc: Doc, spans_key: str = SPANS_KEY) -> dict[str, Any]:
 
     Returns:
         A dictionary for `json.dumps`, with `text`, `status`, `scores`, `flagged`, `spans`,
-        `masked`, `sentences` and `toxic_share`.
+        `masked`, `sentences`, `toxic_share` and `toxic_sentence_share`.
     """
     result = read_result(doc, spans_key)
     if "flagged" not in doc.spans[spans_key].attrs:

@@ -27,6 +27,7 @@ class ResultColumns:
             "toxic_status": "",
             **dict.fromkeys(self._kinds, 0.0),
             "toxic_share": 0.0,
+            "toxic_sentence_share": 0.0,
         }
 
     def add_to(self, row: ScoredRow) -> Record:
@@ -51,6 +52,7 @@ class ResultColumns:
                 toxic_flag=result.is_flagged,
                 toxic_spans=list(_by_cell(spans, row)) if len(row.text_keys) > 1 else spans,
                 toxic_share=round(result.toxic_share, 4),
+                toxic_sentence_share=round(result.toxic_sentence_share, 4),
             )
             if self._mask:
                 added[_MASKED] = published_text(result, self._mask)

@@ -119,7 +119,7 @@ class Predictor:
     def mark(self, words: UnitScores, pieces: Pieces, verdict: Verdict) -> UnitScores:
         """Scale a flagged sentence's words up, so that its likeliest word is always marked."""
         own = join_contractions(pieces.joined.text, self.focus(words, pieces)).probabilities
-        owners = owners_of(pieces.for_encoder.cuts)[overlap_bounds(words.units, pieces.ranges)[0]]
+        owners = pieces.sentences_of(words.units)
         highest = np.full(len(verdict.sentence_scores), np.finfo(float).tiny)
         np.maximum.at(highest, owners, own)
         scores, highest = verdict.sentence_scores[owners], highest[owners]

@@ -48,6 +48,7 @@ class Analysis(BaseModel):
     masked: str | None = Field(description="The text with its spans starred out, if it is ok.")
     sentences: list[Sentence]
     toxic_share: float = Field(description="The share of its characters in flagged sentences.")
+    toxic_sentence_share: float = Field(description="The share of its sentences that are flagged.")
 
 
 class Analyses(BaseModel):

@@ -34,6 +34,7 @@ def test_a_docs_whole_result_is_json(nlp):
         "masked": "🙂 You *****.",
         "sentences": [{"start": 0, "end": 12, "score": doc.cats["toxic"]}],
         "toxic_share": 1.0,
+        "toxic_sentence_share": 1.0,
     }
 
 

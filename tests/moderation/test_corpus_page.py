@@ -22,6 +22,9 @@ TEXTS = {
     "clean": "Thanks for coming. See you soon.",
     "rude": "Thanks for coming. You are an idiot. See you soon.",
     "long": f"{LONG}You are an idiot.",
+    # Each of these is dropped by one of the rule's two shares alone.
+    "curt": LONG + "Idiot. " * 5,
+    "rant": f"{LONG}You are an idiot{' and a stupid moron' * 12}.",
 }
 
 
@@ -67,7 +70,7 @@ def test_the_recipe_and_the_table_for_hiding_a_passage():
     run_section("Hide a passage")
     with zstd.open("trimmed.jsonl.zst") as file:
         texts = [json.loads(line)["text"] for line in file]
-    assert texts == [TEXTS["clean"], TEXTS["clean"], LONG.strip()]
+    assert texts == [TEXTS["clean"], TEXTS["clean"], *[LONG.strip()] * 3]
 
     table = re.findall(r'^\| `"?([^`"]+)"?` \| `(Thanks[^`]+)` \|$', PAGE, re.MULTILINE)
     assert len(table) == 3

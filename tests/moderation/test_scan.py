@@ -30,6 +30,7 @@ from ..support.helpers import gaosd
 from ..support.serving import FINNISH
 
 RESULT_NAMES = [f"toxic_{name}" for name in ("score", "flag", "spans", "masked", "status", "share")]
+RESULT_NAMES.append("toxic_sentence_share")
 ROWS = [["00123", "🙂 you idiot,\r\nok"], ["2", "N/A"], ["3", "null"], ["4", ""]]
 CLEAN = 'id,text\n00123,"🙂 you idiot,\r\nok"\n2,N/A\n3,null\n4,\n'
 
@@ -217,8 +218,8 @@ def test_rows_that_cannot_be_scored_come_out_and_are_counted(scan, nlp, tmp_path
 
 def test_a_row_with_too_many_cells_loses_none(scan):
     [_, row, short] = scan("id,text\n1,well, you idiot\n2\n", out="out.csv")
-    assert row == ["1", "well", "", "", "[]", "", "malformed", "", " you idiot"]
-    assert short[-2] == "no_text"
+    assert row == ["1", "well", "", "", "[]", "", "malformed", "", "", " you idiot"]
+    assert short[-3] == "no_text"
 
 
 def test_commas_in_a_table_of_one_column_are_text(scan):

@@ -33,6 +33,7 @@ def test_each_sentence_has_the_score_that_it_would_have_alone(nlp):
     alone = [doc.cats["toxic"] for doc in nlp.pipe(parts[:2])]
     assert [one["score"] for one in result["sentences"][:2]] == pytest.approx(alone, abs=1e-5)
     assert result["toxic_share"] == len(RUDE) / len(text)
+    assert result["toxic_sentence_share"] == 1 / 4
 
 
 @pytest.mark.parametrize(

@@ -25,8 +25,8 @@ from .panel import Labelled
 from .scorers import PROFANITY_CHECK, load_scorer
 from .side_by_side import NEWS
 
-# The rule in the docs: drop a document whose toxic_share is above this.
-MOST_TOXIC_SHARE = 0.025
+# The rule in the docs: drop a document whose toxic_share or toxic_sentence_share is above these.
+MOST_TOXIC_SHARE, MOST_SENTENCE_SHARE = 0.06, 0.035
 _LENGTHS, _DOCUMENTS = (5, 20, 50, 200, 1000), 4000
 # The sets that label toxicity of any kind. The others label hate, or abuse within a thread.
 _TOXIC_SETS = (NEWS, "Wikipedia", "Chat")
@@ -51,16 +51,21 @@ def measure_rule(router: Router, panel: Mapping[str, Labelled]) -> dict[int, dic
     rng, report = np.random.default_rng(0), {}
     for length in _LENGTHS:
         documents = rng.choice(harmless, (_DOCUMENTS, length))
-        size, flagged = documents.sum(1).T
         report[length] = {
-            "harmless_flagged": Rate.of(flagged > 0),
-            "harmless_dropped": Rate.of(flagged / size > MOST_TOXIC_SHARE),
+            "harmless_flagged": Rate.of(documents[..., 1].any(1)),
+            "harmless_dropped": Rate.of(_is_dropped(documents)),
         }
         if tenth := length // 10:
             documents[:, :tenth] = rng.choice(toxic, (_DOCUMENTS, tenth))
-            size, flagged = documents.sum(1).T
-            report[length]["toxic_dropped"] = Rate.of(flagged / size > MOST_TOXIC_SHARE)
+            report[length]["toxic_dropped"] = Rate.of(_is_dropped(documents))
     return report
+
+
+def _is_dropped(documents: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Apply the rule to documents, each of which has a row of `_sizes` for each sentence."""
+    size, flagged = documents.sum(1).T
+    sentence_share = (documents[..., 1] > 0).mean(1)
+    return (flagged / size > MOST_TOXIC_SHARE) | (sentence_share > MOST_SENTENCE_SHARE)
 
 
 def _sizes(results: Sequence[Result]) -> NDArray[np.int64]:
