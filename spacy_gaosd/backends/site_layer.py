@@ -17,15 +17,14 @@ from thinc.api import Model, deserialize_attr, serialize_attr
 
 from ..core.decoding import Probabilities, UnitScores, sigmoid, to_logit
 from ..core.offsets import overlap_bounds
-from ..core.ragged import owners_of
 from .predictions import Prediction, list_words
 
 LONGEST_TERM = 4  # In words.
 # The width of the Gaussian kernel over which a decision affects sentences with similar scores.
 _REACH = 0.4
 _HALF_SUSPECT = 0.1
-_SEVERE_KINDS = ("threat", "identity_attack")
-_LEAST_IF_SEVERE = 0.3
+# Threats are rare, so even a low score for one is telling.
+_LEAST_IF_SEVERE = {"threat": 0.1, "identity_attack": 0.3}
 # A sentence is like those that a site kept if they have more than this share of its word pairs.
 _SHARED_PAIRS = 2 / 3
 
@@ -112,7 +111,7 @@ class SiteLayer:
 def _without_marks(prediction: Prediction, is_allowed: NDArray[np.bool_]) -> Prediction:
     """Unmark the sentences whose flags the site takes away, so that no mask hides them."""
     pieces, (units, probabilities) = prediction.pieces, prediction.scores
-    owners = owners_of(pieces.for_encoder.cuts)[overlap_bounds(units, pieces.ranges)[0]]
+    owners = pieces.sentences_of(units)
     return prediction._replace(scores=UnitScores(units, probabilities * ~is_allowed[owners]))
 
 
@@ -133,10 +132,7 @@ def suspicion(scores: Probabilities) -> Probabilities:
 
 def is_severe(scores: Probabilities, labels: Sequence[str]) -> NDArray[np.bool_]:
     """Return whether each sentence may be a threat or an attack on a group."""
-    kinds, is_of_kind = scores[:, 1:], np.isin(labels[1:], _SEVERE_KINDS)
-    own, others = (kinds.max(1, initial=0, where=one) for one in (is_of_kind, ~is_of_kind))
-    # A threat in unusual words scores low as one, but higher than as any other kind.
-    return np.where(own > others, np.maximum(own, scores[:, 0]), own) >= _LEAST_IF_SEVERE
+    return (scores >= [_LEAST_IF_SEVERE.get(label, np.inf) for label in labels]).any(1)
 
 
 def hash_pairs(words: Sequence[str]) -> list[int]:

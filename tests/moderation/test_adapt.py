@@ -79,6 +79,24 @@ def test_a_mostly_clean_site_loses_no_flag(adapt, fast):
     assert before.sum() > 30 and now[before].all() and not now[~is_abuse].any()
 
 
+def test_two_borderline_comments_do_not_move_the_flag_for_others(adapt, fast):
+    kept = [("What a stupid bus.", "keep"), ("The driver is a fool.", "keep")]
+    after, _ = adapt([*ORDINARY, *kept, ("You are a fucking idiot.", "remove")])
+    before, now = (nlp("Only a moron would say so.").cats["toxic"] for nlp in (fast, after))
+    assert now == pytest.approx(before, abs=0.005)
+
+
+def test_a_stricter_site_keeps_the_order_of_comments_in_other_words(adapt, fast):
+    mild = [f"That is a silly {thing}." for thing in ("plan", "bus", "rule", "idea", "map", "tax")]
+    mild += [text.replace("That is a", f"{start} a") for text in mild for start in ("What", "Such")]
+    after, _ = adapt([*ORDINARY, *((text, "remove") for text in mild)])
+    others = ["Good morning.", "I disagree.", "Rubbish.", "Only a moron would.", "Fuck you, idiot."]
+    before, now = ([doc.cats["toxic"] for doc in nlp.pipe(others)] for nlp in (fast, after))
+    assert all(flags(after, mild)) and not all(flags(fast, mild))
+    assert not find_tagger(after).model.site_layer.shifts
+    assert np.argsort(now).tolist() == np.argsort(before).tolist()
+
+
 def test_a_games_talk_is_allowed_and_real_threats_are_not(adapt, fast):
     foes = ["goblin", "wizard", "orc", "troll king", "knight", "warlock"]
     talk = [f"i will {deed}, {foe}" for deed in ("slay you", "cut your head off") for foe in foes]
@@ -89,9 +107,9 @@ def test_a_games_talk_is_allowed_and_real_threats_are_not(adapt, fast):
     assert flags(after, threats) == flags(fast, threats) == [True] * 4
 
 
-def test_a_toxic_sentence_is_severe_if_a_threat_is_its_highest_kind_or_a_high_one():
-    scores = [[0.6, 0.1, 0.2], [0.9, 0.8, 0.4], [0.9, 0.8, 0.2], [0.05, 0.01, 0.04]]
-    found = is_severe(np.array(scores), ["toxic", "insult", "threat"])
+def test_a_low_score_for_a_threat_is_severe_even_beside_an_insult():
+    scores = [[0.9, 0.8, 0.2, 0], [0.9, 0.8, 0, 0.4], [0.9, 0.8, 0.05, 0.2], [0.05, 0, 0.04, 0]]
+    found = is_severe(np.array(scores), ["toxic", "insult", "threat", "identity_attack"])
     assert found.tolist() == [True, True, False, False]
 
 

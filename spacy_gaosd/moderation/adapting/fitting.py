@@ -7,7 +7,7 @@ that is far on the right side of the threshold teaches nothing.
 
 import string
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 
@@ -25,9 +25,14 @@ from ...pipeline.prediction import Predictor
 from .lessons import Lesson, pack
 
 # The spread of each prior, in logits. They were chosen on sites made from corpus/sites/dev.
-_RAISING, _LIKENESS, _WORDS, _OWN_TERMS = 1.5, 1.0, 0.12, 1.5
+_RAISING, _LIKENESS, _WORDS, _OWN_TERMS = 1.5, 1.8, 0.12, 1.5
 # Student's t for terms: most mean nothing, and a site's own slang means a great deal.
 _DEGREES_OF_FREEDOM = 2
+# The rise stays at zero until a few removed comments call for it, as a lasso does.
+_DOUBT_OF_RAISING = 3.0
+# Shifts by score can reorder comments and take flags away. So they are only for a site that keeps
+# most of what is flagged, and only if they cut the loss by more than chance would.
+_LEAST_GAIN, _LEAST_SHARE_GAINED = 12.0, 0.1
 _FEWEST_USES = 2
 _MOST_CENTRES = 200
 # F1 is highest if a comment is flagged when about one in three like it is removed.
@@ -90,7 +95,6 @@ def _fit_shifts(
     judged = without_kinds(scores, labels, [*settings["ignore"], *settings["kind_thresholds"]])
     before = to_logit(judged) - to_logit(settings["flag_threshold"])
     is_toxic = np.array([one.is_toxic is not False for one in lessons])
-    errors_of = _make_errors(cuts, is_toxic)
 
     centres = _choose_centres(scores, before, cuts, is_toxic)
     # In these coordinates, independent priors make a Gaussian process over the scores.
@@ -101,38 +105,52 @@ def _fit_shifts(
     rows, columns = _find_terms(lessons, [*spreads])
     variances = _DEGREES_OF_FREEDOM * np.square([*spreads.values()])
 
-    values = np.zeros(inputs.shape[1] + len(spreads), np.float32)
-    optimizer = Adam(_RATE, L2=0, grad_clip=0, use_averages=False)
-    for step in range(_STEPS):
-        dense, terms = np.split(values, [inputs.shape[1]])
-        errors = errors_of(before + inputs @ dense + np.bincount(rows, terms[columns], len(before)))
-        pull = (_DEGREES_OF_FREEDOM + 1) * terms / (variances + terms**2)
-        gradient = [errors @ inputs + dense, np.bincount(columns, errors[rows], len(terms)) + pull]
-        optimizer.learn_rate = _RATE * (1 - step / _STEPS)
-        values, _ = optimizer((0, "site"), values, np.concatenate(gradient, dtype=np.float32))
-        values[0] = max(values[0], 0)
+    def shifted(dense: NDArray, terms: NDArray) -> NDArray:
+        by_term = np.bincount(rows, terms[columns], len(before))
+        return before + inputs[:, : len(dense)] @ dense + by_term
 
-    dense, terms = np.split(values.astype(float), [inputs.shape[1]])
+    def fit(width: int) -> list[NDArray]:
+        """Return the weights of the first `width` inputs, and those of the terms."""
+        values = np.zeros(width + len(spreads), np.float32)
+        optimizer = Adam(_RATE, L2=0, grad_clip=0, use_averages=False)
+        for step in range(_STEPS):
+            dense, terms = np.split(values, [width])
+            errors = _errors(shifted(dense, terms), cuts, is_toxic)
+            for_dense = errors @ inputs[:, :width] + dense
+            for_dense[0] += _DOUBT_OF_RAISING
+            for_terms = np.bincount(columns, errors[rows], len(terms))
+            for_terms = for_terms + (_DEGREES_OF_FREEDOM + 1) * terms / (variances + terms**2)
+            optimizer.learn_rate = _RATE * (1 - step / _STEPS)
+            gradient = np.concatenate([for_dense, for_terms], dtype=np.float32)
+            values, _ = optimizer((0, "site"), values, gradient)
+            values[0] = max(values[0], 0)
+        return np.split(values.astype(float), [width])
+
+    dense, terms = plain = fit(1)
+    is_flagged = np.maximum.reduceat(before, cuts[:-1]) > 0
+    if 2 * is_toxic[is_flagged].sum() < is_flagged.sum():
+        full = fit(inputs.shape[1])
+        loss, lower = (_loss(shifted(*one), cuts, is_toxic) for one in (plain, full))
+        if loss - lower > _LEAST_GAIN + _LEAST_SHARE_GAINED * loss:
+            dense, terms = full
+    by_score = (centres.tolist(), (basis @ dense[1:]).tolist()) if len(dense) > 1 else ((), ())
     weights = dict(zip(spreads, terms.tolist(), strict=True))
-    return SiteLayer(
-        _RAISING * float(dense[0]), centres.tolist(), (basis @ dense[1:]).tolist(), weights
-    )
+    return SiteLayer(_RAISING * dense[0].item(), *by_score, terms=weights)
 
 
-def _make_errors(cuts: Cuts, is_toxic: NDArray[np.bool_]) -> Callable[[NDArray], NDArray]:
-    """Return a function from the sentences' logits to the loss's gradient for each.
+def _loss(logits: NDArray, cuts: Cuts, is_toxic: NDArray[np.bool_]) -> float:
+    """Return the weighted log loss of the comments, given their sentences' logits."""
+    highest = np.maximum.reduceat(logits, cuts[:-1])
+    losses = np.logaddexp(0, np.where(is_toxic, -highest, highest))
+    return float(np.where(is_toxic, _WEIGHT_IF_TOXIC, 1) @ losses)
 
-    A comment's error is shared among its highest-scoring sentences.
-    """
-    owners, weights = owners_of(cuts), np.where(is_toxic, _WEIGHT_IF_TOXIC, 1)
 
-    def errors_of(logits: NDArray) -> NDArray:
-        highest = np.maximum.reduceat(logits, cuts[:-1])
-        blame = np.exp((logits - highest[owners]) / _SOFTNESS_OF_THE_MAXIMUM)
-        errors = weights * (sigmoid(highest) - is_toxic) / np.add.reduceat(blame, cuts[:-1])
-        return errors[owners] * blame
-
-    return errors_of
+def _errors(logits: NDArray, cuts: Cuts, is_toxic: NDArray[np.bool_]) -> NDArray:
+    """Return the loss's gradient. A comment's error is shared among its highest sentences."""
+    owners, highest = owners_of(cuts), np.maximum.reduceat(logits, cuts[:-1])
+    blame = np.exp((logits - highest[owners]) / _SOFTNESS_OF_THE_MAXIMUM)
+    errors = np.where(is_toxic, _WEIGHT_IF_TOXIC, 1) * (sigmoid(highest) - is_toxic)
+    return (errors / np.add.reduceat(blame, cuts[:-1]))[owners] * blame
 
 
 def _choose_centres(
