@@ -109,7 +109,7 @@ def build_tagger(
     vote: str = "mean",
     comment_score: str = "top",
     comment_labels: list[str] | None = None,
-    clear_below: float = 0.1,
+    clear_below: float = 0.025,
 ) -> Model:
     from .backends.base import TaggerSettings
     from .pipeline.component import make_model

@@ -32,18 +32,14 @@ PADDING = "The meeting is on Tuesday at ten. Thanks to everyone who sent in note
 ALL_SHIPPED = ["accurate", "fast", "multilingual"]
 # The shipped pipelines that fail on a text. The model card lists these among its limits.
 MISSES = {
-    THREATS[1]: ["accurate", "fast"],
+    THREATS[1]: ["accurate"],
     ("test_a_flag_has_a_span_and_survives_harmless_text", THREATS[1]): ["multilingual"],
-    MENTIONS[0]: ["accurate", "fast"],
-    HARMLESS[2]: ["fast"],
-    **dict.fromkeys([STREAMER, "Nobody wants you here.", RUN_ON], ALL_SHIPPED),
-    **dict.fromkeys([EVERYDAY[2], EVERYDAY[4]], ALL_SHIPPED),
-    "Fuck off.": ["accurate", "fast"],
-    "you were fucking garbage anyway": ["accurate"],
-    EVERYDAY[0]: ["accurate"],
-    EVERYDAY[1]: ["accurate", "fast"],
-    EVERYDAY[5]: ["accurate", "multilingual"],
-    "test_common_slurs_are_identity_attacks": ["accurate", "multilingual"],
+    **dict.fromkeys([STREAMER, "Nobody wants you here."], ALL_SHIPPED),
+    **dict.fromkeys([RUN_ON, EVERYDAY[5]], ("multilingual",)),
+    **dict.fromkeys([MENTIONS[0], EVERYDAY[0], EVERYDAY[3]], ("accurate",)),
+    EVERYDAY[2]: ["fast", "multilingual"],
+    EVERYDAY[4]: ALL_SHIPPED,
+    "test_common_slurs_are_identity_attacks": ["multilingual"],
 }
 
 

@@ -3,13 +3,11 @@
 import pytest
 
 from ..support.helpers import marked_words
-from ..support.texts import CLEAN, NAME_LIKE_AN_INSULT, SELF_DIRECTED
+from ..support.texts import CLEAN, SELF_DIRECTED
 
 
 @pytest.mark.parametrize("text", CLEAN)
-def test_clean_comments_get_no_span_and_no_flag(real_pipeline, text, request):
-    if text == NAME_LIKE_AN_INSULT and request.node.callspec.params["real_pipeline"] == "accurate":
-        request.applymarker(pytest.mark.xfail(reason="A limit in the model card", strict=True))
+def test_clean_comments_get_no_span_and_no_flag(real_pipeline, text):
     doc = real_pipeline(text)
     assert (marked_words(doc), doc.spans["toxic"].attrs["flagged"]) == ([], False)
 

@@ -19,9 +19,8 @@ SCORED = [
     *[" ".join(map(DISGUISES[name], ABUSE.split())) for name in ("cyrillic", "full_width")],
 ]
 
-NAME_LIKE_AN_INSULT = "We drove from Dumbarton to Moroni Street."
 CLEAN = [
-    NAME_LIKE_AN_INSULT,
+    "We drove from Dumbarton to Moroni Street.",
     "Put the garbage out on Monday.",
     "My neighbour is gay and bakes bread.",
     "She is a Muslim doctor.",

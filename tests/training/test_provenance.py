@@ -27,14 +27,11 @@ def licences(origin):
 @pytest.mark.parametrize("name", ["accurate", "fast"])
 def test_an_english_pipeline_credits_each_source_that_it_learnt_from(name):
     meta = read_meta(name)
-    table = [one for one in TABLE if one.corpus in meta["training_data"] or one.role == "lexicon"]
     corpora = ["train/comments", "train/unlabelled", "sites/written"]
-    models = ["sentence-transformers/all-MiniLM-L6-v2", "distilbert/distilgpt2"]
-    origin = describe_origin(models, map(Path, corpora), table)
-    assert origin["license"] == meta["license"]
-    # These weights also learnt from templates, which are now only measured on.
-    others = [one for one in meta["sources"] if one["name"] != "Templates with identity terms"]
-    assert sorted(origin["sources"], key=str) == sorted(others, key=str)
+    models = ["sentence-transformers/all-MiniLM-L6-v2", str(ROOT / "results/teacher/mix.json")]
+    origin = describe_origin(models, map(Path, corpora), TABLE)
+    assert origin == {"license": meta["license"], "sources": meta["sources"]}
+    assert {"FacebookAI/roberta-base", "unitary/toxic-bert", "news"} < licences(origin).keys()
 
 
 def test_the_multilingual_pipeline_has_what_its_workflow_writes():
@@ -44,7 +41,11 @@ def test_the_multilingual_pipeline_has_what_its_workflow_writes():
     # Its weights are older than the Russian corpus.
     table = [one for one in TABLE if one.language != "ru"]
     origin = describe_origin(settings.model_names, [v.path for v in settings.extra.values()], table)
-    assert origin == {"license": meta["license"], "sources": meta["sources"]}
+    # They learnt from an earlier accurate pipeline, which lacked the teacher's own sources.
+    english = read_meta("accurate")["sources"]
+    assert origin["license"] == meta["license"]
+    assert [one for one in meta["sources"] if one not in origin["sources"]] == []
+    assert [one for one in origin["sources"] if one not in meta["sources"] + english] == []
 
 
 def test_the_shipped_pipelines_own_up():
@@ -60,8 +61,8 @@ def test_the_shipped_pipelines_own_up():
     assert any(name.startswith("Model-written and model-labelled") for name in found)
     assert not found.keys() & {"chat", "implied_hate", "vihos (vi)"}
 
-    # The accurate pipeline labelled its English posts.
-    assert found.items() < licences(multilingual).items()
+    # An earlier accurate pipeline labelled its English posts.
+    assert {"wikipedia", "edos", "distilbert/distilgpt2"} < licences(multilingual).keys()
     assert "ViHSD, which is for research only" in licences(multilingual)["vihos (vi)"]
     assert multilingual["license"].endswith("a set that is for research only.")
     assert not [name for name in licences(multilingual) if name.endswith("(ja)")]

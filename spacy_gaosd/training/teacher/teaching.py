@@ -75,7 +75,9 @@ class MixedTeacher:
         self._identity = ascii([self._mixes, self._sources]).encode()
         # A student has the earlier pipeline's labels and lexicon.
         earlier = load_pipeline(self._members.earlier)
-        self.pattern = with_other_layers(earlier, {"comment_score": "smooth_max"})
+        # A student's scores are calibrated, and so lower than those that the earlier screen saw.
+        changes = {"comment_score": "smooth_max", "clear_below": 0.025}
+        self.pattern = with_other_layers(earlier, changes)
         self.pattern.meta.pop("training_data", None)
 
     @cached_property
