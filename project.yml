@@ -8,12 +8,10 @@ workflows:
   # These rebuild the pipelines in spacy_gaosd/weights, and take many hours.
   teacher: [get-assets, convert, prepare, get-earlier, train-teacher]
   ready-made: [get-assets, convert, prepare, get-earlier, train-teacher, distil, measure-ready-made]
-  shipped:
-    [get-assets, convert, prepare, get-earlier, train-teacher, distil, measure-ready-made, ship,
-     measure-shipped, prepare-languages, check-server]
-  multilingual:
-    [get-assets, convert, prepare, prepare-languages, get-earlier, train-teacher,
-     train-multilingual, ship-multilingual, measure-languages]
+  shipped: [get-assets, convert, prepare, get-earlier, train-teacher, distil, measure-ready-made,
+            ship, measure-shipped, prepare-languages, check-server]
+  multilingual: [get-assets, convert, prepare, prepare-languages, get-earlier, train-teacher,
+                 train-multilingual, ship-multilingual, measure-languages]
   # These check our figures, and the papers'.
   side-by-side: [get-assets, convert, prepare, compare]
   experiments: [get-assets, convert, prepare, check-reward, run-experiments, tabulate]
@@ -203,7 +201,8 @@ commands:
         --encoder sentence-transformers/all-MiniLM-L6-v2 --epochs 2
       - python -m spacy_gaosd distil "${vars.teacher}" corpus/sites/train training/model-refined
         --written corpus/sites/written.spacy --off-limits corpus/sites/off-limits.spacy
-        --start training/model-student --most-posts 40000 --swapped 0 --epochs 1 --seed ${vars.seed}
+        --sources configs/sources.yml --start training/model-student --seed ${vars.seed}
+        --most-posts 40000 --swapped 0 --epochs 1
       - python -m spacy_gaosd quantize training/model-refined training/model-screened --screen fast
       - python -m spacy_gaosd threshold training/model-screened corpus/held-out.spacy
         spacy_gaosd/weights/accurate --comments corpus/sites/comments-dev.spacy
