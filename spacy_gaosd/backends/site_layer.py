@@ -132,7 +132,8 @@ def suspicion(scores: Probabilities) -> Probabilities:
 
 def is_severe(scores: Probabilities, labels: Sequence[str]) -> NDArray[np.bool_]:
     """Return whether each sentence may be a threat or an attack on a group."""
-    return (scores >= [_LEAST_IF_SEVERE.get(label, np.inf) for label in labels]).any(1)
+    least = [_LEAST_IF_SEVERE.get(label, np.inf) for label in labels]
+    return (scores >= least).sum(1) > 0
 
 
 def hash_pairs(words: Sequence[str]) -> list[int]:

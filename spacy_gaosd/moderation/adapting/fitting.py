@@ -133,9 +133,11 @@ def _fit_shifts(
         loss, lower = (_loss(shifted(*one), cuts, is_toxic) for one in (plain, full))
         if loss - lower > _LEAST_GAIN + _LEAST_SHARE_GAINED * loss:
             dense, terms = full
-    by_score = (centres.tolist(), (basis @ dense[1:]).tolist()) if len(dense) > 1 else ((), ())
     weights = dict(zip(spreads, terms.tolist(), strict=True))
-    return SiteLayer(_RAISING * dense[0].item(), *by_score, terms=weights)
+    layer = SiteLayer(_RAISING * dense[0].item(), terms=weights)
+    if len(dense) == 1:
+        return layer
+    return replace(layer, centres=centres.tolist(), shifts=(basis @ dense[1:]).tolist())
 
 
 def _loss(logits: NDArray, cuts: Cuts, is_toxic: NDArray[np.bool_]) -> float:

@@ -52,7 +52,7 @@ def measure_rule(router: Router, panel: Mapping[str, Labelled]) -> dict[int, dic
     for length in _LENGTHS:
         documents = rng.choice(harmless, (_DOCUMENTS, length))
         report[length] = {
-            "harmless_flagged": Rate.of(documents[..., 1].any(1)),
+            "harmless_flagged": Rate.of(documents[..., 1].sum(1) > 0),
             "harmless_dropped": Rate.of(_is_dropped(documents)),
         }
         if tenth := length // 10:
