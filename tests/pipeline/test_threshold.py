@@ -39,7 +39,7 @@ def test_the_best_threshold_is_saved_and_scores_as_reported(train_command, tmp_p
 def test_the_focus_follows_whether_raters_mark_a_mild_word_beside_a_strong_one(
     mild_word, is_gentlest
 ):
-    nlp, rated = load(), post(f"Only an «idiot» would say that. The idea is {mild_word}, I think.")
+    nlp, rated = load(), post(f"He is an «idiot». The idea is {mild_word}, I think.")
     tagger = find_tagger(nlp)
     # In a flagged comment, focus would not drop a rude word.
     tagger.cfg.update(focus=0.25, threshold=0.1, flag_threshold=1.0)
