@@ -4,6 +4,7 @@ import csv
 import json
 import shutil
 import subprocess
+from importlib.resources import files
 
 import pytest
 from selenium.webdriver import Keys
@@ -48,6 +49,17 @@ def test_a_key_after_the_last_row_changes_nothing(page):
     assert set(page.decided().values()) == {"removed"}
     page.press(Keys.UP, "k")
     assert page.decided() == {"a": "kept", "b": "removed", "c": "removed"}
+
+
+def test_the_storage_is_whole_however_soon_the_page_asks_for_it(page):
+    script = (files("spacy_gaosd.moderation") / "page" / "decisions.js").read_text("utf-8")
+    bare = page.folder / "bare.html"
+    bare.write_text(f"<script>{script}; var {{ me }} = new Decisions({{ rows: [] }})</script>")
+    page.browser.get(bare.as_uri())
+    first = page.run("return me")
+    for _ in range(80):
+        page.browser.refresh()
+        assert page.run("return me") == first
 
 
 def test_the_keys_work_on_a_russian_keyboard(page):

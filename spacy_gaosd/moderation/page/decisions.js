@@ -11,6 +11,12 @@ const DECISION_KEY = /^gaosd:[qc]/;
 
 const isConflict = ({ label, theirs }) => Boolean(theirs) && !theirs.isSettled && theirs.label !== label;
 
+// If a file's script asks for storage before Chromium has noted that the page is open, it gets an
+// empty one that saves nothing, with no error. Reading the cookies waits until it has.
+function waitForStorage() {
+  try { return document.cookie; } catch { return null; }
+}
+
 class Decisions {
   #byId = new Map();
   // What the storage held when this tab last looked. A difference is another tab's work.
@@ -22,6 +28,7 @@ class Decisions {
 
   constructor({ scan, rows }, onChange) {
     this.onChange = onChange;
+    waitForStorage();
     this.me = this.#read(`${STORED}me`) ?? `m${Math.random().toString(36).slice(2, 10)}`;
     // Writing is the only sure test of whether a browser will store.
     this.#write(`${STORED}me`, this.me);
