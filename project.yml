@@ -289,9 +289,9 @@ commands:
         --encoder "${vars.encoder}" --generator "${vars.generator}"
 
   - name: try-loop
-    help: With the teacher as judge, compare GPT-2's samples with real sentences
+    help: With the accurate pipeline as judge, compare GPT-2's samples with real sentences
     script:
-      - python -m spacy_gaosd try-loop configs/tagger.cfg training/teacher/mix.json
+      - python -m spacy_gaosd try-loop configs/tagger.cfg spacy_gaosd/weights/accurate
         --results "${vars.results}" --generator "${vars.generator}"
 
   - name: run-experiments

@@ -38,9 +38,13 @@ def check_reward(
 
 def try_loop(
     config: Config,
-    teacher: Annotated[Path, Argument(help="The teacher's mix.json.")],
+    teacher: Annotated[Path, Argument(help="A teacher's mix.json, or a pipeline's folder.")],
     corpus: Corpora = Path("corpus"),
     results: Results = Path("results"),
+    output: ExperimentsOutput = Path("training/experiments"),
+    table: Annotated[Path, Option(help="Which source's heads mean each label.")] = Path(
+        "configs/mix.yml"
+    ),
     profile: Profile = "judged",
     encoder: Annotated[
         str, Option(help="The students'.")
@@ -61,10 +65,10 @@ def try_loop(
     from ..training.distillation.course import Texts, read_posts
     from ..training.profiles import load_settings, model_overrides
     from ..training.teacher.mixing import read_dev
-    from ..training.teacher.teaching import MixedTeacher
+    from ..training.teacher.teaching import load_teacher
 
-    judge, sites, cache = MixedTeacher(teacher), corpus / "sites", teacher.parent / "trial"
-    heads = srsly.read_json(teacher)["heads"]["toxic"]
+    sites, cache = corpus / "sites", output / "trial"
+    judge, heads = load_teacher(teacher, cache), srsly.read_yaml(table)["toxic"]
     texts = Texts(read_posts(sites / "train"), off_limits=read_corpus(sites / "off-limits.spacy"))
     scored_on = (
         read_dev({"toxic": heads}, sites / "dev"),
@@ -79,6 +83,7 @@ def try_loop(
         own = {"system.seed": seed, "dual.judge.models": [str(teacher)]}
         settings = load_settings(config, profile, changes | own)
         identity = {"seed": seed, "profile": profile, "posts": posts, "most_added": added}
+        identity["teacher"] = teacher.name
         record_once(path, identity, cache / path.stem, partial(trial.run, settings))
     print(*format_trial([read_record(path) for path in paths if path.exists()]), sep="\n")
 

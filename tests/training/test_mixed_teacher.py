@@ -190,6 +190,7 @@ def test_the_trial_adds_as_many_sentences_of_each_kind(folder, configs, models, 
     tiny.to_disk(own / "profiles" / "tiny.cfg")
     options = ["--corpus", folder / "corpus", "--results", folder / "results", "--profile", "tiny"]
     options += ["--encoder", "", "--generator", models / "gpt2", "--posts", 50, "--added", 20]
+    options += ["--table", folder / "mix.yml", "--output", folder / "trial"]
     assert (
         gaosd("try-loop", own / "tagger.cfg", folder / "mix.json", *options, "--seeds", 1) is None
     )

@@ -23,7 +23,7 @@ from ...training.settings import RunSettings
 from ...training.splits import Splits
 from ...training.teacher.lessons import Lesson
 from ...training.teacher.mixing import Corpora, Heads, find_labels
-from ...training.teacher.teaching import MixedTeacher
+from ...training.teacher.teaching import Teacher
 from .records import Record
 
 REAL = "real"
@@ -34,7 +34,7 @@ _MOST_TRIES = 4
 class Trial(NamedTuple):
     """A comparison of students that learn from added real sentences or from generated ones."""
 
-    teacher: MixedTeacher
+    teacher: Teacher
     texts: Texts
     # The sources to rank, with the heads that mean `toxic`, and posts with marked words.
     dev: Corpora
