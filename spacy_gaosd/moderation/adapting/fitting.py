@@ -1,9 +1,4 @@
-"""Fitting a site layer: what a site's decisions add to a pipeline's toxic logits and spans.
-
-It is a logistic regression, in which a comment scores as its worst sentence. The logits are
-measured from the flag threshold, so the fit sets the ranking and the flag together, and a comment
-that is far on the right side of the threshold teaches nothing.
-"""
+"""Fitting a site layer: what a site's decisions add to a pipeline's toxic logits and spans."""
 
 import string
 from collections import Counter
@@ -14,31 +9,23 @@ from itertools import chain, pairwise
 import numpy as np
 from numpy.typing import NDArray
 from spacy.lang.en.stop_words import STOP_WORDS
-from thinc.api import Adam
 
 from ...backends.site_layer import SiteLayer, likeness, suspicion
 from ...core.decoding import Probabilities, sigmoid, to_logit
 from ...core.disguises.lexicon import Lexicon
-from ...core.ragged import Cuts, owners_of, to_cuts
+from ...core.ragged import Cuts, to_cuts
 from ...pipeline.kinds import without_kinds
 from ...pipeline.prediction import Predictor
 from .lessons import Lesson, pack
+from .regression import Fit, Regression
 
 # The spread of each prior, in logits. They were chosen on sites made from corpus/sites/dev.
 _RAISING, _LIKENESS, _WORDS, _OWN_TERMS = 1.5, 1.8, 0.12, 1.5
-# Student's t for terms: most mean nothing, and a site's own slang means a great deal.
-_DEGREES_OF_FREEDOM = 2
-# The rise stays at zero until a few removed comments call for it, as a lasso does.
-_DOUBT_OF_RAISING = 3.0
 # Shifts by score can reorder comments and take flags away. So they are only for a site that keeps
 # most of what is flagged, and only if they cut the loss by more than chance would.
 _LEAST_GAIN, _LEAST_SHARE_GAINED = 12.0, 0.1
 _FEWEST_USES = 2
 _MOST_CENTRES = 200
-# F1 is highest if a comment is flagged when about one in three like it is removed.
-_WEIGHT_IF_TOXIC = 2
-_SOFTNESS_OF_THE_MAXIMUM = 0.2
-_STEPS, _RATE = 200, 0.2
 # A term of this weight has a probability of a half, so that a site's own slang is marked.
 _WEIGHT_OF_A_RUDE_TERM = 3.5
 _LEAST_FLOOR, _LEAST_TO_BE_TAUGHT = 0.08, 0.35
@@ -95,64 +82,29 @@ def _fit_shifts(
     judged = without_kinds(scores, labels, [*settings["ignore"], *settings["kind_thresholds"]])
     before = to_logit(judged) - to_logit(settings["flag_threshold"])
     is_toxic = np.array([one.is_toxic is not False for one in lessons])
+    regression = Regression(
+        before, cuts, is_toxic, _find_terms(lessons, [*spreads]), [*spreads.values()]
+    )
+    reach = moves_line * suspicion(scores)[:, None]
+    rise = _RAISING * reach
+
+    def to_layer(fit: Fit) -> SiteLayer:
+        terms = dict(zip(spreads, fit.terms.tolist(), strict=True))
+        return SiteLayer(_RAISING * fit.inputs[0].item(), terms=terms)
+
+    plain, is_flagged = regression.fit(rise), np.maximum.reduceat(before, cuts[:-1]) > 0
+    if 2 * is_toxic[is_flagged].sum() >= is_flagged.sum():
+        return to_layer(plain)
 
     centres = _choose_centres(scores, before, cuts, is_toxic)
     # In these coordinates, independent priors make a Gaussian process over the scores.
     sizes, directions = np.linalg.eigh(likeness(centres, centres))
     basis = _LIKENESS * directions[:, sizes > 1e-3] / np.sqrt(sizes[sizes > 1e-3])
-    inputs = np.column_stack([np.full(len(before), _RAISING), likeness(scores, centres) @ basis])
-    inputs *= moves_line * suspicion(scores)[:, None]
-    rows, columns = _find_terms(lessons, [*spreads])
-    variances = _DEGREES_OF_FREEDOM * np.square([*spreads.values()])
-
-    def shifted(dense: NDArray, terms: NDArray) -> NDArray:
-        by_term = np.bincount(rows, terms[columns], len(before))
-        return before + inputs[:, : len(dense)] @ dense + by_term
-
-    def fit(width: int) -> list[NDArray]:
-        """Return the weights of the first `width` inputs, and those of the terms."""
-        values = np.zeros(width + len(spreads), np.float32)
-        optimizer = Adam(_RATE, L2=0, grad_clip=0, use_averages=False)
-        for step in range(_STEPS):
-            dense, terms = np.split(values, [width])
-            errors = _errors(shifted(dense, terms), cuts, is_toxic)
-            for_dense = errors @ inputs[:, :width] + dense
-            for_dense[0] += _DOUBT_OF_RAISING
-            for_terms = np.bincount(columns, errors[rows], len(terms))
-            for_terms = for_terms + (_DEGREES_OF_FREEDOM + 1) * terms / (variances + terms**2)
-            optimizer.learn_rate = _RATE * (1 - step / _STEPS)
-            gradient = np.concatenate([for_dense, for_terms], dtype=np.float32)
-            values, _ = optimizer((0, "site"), values, gradient)
-            values[0] = max(values[0], 0)
-        return np.split(values.astype(float), [width])
-
-    dense, terms = plain = fit(1)
-    is_flagged = np.maximum.reduceat(before, cuts[:-1]) > 0
-    if 2 * is_toxic[is_flagged].sum() < is_flagged.sum():
-        full = fit(inputs.shape[1])
-        loss, lower = (_loss(shifted(*one), cuts, is_toxic) for one in (plain, full))
-        if loss - lower > _LEAST_GAIN + _LEAST_SHARE_GAINED * loss:
-            dense, terms = full
-    weights = dict(zip(spreads, terms.tolist(), strict=True))
-    layer = SiteLayer(_RAISING * dense[0].item(), terms=weights)
-    if len(dense) == 1:
-        return layer
-    return replace(layer, centres=centres.tolist(), shifts=(basis @ dense[1:]).tolist())
-
-
-def _loss(logits: NDArray, cuts: Cuts, is_toxic: NDArray[np.bool_]) -> float:
-    """Return the weighted log loss of the comments, given their sentences' logits."""
-    highest = np.maximum.reduceat(logits, cuts[:-1])
-    losses = np.logaddexp(0, np.where(is_toxic, -highest, highest))
-    return float(np.where(is_toxic, _WEIGHT_IF_TOXIC, 1) @ losses)
-
-
-def _errors(logits: NDArray, cuts: Cuts, is_toxic: NDArray[np.bool_]) -> NDArray:
-    """Return the loss's gradient. A comment's error is shared among its highest sentences."""
-    owners, highest = owners_of(cuts), np.maximum.reduceat(logits, cuts[:-1])
-    blame = np.exp((logits - highest[owners]) / _SOFTNESS_OF_THE_MAXIMUM)
-    errors = np.where(is_toxic, _WEIGHT_IF_TOXIC, 1) * (sigmoid(highest) - is_toxic)
-    return (errors / np.add.reduceat(blame, cuts[:-1]))[owners] * blame
+    full = regression.fit(np.hstack([rise, reach * likeness(scores, centres) @ basis]))
+    if plain.loss - full.loss <= _LEAST_GAIN + _LEAST_SHARE_GAINED * plain.loss:
+        return to_layer(plain)
+    shifts = basis @ full.inputs[1:]
+    return replace(to_layer(full), centres=centres.tolist(), shifts=shifts.tolist())
 
 
 def _choose_centres(
