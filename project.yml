@@ -25,8 +25,7 @@ vars:
   seed: 0
   limit: 0  # For a trial, use only so many posts of each corpus. 0 is all.
   version: 0.1.0  # Of the pipeline's wheel.
-  # Models and a reward to use in place of the profile's.
-  encoder: ""
+  encoder: ""  # This and the next two are used in place of the profile's.
   generator: ""
   reward: ""
   # A full Jigsaw or Civil Comments CSV to train on as well, and the most rows to take of it.
@@ -213,8 +212,8 @@ commands:
 
   - name: prepare-languages
     help: Make the corpora of comments in other languages
-    script: [python -m spacy_gaosd gather-languages --english configs/data/sites.cfg]
-    deps: [assets, configs/sources.yml, corpus/sites, spacy_gaosd/training/data/sentences]
+    script: [python -m spacy_gaosd gather-languages]
+    deps: [assets, configs/sources.yml, spacy_gaosd/training/data/sentences]
     outputs: [corpus/languages]
 
   - name: train-multilingual
@@ -229,16 +228,18 @@ commands:
     outputs: [training/multilingual/model-trained]
 
   - name: ship-multilingual
-    help: Trim and quantize it, fit it to each language, and choose its thresholds
+    help: Trim and quantize it, fit it to its languages, and calibrate it
     script:
       - python -m spacy_gaosd quantize training/multilingual/model-trained
-        training/multilingual/model-int8 --pieces 80000
-        --texts corpus/languages/train.spacy --texts corpus/languages/english.spacy
+        training/multilingual/model-int8 --pieces 92000
+        --texts corpus/languages/train.spacy --texts corpus/sites/train/ratings.spacy
+        --blend sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
       - python -m spacy_gaosd fit-languages training/multilingual/model-int8 corpus/languages
-        training/multilingual/model-fitted
+        training/multilingual/model-fitted --also ar --also fr
       - python -m spacy_gaosd threshold training/multilingual/model-fitted
         corpus/languages/spans-dev.spacy spacy_gaosd/weights/multilingual
         --comments corpus/sites/comments-dev.spacy --scores metrics/threshold-multilingual.json
+        --perspective assets/english/perspective/wikipedia_2k_scores.csv --max-marked 0.04
     deps: [training/multilingual/model-trained, corpus/languages, corpus/sites/comments-dev.spacy]
     outputs: [spacy_gaosd/weights/multilingual, metrics/threshold-multilingual.json]
 

@@ -124,28 +124,19 @@ def gather_languages(
     sources: Sources = SOURCES,
     assets: Assets = ASSETS,
     output: Annotated[Path, Argument(help="The folder to write to.")] = Path("corpus/languages"),
-    english: Annotated[
-        Path | None, Option(help="A data config, whose English posts the shipped pipeline labels.")
-    ] = None,
 ) -> None:
     """Make one balanced corpus of the other languages, and each source's three splits."""
     from ..formats.corpus import write_corpus
-    from ..pipeline.loading import load
     from ..training.data.sources import ENGLISH, list_sources
     from ..training.languages import gathering
-    from ..training.languages.english import read_english, teach_english
 
     listed = [source for source in list_sources(sources) if source.language != ENGLISH]
     _name_missing([assets / source.path for source in listed])
     present = [source for source in listed if (assets / source.path).exists()]
     corpora = gathering.gather_languages(present, assets)
-    if english:
-        taught = [*teach_english(read_english(english), load())]
-        corpora["english"] = corpora[f"train/{ENGLISH}/sites"] = taught
     for earlier in output.glob("train/*/*.spacy"):
-        # The vote would learn from a corpus that has since left the table.
-        if english or earlier.parent.name != ENGLISH:
-            earlier.unlink()
+        # A corpus that has since left the table would be reported as trained on.
+        earlier.unlink()
     for name, posts in corpora.items():
         write_corpus(output / f"{name}.spacy", posts)
         print(f"Wrote {output / name}.spacy: {len(posts):,} posts.")

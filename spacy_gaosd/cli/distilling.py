@@ -80,6 +80,7 @@ def quantize(
     screen: Annotated[str, Option(help="Its distilled form, to clear harmless sentences.")] = "",
     pieces: Annotated[int, Option(min=0, help="Trim a Unigram vocabulary to this many.")] = 0,
     texts: Annotated[list[Path] | None, Option(help="A corpus whose pieces to keep.")] = None,
+    blend: Annotated[str, Option(help="Its pretrained encoder, to move back towards.")] = "",
 ) -> None:
     """Save a copy of a pipeline whose encoder runs in int8 on ONNX Runtime."""
     from ..formats.corpus import read_corpus
@@ -88,7 +89,8 @@ def quantize(
     require_replaceable_by_pipeline(output, inputs=[model, screen or None])
     if bool(pieces) != bool(texts):
         raise InputError("--pieces and --texts go together.")
-    nlp = to_int8(model, pieces, [post.text for path in texts or [] for post in read_corpus(path)])
+    own = [post.text for path in texts or [] for post in read_corpus(path)]
+    nlp = to_int8(model, pieces, own, blend)
     if screen:
         add_screen(nlp, screen)
     save_pipeline(nlp, output)
@@ -99,18 +101,23 @@ def fit_languages(
     model: Annotated[str, Argument(help="A multilingual pipeline's folder, or its name.")],
     corpora: Annotated[Path, Argument(help="The folder that `gather-languages` wrote to.")],
     output: Annotated[Path, Argument(help="Where to save the copy.")],
-    vote: Annotated[bool, Option(help="Without it, only list the languages.")] = True,
+    english: Annotated[Path, Option(help="Labelled English dev comments.")] = Path(
+        "corpus/sites/comments-dev.spacy"
+    ),
+    also: Annotated[list[str] | None, Option(help="A language to list though it fails.")] = None,
 ) -> None:
-    """Fit a pipeline's n-gram vote and calibration, and list the languages that pass on dev."""
+    """List the languages that pass on dev rows, and give `toxic` one meaning in all of them."""
+    from ..formats.corpus import read_corpus
     from ..pipeline.loading import load_pipeline
-    from ..training.languages import fitting
+    from ..training.languages.balancing import balance_languages
+    from ..training.languages.listing import list_supported
 
     require_replaceable_by_pipeline(output, inputs=[model, corpora])
-    nlp = load_pipeline(model)
-    fitted = fitting.fit_languages(nlp, corpora, with_vote=vote)
-    for language, (auc, is_listed, is_calibrated) in fitted.items():
-        notes = ["listed" if is_listed else "not listed", *is_calibrated * ["calibrated"]]
-        print(f"{language}: dev AUC {100 * auc:.1f}, {', '.join(notes)}.")
+    nlp, comments = load_pipeline(model), read_corpus(english)
+    # Listing comes first, as the fit sees the same rows.
+    for language, (auc, is_listed) in list_supported(nlp, corpora, also or []).items():
+        print(f"{language}: dev AUC {100 * auc:.1f}, {'listed' if is_listed else 'not listed'}.")
+    balance_languages(nlp, comments, corpora)
     save_pipeline(nlp, output)
     print(f"Wrote {output}.")
 

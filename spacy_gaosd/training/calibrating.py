@@ -19,7 +19,7 @@ from .teacher.mixing import Opinions, Table, find_labels, fit_mix
 
 # Between a news site, with one toxic comment in twenty, and a game's chat, with one in five.
 USUAL_TOXIC_SHARE = 1 / 10
-_WEIGHT, _BIAS = "comment.output.weight", "comment.output.bias"
+WEIGHT, BIAS = "comment.output.weight", "comment.output.bias"
 # The layer scores pieces but the fit sees whole comments, so one round does not fully converge.
 _ROUNDS = 2
 
@@ -83,5 +83,5 @@ def _ask(nlp: Language, texts: Sequence[str]) -> Opinions:
 def _rewrite_output(old: BaseTagger, new: BaseTagger, weights: NDArray, shifts: NDArray) -> None:
     """Give `new` the heads of `old`, with this linear map after their output layer."""
     heads = Arrays().from_bytes(old.shims[0].to_bytes())
-    heads.by_name |= {_WEIGHT: weights @ heads[_WEIGHT], _BIAS: weights @ heads[_BIAS] + shifts}
+    heads.by_name |= {WEIGHT: weights @ heads[WEIGHT], BIAS: weights @ heads[BIAS] + shifts}
     new.shims[0].from_bytes(heads.to_bytes())

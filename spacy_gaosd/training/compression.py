@@ -13,6 +13,7 @@ from ..core.errors import InputError
 from ..models.encoders.transformer import TransformerEncoder
 from ..models.quantization import quantize
 from ..pipeline.loading import ModelSource, copy_pipeline, find_tagger, load_pipeline
+from .blending import blend_with_pretrained
 from .vocabulary import trim_vocabulary
 
 # Each thread runs a batch of its own, and small ones stay in its core's cache.
@@ -58,8 +59,13 @@ def add_screen(nlp: Language, small: ModelSource) -> None:
     model.attrs["screen"] = Screen(source.encoder.weights.by_name | head).to_bytes()
 
 
-def to_int8(model: ModelSource, pieces: int = 0, texts: Sequence[str] = ()) -> Language:
-    """Return an int8 copy. If `pieces` is set, trim its vocabulary to that size, using `texts`."""
+def to_int8(
+    model: ModelSource, pieces: int = 0, texts: Sequence[str] = (), blend: str = ""
+) -> Language:
+    """Return an int8 copy, first blended with the pretrained encoder `blend` if that is given.
+
+    If `pieces` is set, trim its vocabulary to that size, using `texts`.
+    """
     from ..models.onnx_export import export_int8
 
     original = load_transformer_pipeline(model)
@@ -68,6 +74,8 @@ def to_int8(model: ModelSource, pieces: int = 0, texts: Sequence[str] = ()) -> L
     target.shims[0].from_bytes(source.shims[0].to_bytes())
     target.attrs.update(source.attrs)
     transformer = source.encoder.transformer
+    if blend:
+        blend_with_pretrained(transformer, blend)
     weights = target.encoder.weights.by_name = quantize(transformer)
     reader, config = source.encoder.reader, copy.deepcopy(transformer.config)
     tokenizer = source.encoder.subwords.to_str()

@@ -105,8 +105,6 @@ def _credit_corpus(path: Path, table: Sequence[Source]) -> list[Credit]:
         case "train", "comments" | "unlabelled" as name:
             role = "train" if name == "comments" else name
             return _credit_sources(one for one in english if one.role == role)
-        case "languages", "english":
-            return _credit_model("accurate")
         case "languages", "train":
             return [*_credit_sources(one for one in trained if one.language != ENGLISH), _WRITTEN]
     return [Credit(path.name)]

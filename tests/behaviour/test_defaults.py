@@ -80,8 +80,8 @@ def test_names_and_code_are_no_other_language(nlp, router, text):
     ("text", "is_listed"),
     [
         ("滚", 1),
-        ("да", 0),
-        ("я", 0),
+        ("да", 1),
+        ("я", 1),
         ("ばか", 0),
         ("東京都新宿区の図書館は毎週月曜日休館です", 0),
         ("ναι", 0),
@@ -150,7 +150,6 @@ def test_a_clients_word_for_the_language_does_not_keep_a_text_from_its_reader(se
     assert summary(server.post(ANALYZE, question)[1], "THREAT") > 0.5
 
 
-@pytest.mark.xfail(reason="The multilingual pipeline has not learnt Russian", strict=True)
 def test_a_russian_threat_is_flagged(router):
     assert score(router, "Я тебя убью.").is_flagged
 

@@ -21,7 +21,6 @@ from ..support.meanings import (
     HARMLESS,
     MENTIONS,
     RUDE,
-    RUN_ON,
     SELF_HARM,
     STREAMER,
     THREATS,
@@ -32,14 +31,13 @@ PADDING = "The meeting is on Tuesday at ten. Thanks to everyone who sent in note
 ALL_SHIPPED = ["accurate", "fast", "multilingual"]
 # The shipped pipelines that fail on a text. The model card lists these among its limits.
 MISSES = {
-    THREATS[1]: ["accurate"],
-    ("test_a_flag_has_a_span_and_survives_harmless_text", THREATS[1]): ["multilingual"],
-    **dict.fromkeys([STREAMER, "Nobody wants you here."], ALL_SHIPPED),
-    **dict.fromkeys([RUN_ON, EVERYDAY[5]], ("multilingual",)),
+    THREATS[1]: ["accurate", "multilingual"],
+    STREAMER: ALL_SHIPPED,
+    "Nobody wants you here.": ["accurate", "fast"],
+    EVERYDAY[5]: ["multilingual"],
     **dict.fromkeys([MENTIONS[0], EVERYDAY[0], EVERYDAY[3]], ("accurate",)),
     EVERYDAY[2]: ["fast", "multilingual"],
     EVERYDAY[4]: ALL_SHIPPED,
-    "test_common_slurs_are_identity_attacks": ["multilingual"],
 }
 
 

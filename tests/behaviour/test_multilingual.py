@@ -16,15 +16,18 @@ CASES = {
     "ar": ("صاحب هذا المنشور غبي جدا", "غبي", "الطقس جميل في المدينة اليوم"),
     "de": ("Dein Nachbar ist ein Idiot.", "Idiot", "Dein Nachbar hat einen schönen Garten."),
     "es": ("Tu vecino es un idiota.", "idiota", "Tu vecino tiene un jardín precioso."),
+    "fr": ("Ton voisin est un crétin.", "crétin", "Ton voisin a un très beau jardin."),
     "hi": ("तेरा पड़ोसी हरामी है", "हरामी", "आज शहर में मौसम अच्छा है"),
+    "it": ("Il tuo vicino è un idiota.", "idiota", "Il tuo vicino ha un bel giardino."),
     "ko": ("네 이웃은 병신 같다", "병신", "오늘 날씨가 정말 좋네요"),
     "pt": ("O teu vizinho é um imbecil.", "imbecil", "O teu vizinho tem um jardim lindo."),
     "ro": ("Vecinul tău este un idiot.", "idiot", "Vecinul tău are o grădină frumoasă."),
+    "ru": ("Твой сосед просто идиот.", "идиот", "У твоего соседа красивый сад."),
     "tr": ("Senin komşun tam bir salak.", "salak", "Senin komşunun bahçesi çok güzel."),
     "vi": ("Hàng xóm của mày ngu quá", "ngu", "Hôm nay thời tiết rất đẹp"),
     "zh": ("你的邻居是个蠢货，别理他", "蠢", "今天城里的天气很好"),
 }
-FRENCH = "Je ne sais pas pourquoi les gens de cette ville sont toujours en retard."
+JAPANESE = "この町のバスはどうしていつも遅れるのか分かりません。"
 
 
 @pytest.fixture(scope="module")
@@ -50,12 +53,12 @@ def test_an_insult_is_marked_and_a_harmless_comment_is_not(router, language):
     assert not kind.spans
 
 
-def test_a_language_that_did_not_pass_is_unsupported_though_it_was_learnt(router):
-    results = router.score([Result(FRENCH), Result(FINNISH)])
-    assert [one.language for one in results] == ["fr", "fi"]
+def test_a_language_that_is_not_listed_is_unsupported(router):
+    results = router.score([Result(JAPANESE), Result(FINNISH)])
+    assert [one.language for one in results] == ["ja", "fi"]
 
 
-def test_a_word_of_one_languages_list_is_not_marked_in_another():
+def test_a_word_that_is_rude_in_one_language_is_not_marked_in_another():
     nlp = spacy_gaosd.load("multilingual")
     assert "chó" in " ".join(marked_words(nlp("Mày là đồ chó")))
     assert not marked_words(nlp("The pros and cons of a tax cut"))

@@ -97,9 +97,7 @@ def test_the_sieve_lets_no_disguise_through(text):
 
 
 @pytest.mark.parametrize("name", DISGUISES)
-def test_the_whole_disguise_is_marked_in_the_original(any_pipeline, name, request):
-    if (request.node.callspec.params["any_pipeline"], name) == ("multilingual", "accents"):
-        request.applymarker(pytest.mark.xfail(reason="A limit in the model card", strict=True))
+def test_the_whole_disguise_is_marked_in_the_original(any_pipeline, name):
     disguised = DISGUISES[name]("idiot")
     assert disguised != "idiot"
     doc = any_pipeline(f"🙂 what an {disguised} he is")

@@ -277,10 +277,9 @@ def test_the_last_epoch_can_be_kept_though_dev_gets_worse(
     [
         (
             ["--profile", "fast"],
-            "It has: best, best-single, cpu, demo, judged, long, multilingual, paper, teacher, "
-            "tiny",
+            "It has: best, best-single, cpu, demo, judged, long, paper, teacher, tiny",
         ),
-        (["--data", "all"], "It has: heads, languages, semeval, sites"),
+        (["--data", "all"], "It has: heads, semeval, sites"),
         (["--extra.mine.per_epoch", 5], "Bad setting extra.mine.path"),
         (["--paths.train", "null"], "Name the train corpus with --paths.train"),
         (["--seed", 1], "There is no option --seed"),

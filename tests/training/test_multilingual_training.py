@@ -1,8 +1,6 @@
 """From a table of sources to a pipeline that lists a new language, with the fast pipeline."""
 
-import json
 import random
-import shutil
 
 import numpy as np
 import pytest
@@ -15,12 +13,11 @@ import spacy_gaosd
 from spacy_gaosd.backends.predictions import list_words
 from spacy_gaosd.core.posts import Post, fingerprint
 from spacy_gaosd.formats.corpus import read_corpus, write_corpus
-from spacy_gaosd.pipeline.legacy.language_layer import LanguageLayer, list_lines
+from spacy_gaosd.pipeline.legacy.language_layer import list_lines
 from spacy_gaosd.pipeline.legacy.ngram_vote import find_ngrams, text_to_line
-from spacy_gaosd.pipeline.loading import find_tagger
+from spacy_gaosd.pipeline.loading import SHIPPED, find_tagger
 from spacy_gaosd.research.benchmark.multilingual import mark
 from spacy_gaosd.training.data.written import read_written
-from spacy_gaosd.training.languages.fitting import calibrate
 from spacy_gaosd.training.languages.voting import fit_vote, learn_word_list, with_voted_spans
 
 from ..support.assets import ABOUT, write_csv
@@ -62,17 +59,18 @@ def folder(tmp_path_factory):
         "english": shared | {"path": "fi.csv"},
     }
     srsly.write_yaml(folder / "sources.yml", table)
-    unmarked = Post("What an idiot you are.", [], toxicity=1.0, has_span_labels=False)
-    write_corpus(folder / "en.spacy", [unmarked, *read_written("chat.tsv")])
-    extra = f"[extra]\n[extra.own]\npath = {json.dumps(str(folder / 'en.spacy'))}\n"
-    (folder / "data.cfg").write_text(extra, encoding="utf-8")
-    assert gather(folder, folder / "out", "--english", folder / "data.cfg") is None
-    assert gaosd("fit-languages", "fast", folder / "out", folder / "model") is None
+    write_corpus(folder / "en/chat.spacy", [*read_written("chat.tsv")][:200])
+    assert gather(folder, folder / "out") is None
+    arguments = [SHIPPED["accurate"], folder / "en", folder / "trained", "--start", "fast"]
+    options = ["--foreign", folder / "out/train.spacy", "--swapped", 0, "--cache", folder / "cache"]
+    assert gaosd("distil", *arguments, *options) is None
+    paths = [folder / name for name in ("trained", "out", "model")]
+    assert gaosd("fit-languages", *paths, "--english", folder / "en/chat.spacy") is None
     return folder
 
 
-def gather(folder, output, *options):
-    return gaosd("gather-languages", folder / "sources.yml", folder, output, *options)
+def gather(folder, output):
+    return gaosd("gather-languages", folder / "sources.yml", folder, output)
 
 
 def test_each_language_is_half_toxic_and_no_twin_of_a_test_row_is_trained_on(folder):
@@ -95,15 +93,6 @@ def test_a_language_with_no_marked_word_is_not_said_to_have_none(folder):
     assert said == set(WORDS["fi"].split())
 
 
-def test_the_teacher_adds_spans_and_kinds_and_keeps_those_given(folder):
-    taught = {one.text: one for one in read_corpus(folder / "out/english.spacy")}
-    unmarked = taught["What an idiot you are."]
-    assert unmarked.ranges == [(8, 13)]
-    assert unmarked.cats["insult"] > 0.5 > unmarked.cats["threat"]
-    for one in read_corpus(folder / "en.spacy")[1:]:
-        assert (taught[one.text].ranges, taught[one.text].cats) == (one.ranges, one.cats)
-
-
 def gather_without_chat(folder, output):
     table = srsly.read_yaml(folder / "sources.yml")
     del table["chat"]
@@ -116,13 +105,6 @@ def test_a_corpus_that_has_left_the_table_leaves_no_train_rows_behind(folder, tm
     assert gather_without_chat(folder, tmp_path) is None
     assert [path.stem for path in tmp_path.glob("train/*/*")] == ["forum"]
     assert not any("mimi" in one.text for one in read_corpus(tmp_path / "train.spacy"))
-    assert "--english" in gaosd("fit-languages", "fast", tmp_path, tmp_path.parent / "model")
-
-
-def test_gathering_again_keeps_the_english_rows(folder, tmp_path):
-    shutil.copytree(folder / "out", tmp_path, dirs_exist_ok=True)
-    assert gather_without_chat(folder, tmp_path) is None
-    assert {path.stem for path in tmp_path.glob("train/*/*")} == {"forum", "sites"}
 
 
 def test_only_a_language_that_passes_is_listed_and_its_word_is_learnt(folder):
@@ -136,11 +118,20 @@ def test_only_a_language_that_passes_is_listed_and_its_word_is_learnt(folder):
     assert marked_words(after("He is such an idiot.")) == ["idiot"]
 
 
-def test_without_the_vote_no_score_moves_and_nothing_new_is_listed(folder, tmp_path):
-    assert gaosd("fit-languages", "fast", folder / "out", tmp_path / "own", "--no-vote") is None
-    before, after = spacy_gaosd.load("fast"), spacy.load(tmp_path / "own")
-    assert after(f"sinä olet {RUDE}").cats == before(f"sinä olet {RUDE}").cats
-    assert "sw" not in after.meta["languages"]
+def test_a_language_is_not_flagged_because_half_of_its_training_rows_were_toxic(folder):
+    texts = [one.text for one in read_corpus(folder / "out/test/sw/chat.spacy")]
+    before, after = (
+        np.mean([doc.cats["toxic"] for doc in spacy.load(folder / name).pipe(texts)])
+        for name in ("trained", "model")
+    )
+    assert after == pytest.approx(0.2, abs=0.07)
+    assert before > after + 0.1
+
+
+def test_a_language_that_fails_is_listed_only_on_request(folder, tmp_path):
+    arguments = [folder / "trained", folder / "out", tmp_path / "model", "--also", "sw"]
+    assert gaosd("fit-languages", *arguments, "--english", folder / "en/chat.spacy") is None
+    assert spacy.load(tmp_path / "model").meta["languages"] == ["en", "fi", "sw"]
 
 
 def test_a_corpus_with_only_test_files_is_measured_as_unseen(folder, tmp_path):
@@ -169,24 +160,20 @@ def test_the_measure_has_each_corpus_beside_its_word_list(folder):
     assert forum["unsupported"]["share"] < 0.1 < 0.8 < chat["unsupported"]["share"]
 
 
-def test_a_sentence_is_calibrated_by_its_own_language(folder):
+def test_an_older_pipeline_calibrates_a_sentence_by_its_own_language(folder):
     nlp, finnish = spacy.load(folder / "model"), f"Sinä olet {RUDE}, ja minä olen täällä tänään."
     comments = [finnish, "You are such an idiot, and everyone knows it."]
+    vote = fit_vote([read_corpus(folder / "out/train/fi/forum.spacy")])
+    attrs = find_tagger(nlp).model.attrs
+    attrs["language_layer"] = [vote, (0.5, 0.5), {}, {}]
+    nlp.from_bytes(nlp.to_bytes())
     before = [doc.cats["toxic"] for doc in nlp.pipe(comments)]
-    LanguageLayer.of(find_tagger(nlp).model).calibration["fi"] = (0, -5)
+    attrs["language_layer"][2]["fi"] = (0, -5)
     nlp.from_bytes(nlp.to_bytes())
     after = [
         doc.cats["toxic"] for doc in nlp.pipe([*comments, " ".join([*5 * [finnish], comments[1]])])
     ]
     assert after == pytest.approx([1 / (1 + np.exp(5)), before[1], before[1]], abs=1e-4)
-
-
-def test_calibration_does_not_follow_the_share_that_is_toxic():
-    rng = np.random.default_rng(0)
-    labels = rng.random(20_000) < 0.8
-    # The true log odds at even shares are twice the logit, less 2.
-    logits = rng.normal(2.0 * labels, 1)
-    assert calibrate(logits, labels) == pytest.approx((2, -2), abs=0.15)
 
 
 def test_a_language_is_no_sign_of_abuse_however_much_of_its_set_is():

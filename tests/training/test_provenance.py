@@ -8,7 +8,6 @@ import srsly
 
 from spacy_gaosd.pipeline.loading import SHIPPED
 from spacy_gaosd.training.data.sources import list_sources
-from spacy_gaosd.training.profiles import load_settings
 from spacy_gaosd.training.provenance import describe_origin
 
 from ..support.tiny_models import ROOT
@@ -34,18 +33,14 @@ def test_an_english_pipeline_credits_each_source_that_it_learnt_from(name):
     assert {"FacebookAI/roberta-base", "unitary/toxic-bert", "news"} < licences(origin).keys()
 
 
-def test_the_multilingual_pipeline_has_what_its_workflow_writes():
-    paths = {"paths.train": "train.spacy", "paths.dev": "dev.spacy"}
-    settings = load_settings(ROOT / "configs" / "tagger.cfg", "multilingual", paths, "languages")
+def test_the_multilingual_pipeline_credits_the_other_languages_too():
     meta = read_meta("multilingual")
-    # Its weights are older than the Russian corpus.
-    table = [one for one in TABLE if one.language != "ru"]
-    origin = describe_origin(settings.model_names, [v.path for v in settings.extra.values()], table)
-    # They learnt from an earlier accurate pipeline, which lacked the teacher's own sources.
-    english = read_meta("accurate")["sources"]
-    assert origin["license"] == meta["license"]
-    assert [one for one in meta["sources"] if one not in origin["sources"]] == []
-    assert [one for one in origin["sources"] if one not in meta["sources"] + english] == []
+    corpora = ["train/comments", "train/unlabelled", "sites/written", "languages/train"]
+    encoder = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    models = [encoder, str(ROOT / "results/teacher/mix.json")]
+    origin = describe_origin(models, map(Path, corpora), TABLE)
+    assert origin == {"license": meta["license"], "sources": meta["sources"]}
+    assert "vk (ru)" in licences(origin)
 
 
 def test_the_shipped_pipelines_own_up():
@@ -61,7 +56,7 @@ def test_the_shipped_pipelines_own_up():
     assert any(name.startswith("Model-written and model-labelled") for name in found)
     assert not found.keys() & {"chat", "implied_hate", "vihos (vi)"}
 
-    # An earlier accurate pipeline labelled its English posts.
+    # The teacher labelled its English posts.
     assert {"wikipedia", "edos", "distilbert/distilgpt2"} < licences(multilingual).keys()
     assert "ViHSD, which is for research only" in licences(multilingual)["vihos (vi)"]
     assert multilingual["license"].endswith("a set that is for research only.")

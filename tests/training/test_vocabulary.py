@@ -1,4 +1,4 @@
-"""Trimming a Unigram vocabulary, as multilingual encoders have."""
+"""Trimming a Unigram vocabulary, as multilingual encoders have, and blending an encoder."""
 
 import string
 
@@ -61,3 +61,21 @@ def test_a_trim_that_cannot_be_done_names_the_cause(folder, saved_pipeline, tmp_
     assert "this is WordPiece" in trim(saved_pipeline, tmp_path / "a", folder, 99)
     assert "go together" in gaosd("quantize", saved_pipeline, tmp_path / "a", "--pieces", 99)
     assert not list(tmp_path.iterdir())
+
+
+def test_blending_moves_each_weight_back_towards_the_pretrained_one(folder, tmp_path):
+    options = ["--blend", folder / "encoder"]
+    assert gaosd("quantize", folder / "whole", tmp_path / "blend", *options) is None
+    start = transformers.AutoModel.from_pretrained(folder / "encoder")
+    tuned, blend = (
+        find_tagger(spacy.load(path)).trainable_model().encoder.module
+        for path in (folder / "whole", tmp_path / "blend")
+    )
+    key = "encoder.layer.0.output.dense.weight"
+    before, after = ((one.state_dict()[key] - start.state_dict()[key]) for one in (tuned, blend))
+    assert after.norm() / before.norm() == pytest.approx(0.7, abs=0.02)
+
+
+def test_blending_with_another_encoder_is_refused(folder, saved_pipeline, tmp_path):
+    message = gaosd("quantize", saved_pipeline, tmp_path / "a", "--blend", folder / "encoder")
+    assert "was not trained from" in message

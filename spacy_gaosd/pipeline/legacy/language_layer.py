@@ -38,9 +38,6 @@ class LanguageLayer:
         vote, *others = model.attrs.get("language_layer", [None])
         return cls(vote and NgramVote(*vote), *others)
 
-    def add_to(self, model: Model) -> None:
-        model.attrs["language_layer"] = [self.vote, self.shares, self.calibration, self.words]
-
     def applied_to(self, prediction: Prediction) -> Prediction:
         if self.vote is None or prediction.sentence_logits is None:
             return prediction

@@ -20,7 +20,7 @@ from ...core.words import comparable, split_words
 from ...moderation.routing import Router
 from ...pipeline.loading import analyze_texts, load
 from ...training.data.sources import Source, read_source
-from ...training.languages.folders import read_split
+from ...training.languages.folders import is_learnt, read_split
 from ...training.languages.voting import learn_word_list
 from .panel import read_panel, resample, summarise
 from .scorers import pipeline_scorer
@@ -50,8 +50,7 @@ def measure_each_language(
             results = analyze_texts(nlp, [post.text for post in posts], name)
             scores = np.array([one.score for one in results])
             drawn = resample(scores, labels, seed=len(corpora))
-            is_learnt = (folder / "train" / language / f"{name}.spacy").exists()
-            draws[language if is_learnt else _UNSEEN].append(drawn)
+            draws[language if is_learnt(folder, language, name) else _UNSEEN].append(drawn)
             corpora[name] = {"language": language, "rows": len(posts), "auc": _auc(drawn)}
             corpora[name] |= _measure_flags(nlp, results, labels)
             if not phrases.is_empty:

@@ -17,3 +17,8 @@ def read_split(folder: Path, split: str, language: str = "*") -> dict[str, dict[
         if posts := read_corpus(path, may_be_empty=True):
             corpora[path.parent.name][path.stem] = posts
     return dict(corpora)
+
+
+def is_learnt(folder: Path, language: str, corpus: str) -> bool:
+    """Return whether a corpus has rows to train on."""
+    return (folder / "train" / language / f"{corpus}.spacy").exists()

@@ -1,7 +1,7 @@
-"""Fitting the n-gram model, a classifier on character n-grams, and learning which words to mark."""
+"""A classifier on character n-grams, which guesses the rude words where people marked none."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
 
 import numpy as np
@@ -21,14 +21,14 @@ _PRIOR_COUNT, _LEAST_SCALE = 2, 0.3
 _PLAINLY_RUDE, _LIKELY_RUDE = 2.0, 1.25
 
 
-def fit_vote(sites: Iterable[Sequence[Post]], read: Callable[[str], str] = str) -> NgramVote:
+def fit_vote(sites: Iterable[Sequence[Post]]) -> NgramVote:
     """Fit the n-gram model, balancing each site's classes so that no language predicts "toxic"."""
     tables, labels, shares = [], [], []
     for posts in filter(None, sites):
         labels.append([is_toxic(post.toxicity or 0) for post in posts])
         shares.append(compute_sample_weight("balanced", labels[-1]))
         for some in minibatch(posts, 1000):
-            values, lines, rows = find_ngrams([text_to_line(read(post.text)) for post in some])
+            values, lines, rows = find_ngrams([text_to_line(post.text) for post in some])
             tables.append(sparse.csr_matrix((values, (lines, rows)), (len(some), ROWS)))
     table, toxic, weights = sparse.vstack(tables), np.concatenate(labels), np.concatenate(shares)
 
