@@ -44,9 +44,6 @@ parts:
     generator.batch_pieces: 768
     # Left to choose, dev takes the first epoch, on which no reward has acted.
     dual.keep_last: true
-  - &per-sample
-    dual.reward.@misc: spacy-gaosd.PerSampleReward.v1
-    dual.reinforce_rate: 0.00002
   - &disagreement
     dual.reward.@misc: spacy-gaosd.DisagreementReward.v1
     dual.reinforce_rate: 0.00005
@@ -86,9 +83,6 @@ runs:
   - system: udr-minus
     <<: *semeval-only
     settings: {<<: *at-300, dual.reinforce_rate: 0}
-  - system: gaosd
-    <<: *semeval-only
-    settings: {<<: [*per-sample, *at-300]}
   - system: gaosd-paper
     <<: *semeval-only
     settings: {<<: *at-300}
@@ -123,9 +117,6 @@ runs:
   - system: udr-minus
     <<: *semeval-only
     settings: {<<: *at-1000, dual.reinforce_rate: 0}
-  - system: gaosd
-    <<: *semeval-only
-    settings: {<<: [*per-sample, *at-1000]}
 
   # Samples add a tenth to an epoch here, so smaller batches make up the steps.
   - system: no-augmentation
@@ -136,10 +127,6 @@ runs:
     <<: *semeval-only
     seeds: [0]
     settings: {<<: *at-full-size, dual.reinforce_rate: 0}
-  - system: gaosd
-    <<: *semeval-only
-    seeds: [0]
-    settings: {<<: [*per-sample, *at-full-size]}
 
   # The paper's system, whole. The epochs, the seed and the threshold were fixed before it ran.
   # Dev chooses the epoch. A fixed number of batches gives both taggers the same steps.

@@ -212,29 +212,6 @@ def make_paper_reward(
     return PaperReward(usefulness_weight, diversity_weight, max_clusters, max_originals)
 
 
-@registry.misc("spacy-gaosd.PerSampleReward.v1")
-def make_per_sample_reward(
-    usefulness_weight: float = 0.1,
-    diversity_weight: float = 0.05,
-    usefulness: str = "agreement",
-    held_out_share: float = 0.2,
-    max_originals: int | None = None,
-    steps: int = 6,
-    kl_weight: float = 0.05,
-) -> Any:
-    from .training.gaosd.rewards import PerSampleReward
-
-    return PerSampleReward(
-        usefulness_weight,
-        diversity_weight,
-        usefulness,
-        held_out_share,
-        max_originals,
-        steps,
-        kl_weight,
-    )
-
-
 @registry.misc("spacy-gaosd.DisagreementReward.v1")
 def make_disagreement_reward(
     diversity_weight: float = 0.5,

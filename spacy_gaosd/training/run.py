@@ -1,7 +1,7 @@
 """A training run: its data, its epochs and its checkpoints. `gaosd.loop` has the dual loop."""
 
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import fmean
 
@@ -19,6 +19,7 @@ from .calibrating import merge_heads
 from .checkpoint import Checkpoint, hash_local_models, name_run
 from .gaosd.augmenter import Draw
 from .gaosd.loop import DualLoop
+from .gaosd.reinforce import REMOVED_REWARD
 from .history import (
     HEADER,
     Epoch,
@@ -62,6 +63,8 @@ class TrainingRun:
             # Without held-out posts this is the papers' setting, and train stays as released.
             splits = splits.without_twins() if settings.paths.held_out else splits
             self.name = name_run(settings, splits, hash_local_models(settings.model_names))
+        if (output / "runs" / self.name).exists():
+            settings = _without_removed_reward(settings)
         self._threshold = None if tunes_threshold else trainer.tagger.cfg["threshold"]
         self._settings, self._trainer, self._splits = settings, trainer, splits
         self._output, self._generators = output, generators
@@ -119,9 +122,7 @@ class TrainingRun:
     def _run_epoch(self, history: History) -> Epoch:
         epoch, dual = Epoch(epoch=len(history.epochs) + 1), self._settings.dual
         seed_stage(self._settings.training.seed, f"epoch {epoch.epoch}")
-        # The last epoch also trains on the held-back posts, as no later reward needs them unseen.
-        is_last = epoch.epoch == dual.epochs
-        originals = self._loop.seen if self._loop and not is_last else self._splits.originals
+        originals = self._splits.originals
         if dual.one_pass:
             originals = originals[epoch.epoch - 1 :: dual.epochs]
 
@@ -167,3 +168,12 @@ class TrainingRun:
         make_git_ignored_folder(self._generated)
         path = self._generated / f"epoch-{epoch.epoch:02}.spacy"
         write_corpus(path, samples.posts, self.spans_key)
+
+
+def _without_removed_reward(settings: RunSettings) -> RunSettings:
+    """Let a run that an earlier release began with that reward go on with none."""
+    if settings.dual.reward.get("@misc") != REMOVED_REWARD:
+        return settings
+    print(f"{REMOVED_REWARD} is gone, so this run goes on with no reward.")
+    changes = {"reward": {"@misc": "spacy-gaosd.PaperReward.v1"}, "reinforce_rate": 0}
+    return replace(settings, dual=settings.dual.model_copy(update=changes))

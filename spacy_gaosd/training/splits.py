@@ -1,6 +1,5 @@
 """The posts that a run works with."""
 
-import math
 import random
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +12,6 @@ from .settings import RunSettings
 
 _FULL_PANEL = 3
 # Holding back more would take posts from the tagger, and hardly reduce the reward's noise.
-_MOST_HELD_BACK = 300
 
 
 class Extra(NamedTuple):
@@ -97,16 +95,6 @@ def read_splits(settings: RunSettings, key: str) -> Splits:
             extra[name] = Extra(posts, per_epoch, source.self_labelled)
     _require_posts_for_stages(settings, [post for one in extra.values() for post in one.posts])
     return Splits(originals, dev, off_limits, extra)
-
-
-def hold_back(posts: list[Post], share: float, seed: int) -> tuple[list[Post], list[Post]]:
-    """Split the posts into those that the tagger trains on, and those kept unseen for a reward."""
-    count = min(math.ceil(share * len(posts)), _MOST_HELD_BACK, len(posts) - 1)
-    held = set(random.Random(seed).sample(range(len(posts)), count))
-    return (
-        [post for index, post in enumerate(posts) if index not in held],
-        [post for index, post in enumerate(posts) if index in held],
-    )
 
 
 def _require_posts_for_stages(settings: RunSettings, extra: list[Post]) -> None:

@@ -40,7 +40,7 @@ def test_the_profile_decides_the_reward_unless_the_var_names_one(project, output
     history = json.loads((project / "training" / "history.json").read_text())
     # The paper's reward is the default, and has no KL.
     assert history["epochs"][0]["kl"] is None
-    named = "spacy-gaosd.PerSampleReward.v1"
+    named = "spacy-gaosd.DisagreementReward.v1"
     assert f"--reward {named}" in run_project(project, "train", "--vars.reward", named, "--dry")
 
 

@@ -32,8 +32,11 @@ runs:
 reward_check:
   <<: *tiny
   seeds: [0]
-  settings: {<<: *short, dual.reward.@misc: spacy-gaosd.PerSampleReward.v1}
-  rewards: {gradient: {usefulness: gradient}, diversity: {usefulness_weight: 0}}
+  settings:
+    <<: *short
+    dual.judge.models: [fast]
+    dual.reward.@misc: spacy-gaosd.DisagreementReward.v1
+  rewards: {disagreement: {}}
 """
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 PAGE = "Before\n<!-- table: ablations -->\nold\n<!-- end -->\nAfter\n"
@@ -140,12 +143,12 @@ def test_the_reward_check_trains_on_halves_of_one_batch(command, tmp_path, train
     assert command(tmp_path, name="check-reward") is None
     record = read_record(tmp_path / "results" / "reward-check" / "reward-check-seed0.json")
     critic, *halves = trained_on[::2]
-    assert list(record["halves"]) == ["random", "gradient", "diversity"]
-    assert [len(posts) for posts in halves] == 3 * [100 + record["samples"] // 2]
+    assert list(record["halves"]) == ["random", "disagreement"]
+    assert [len(posts) for posts in halves] == 2 * [100 + record["samples"] // 2]
     assert not any(one in critic for posts in halves for one in posts[100:])
-    assert len({frozenset(one.text for one in posts) for posts in halves}) == 3
+    assert len({frozenset(one.text for one in posts) for posts in halves}) == 2
     table = fill_tables("<!-- table: reward-check -->\n<!-- end -->", tmp_path / "results")
-    assert "| gradient | 1 |" in table
+    assert "| disagreement | 1 |" in table
 
 
 @pytest.mark.parametrize(
@@ -251,7 +254,7 @@ def test_the_papers_ablations_change_one_thing_in_the_papers_reward():
     for name in ["ur-minus", "dr-minus", "dt-minus", "udr-minus"]:
         own = runs[f"{name}-300-seed0"].recipe.settings
         assert len(own.items() ^ paper.items()) == 1
-    assert runs["gaosd-all-seed0"].recipe.settings["dual.keep_last"]
+    assert runs["udr-minus-all-seed0"].recipe.settings["dual.keep_last"]
 
 
 def test_all_has_the_loop_that_was_measured_on_its_data(tmp_path):

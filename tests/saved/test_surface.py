@@ -5,6 +5,7 @@ from operator import attrgetter
 import pytest
 
 import spacy_gaosd
+from spacy_gaosd.training.gaosd.reinforce import REMOVED_REWARD
 
 from ..support.helpers import gaosd
 from ..support.tiny_models import ROOT
@@ -30,12 +31,15 @@ UPGRADES = {
         ],
         "`--augment`, `--generator`, `--epochs` and `--seed` are gone",
     ),
+    f"registry/spacy_misc {REMOVED_REWARD}": "`PerSampleReward` is gone",
     "project_commands/distil/outputs lacks spacy_gaosd/ready_made": "`spacy_gaosd/weights/fast`",
     "project_workflows/ready-made/steps": "to distil your own, run `gaosd distil",
 }
 
 
-@pytest.mark.parametrize(("section", "name"), list_offered(research=False))
+@pytest.mark.parametrize(
+    ("section", "name"), [v for v in list_offered(research=False) if "/".join(v) not in UPGRADES]
+)
 def test_it_is_still_offered(section, name):
     changed = {message.partition(" is ")[0] for message in broken_promises(section, name)}
     assert changed == {place for place in UPGRADES if place.startswith(f"{section}/{name}/")}
@@ -60,4 +64,5 @@ def test_a_result_has_its_documented_attributes(name, in_released):
 
 @pytest.mark.parametrize("run", SURFACE["train_keys"])
 def test_train_accepts_every_key(run, in_released):
-    assert gaosd(*SURFACE["train_keys"][run]) is None
+    arguments = (v for v in SURFACE["train_keys"][run] if REMOVED_REWARD not in v)
+    assert gaosd(*arguments) is None

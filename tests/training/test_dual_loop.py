@@ -404,6 +404,7 @@ def test_twins_of_test_posts_are_trained_on_only_in_the_papers_setting(
 
 
 def test_a_reward_can_take_the_profiles_place(train_command, tmp_path):
-    options = ["--reward", "spacy-gaosd.PerSampleReward.v1", "--dual.reinforce_rate", 0.00002]
+    options = ["--reward", "spacy-gaosd.DisagreementReward.v1", "--dual.reinforce_rate", 0.00002]
+    options += ["--dual.judge.models", '["fast"]', "--dual.reward.steps", 2]
     assert gaosd(*train_command(tmp_path, *options, "--dual.epochs", 2)) is None
     assert read_history(tmp_path)["epochs"][1]["kl"] is not None

@@ -17,7 +17,7 @@ from spacy_gaosd.training.gaosd.contact_details import replace_contact_details
 from spacy_gaosd.training.gaosd.filtering import SampleFilter
 from spacy_gaosd.training.gaosd.fine_tuning import encode_posts, fine_tune
 from spacy_gaosd.training.gaosd.generator import Generator, draw, load_pretrained, sample
-from spacy_gaosd.training.gaosd.reinforce import UpdateRule, leave_one_out, reinforce
+from spacy_gaosd.training.gaosd.reinforce import UpdateRule, reinforce
 from spacy_gaosd.training.history import Epoch, require_no_collapse, share_distinct_bigrams
 from spacy_gaosd.training.settings import GeneratorSettings
 
@@ -178,19 +178,11 @@ def test_no_reward_changes_nothing(models):
     assert generator.log_probabilities(samples).equal(before)
 
 
-def test_the_baseline_is_the_mean_of_the_other_rewards():
-    assert leave_one_out([1.0, 2.0, 6.0]).tolist() == [-3, -1.5, 4.5]
-
-
-@pytest.mark.parametrize("has_baseline", [False, True])
-def test_only_a_baseline_lets_a_positive_reward_discourage(models, has_baseline):
+def test_positive_rewards_encourage_every_sample(models):
     generator, samples = make_generator(models)
     before = generator.log_probabilities(samples)
-    rule = UpdateRule(has_baseline=has_baseline)
-    reinforce(generator, FusedAdamW(0.001), samples, [10.0, 9.0], rule)
-    better, worse = generator.log_probabilities(samples) - before
-    assert better > 0
-    assert (worse < 0) == has_baseline
+    reinforce(generator, FusedAdamW(0.001), samples, [10.0, 9.0])
+    assert (generator.log_probabilities(samples) > before).all()
 
 
 def test_the_kl_penalty_pulls_back_towards_the_reference(models):
@@ -201,8 +193,8 @@ def test_the_kl_penalty_pulls_back_towards_the_reference(models):
         return generator.log_probabilities(samples) - reference.log_probabilities(samples)
 
     reinforce(generator, FusedAdamW(0.001), samples, [1.0, -1.0])
-    before, rule = drift(), UpdateRule(has_baseline=True, kl_weight=1)
-    kl = reinforce(generator, FusedAdamW(0.0003), samples, [1.0, 1.0], rule, reference)
+    before, rule = drift(), UpdateRule(kl_weight=1)
+    kl = reinforce(generator, FusedAdamW(0.0003), samples, [1e-9, 1e-9], rule, reference)
     assert kl > 0
     assert (drift().abs() < before.abs()).all()
 

@@ -181,7 +181,7 @@ def test_a_hunt_trains_on_the_judges_labels_and_logs_its_finds(
     assert results(tmp_path / "again") == results(tmp_path / "first")
 
 
-@pytest.mark.parametrize("reward", ["Disagreement", "Paper", "PerSample"])
+@pytest.mark.parametrize("reward", ["Disagreement", "Paper"])
 def test_the_judged_profile_takes_each_reward(train_command, tmp_path, trained_on, reward):
     options = ["--reward", f"spacy-gaosd.{reward}Reward.v1", "--dual.sample_weight", 0.2]
     options += ["--dual.epochs", 2, "--dual.samples", 48, "--generator.epochs", 10]

@@ -13,7 +13,7 @@ from ...pipeline.thresholds import choose_decoding
 from ...training.gaosd.augmenter import Augmenter
 from ...training.gaosd.reinforce import make_reward
 from ...training.settings import RunSettings
-from ...training.splits import Splits, hold_back, read_splits
+from ...training.splits import Splits, read_splits
 from ...training.trainer import TaggerTrainer
 from .plan import Folders, RewardCheck, Run
 from .records import Record, pack_f1s, record_once, score_pipeline
@@ -46,13 +46,12 @@ def _compare_halves(check: RewardCheck, run: Run, folders: Folders) -> Record:
     samples = augmenter.draw(augmenter.count, earlier.kept).posts
     half = len(samples) // 2
 
-    share = max(reward.held_out_share for reward in rewards.values())
-    seen, unseen = hold_back(splits.originals, share, run.seed)
+    seen = splits.originals
     # As in the loop, the tagger that scores the samples has trained on earlier ones alone.
     critic = _train(settings, splits, [*seen, *earlier.posts], settings.dual.epochs).tagger
     halves = {RANDOM: random.Random(run.seed).sample(samples, half)}
     for name, reward in rewards.items():
-        values = reward(critic, seen, samples, unseen).per_sample
+        values = reward(critic, seen, samples).per_sample
         halves[name] = [samples[index] for index in np.argsort(values)[len(samples) - half :]]
 
     results = {}

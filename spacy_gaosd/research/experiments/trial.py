@@ -95,7 +95,7 @@ class Trial(NamedTuple):
                     break
                 new = augmenter.draw(-(-self.added // rounds), draw.kept)
                 if name == "rewarded" and new.kept:
-                    augmenter.reinforce(new, reward(find_tagger(critic), draw.posts, new.posts, []))
+                    augmenter.reinforce(new, reward(find_tagger(critic), draw.posts, new.posts))
                 draw = draw.plus(new)
             if not draw.kept:
                 raise InputError(f"The generator wrote no usable sample: {draw.dropped}.")

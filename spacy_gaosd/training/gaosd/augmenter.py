@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from math import ceil, inf
 from pathlib import Path
-from statistics import fmean
 from typing import NamedTuple
 
 import torch
@@ -119,14 +118,7 @@ class Augmenter:
 
     def reinforce(self, draw: Draw, rewards: Rewards) -> float | None:
         """Take one REINFORCE step on the draw. Return the KL, if the rule has a penalty for it."""
-        if rewards.earned_by:
-            # `KindMix` subtracts a baseline for each kind, so the rule needs none.
-            actions, rule = (
-                self._credit_words(draw, rewards),
-                self._rule._replace(has_baseline=False),
-            )
-        else:
-            actions, rule = self._credit_samples(draw, rewards), self._rule
+        actions = (self._credit_words if rewards.earned_by else self._credit_samples)(draw, rewards)
         if not actions:
             return None
         # A random subset estimates the same gradient, at less cost.
@@ -134,22 +126,19 @@ class Augmenter:
         count = ceil(min(len(actions), most))
         samples, values, starts = zip(*random.sample(actions, count), strict=True)
         return reinforce(
-            self._generator, self._optimizer, samples, values, rule, self._reference, starts
+            self._generator, self._optimizer, samples, values, self._rule, self._reference, starts
         )
 
     def _credit_samples(self, draw: Draw, rewards: Rewards) -> list[_Action]:
-        values = rewards.per_sample
-        pairs = [(one.ids, value) for one, value in zip(draw.kept, values, strict=True)]
-        if (penalty := self._rule.unusable_penalty) is not None:
-            kept, low = {id(one.ids) for one in draw.kept}, fmean(values) - penalty
-            pairs += [(ids, low) for ids in draw.drawn if id(ids) not in kept]
-        return [_Action(*pair, self._generator.codec.prompt_size) for pair in pairs]
+        pairs = zip(draw.kept, rewards.per_sample, strict=True)
+        return [_Action(one.ids, value, self._generator.codec.prompt_size) for one, value in pairs]
 
     def _credit_words(self, draw: Draw, rewards: Rewards) -> list[_Action]:
         """Assign each sample's reward only to the word that earned it."""
         # A round has few mistakes, so gradients from the other words would drown the signal.
         drawn, values, actions = [one.ids for one in draw.kept], rewards.per_sample, []
         if self._mix:
+            # This also subtracts a baseline for each kind.
             values = self._mix.learn([ids[0] for ids in drawn], values)
         for ids, value, word in zip(drawn, values, rewards.earned_by, strict=True):
             if word:

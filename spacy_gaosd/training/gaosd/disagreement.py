@@ -16,8 +16,6 @@ from .reinforce import Posts, Rewards, UpdateRule
 class DisagreementReward:
     """Rewards the tagger's false negatives and false positives, as the judge labels them."""
 
-    held_out_share = 0.0
-
     def __init__(
         self, diversity_weight: float, max_originals: int | None, steps: int, kl_weight: float
     ) -> None:
@@ -25,12 +23,11 @@ class DisagreementReward:
         if max_originals is not None:
             require_range("max_originals", max_originals, 1)
         self._diversity_weight, self._max_originals = diversity_weight, max_originals
-        # With a penalty for dropped samples, the generator keeps to the plainest insults.
-        self.rule = UpdateRule.per_sample(steps, kl_weight, unusable_penalty=None)
+        require_range("steps", steps, 1)
+        require_range("kl_weight", kl_weight, 0)
+        self.rule = UpdateRule(steps, kl_weight)
 
-    def __call__(
-        self, tagger: ToxicSpanCategorizer, originals: Posts, samples: Posts, held_out: Posts = ()
-    ) -> Rewards:
+    def __call__(self, tagger: ToxicSpanCategorizer, originals: Posts, samples: Posts) -> Rewards:
         predictor = tagger.predictor
         scores = predictor.for_each([one.text for one in samples], predictor.unit_scores, "Rewards")
         errors, places = zip(*map(_find_worst_word, samples, scores), strict=True)

@@ -10,7 +10,7 @@ from ...models.devices import seed_stage
 from ..history import Epoch, FineTuning
 from ..resuming import Stateful
 from ..settings import RunSettings
-from ..splits import Splits, hold_back
+from ..splits import Splits
 from ..trainer import TaggerTrainer
 from .augmenter import Augmenter, Draw
 from .disagreement import DisagreementReward
@@ -26,8 +26,7 @@ class DualLoop:
         if isinstance(self._reward, DisagreementReward) and not self._dual.judge.models:
             raise InputError("This reward needs a judge. Name one in dual.judge.models.")
         self._rule = self._reward.rule if self._dual.has_reward else PAPERS_RULE
-        share = self._reward.held_out_share if self._dual.has_reward else 0
-        self.seen, self._unseen = hold_back(splits.originals, share, self._seed)
+        self._originals = splits.originals
         # The critic is the tagger that gives the rewards. Only an ablation has a second one.
         self._critic = trainer
         if self._dual.has_reward and self._dual.frozen_critic:
@@ -43,7 +42,7 @@ class DualLoop:
 
         `train_tagger` makes one pass over the originals and the samples that it is given.
         """
-        if self._rule == PAPERS_RULE:
+        if self._rule is PAPERS_RULE:
             # As in the paper: sample, train the tagger, and reward the generator by the result.
             samples = self._sample(epoch, self._generator.count, Draw([], [], {}))
             self._count_mistakes(epoch, samples)
@@ -57,7 +56,7 @@ class DualLoop:
         for turn in range(rounds):
             new = self._sample(epoch, (self._generator.count + turn) // rounds, samples)
             if epoch.epoch > 1:
-                self._reinforce(epoch, new, [*self.seen, *samples.posts])
+                self._reinforce(epoch, new, [*self._originals, *samples.posts])
             samples = samples.plus(new)
         self._count_mistakes(epoch, samples)
         train_tagger(samples)
@@ -71,7 +70,7 @@ class DualLoop:
         if not samples.kept:
             return
         with epoch.timing("reward"):
-            rewards = self._reward(self._critic.tagger, originals, samples.posts, self._unseen)
+            rewards = self._reward(self._critic.tagger, originals, samples.posts)
         epoch.reward, epoch.reward_terms = fmean(rewards.per_sample), rewards.terms
         with epoch.timing("reinforce"):
             epoch.kl = self._generator.reinforce(samples, rewards)
@@ -95,5 +94,5 @@ class DualLoop:
             seed_stage(self._seed, "critic")
             with record.timing("critic"):
                 for number in range(1, self._dual.epochs + 1):
-                    self._critic.train_epoch(self.seen, number)
+                    self._critic.train_epoch(self._originals, number)
         return record

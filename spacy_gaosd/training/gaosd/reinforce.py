@@ -5,11 +5,10 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from spacy.util import registry
 
 from ...core.batching import batch_by_length
-from ...core.errors import require_range
+from ...core.errors import InputError
 from ...core.offsets import Range
 from ...core.posts import Post
 from ...core.progress import progress_bar
@@ -18,6 +17,8 @@ from ...pipeline.component import ToxicSpanCategorizer
 from .generator import Generator
 
 Posts = Sequence[Post]
+# Checkpoints of earlier releases may have used it.
+REMOVED_REWARD = "spacy-gaosd.PerSampleReward.v1"
 
 
 class Rewards(NamedTuple):
@@ -32,20 +33,7 @@ class UpdateRule(NamedTuple):
 
     # An epoch's samples are drawn in this many rounds, with a step after each.
     steps: int = 1
-    has_baseline: bool = False
     kl_weight: float = 0.0
-    # A sample that the filter dropped gets this much less than the kept ones' mean. With None,
-    # dropped samples are ignored.
-    unusable_penalty: float | None = None
-
-    @classmethod
-    def per_sample(
-        cls, steps: int, kl_weight: float, unusable_penalty: float | None
-    ) -> "UpdateRule":
-        """Return the rule for a reward that scores each sample, which uses a baseline."""
-        require_range("steps", steps, 1)
-        require_range("kl_weight", kl_weight, 0)
-        return cls(steps, True, kl_weight, unusable_penalty)
 
 
 PAPERS_RULE = UpdateRule()
@@ -57,13 +45,7 @@ class Reward(Protocol):
     @property
     def rule(self) -> UpdateRule: ...
 
-    @property
-    def held_out_share(self) -> float:
-        """The share of the originals that the tagger must not have trained on."""
-
-    def __call__(
-        self, tagger: ToxicSpanCategorizer, originals: Posts, samples: Posts, held_out: Posts = ()
-    ) -> Rewards:
+    def __call__(self, tagger: ToxicSpanCategorizer, originals: Posts, samples: Posts) -> Rewards:
         """Score one or more samples. The tagger has trained on them only under PAPERS_RULE.
 
         Otherwise, `originals` ends with the samples of the epoch's earlier rounds.
@@ -71,6 +53,11 @@ class Reward(Protocol):
 
 
 def make_reward(block: dict[str, Any]) -> Reward:
+    if block.get("@misc") == REMOVED_REWARD:
+        raise InputError(
+            f"{REMOVED_REWARD} is gone, as it never beat having no reward. For the same quality, "
+            "name no reward, and set dual.reinforce_rate to 0."
+        )
     return registry.resolve({"reward": block})["reward"]
 
 
@@ -92,7 +79,7 @@ def reinforce(
         # Adam's momentum and weight decay would still move the weights.
         return None
     settings = generator.settings
-    advantages = leave_one_out(rewards) if rule.has_baseline else np.array(rewards)
+    advantages = np.array(rewards)
     drifts = []
     with progress_bar("REINFORCE", len(samples), "posts") as bar:
         for batch in batch_by_length(list(map(len, samples)), settings.batch_pieces):
@@ -110,12 +97,6 @@ def reinforce(
             bar.update(len(batch))
     optimizer.step(generator.weights)
     return _estimate_kl(torch.cat(drifts)) if drifts else None
-
-
-def leave_one_out(rewards: Sequence[float]) -> NDArray[np.float64]:
-    """Subtract the mean of the other rewards from each, as a baseline independent of its sample."""
-    values = np.array(rewards, dtype=np.float64)
-    return values - (values.sum() - values) / max(1, len(values) - 1)
 
 
 def _estimate_kl(log_ratios: torch.Tensor) -> float:

@@ -1,4 +1,4 @@
-"""The dual loop with the per-sample reward, its ablations, and the options of the best profile."""
+"""The dual loop with our own reward, its ablations, and the options of the best profile."""
 
 import subprocess
 import sys
@@ -10,50 +10,50 @@ from torch.optim.swa_utils import AveragedModel
 
 from spacy_gaosd.core.posts import Mark, labelled_comment
 from spacy_gaosd.formats.corpus import read_corpus, write_corpus
+from spacy_gaosd.training import run
 from spacy_gaosd.training.gaosd import augmenter
-from spacy_gaosd.training.gaosd.rewards import PerSampleReward
+from spacy_gaosd.training.gaosd.disagreement import DisagreementReward
 
 from ..support.helpers import gaosd, on_cpu, post, read_history, results
 from ..support.tiny_models import ROOT
 
-PER_SAMPLE = ["--dual.reward.@misc", "spacy-gaosd.PerSampleReward.v1"]
-GENTLY = [*PER_SAMPLE, "--dual.reinforce_rate", 0.0002, "--dual.reward.usefulness", "gradient"]
+JUDGED = ["--dual.judge.models", '["fast"]', "--dual.reward.steps", 2]
+OUR_REWARD = [*JUDGED, "--dual.reward.@misc", "spacy-gaosd.DisagreementReward.v1"]
+GENTLY = [*OUR_REWARD, "--dual.reinforce_rate", 0.0002]
+REMOVED = ["--dual.reward.@misc", "spacy-gaosd.PerSampleReward.v1"]
 PLAIN = ["--dual.samples", 0]
 
 
 @pytest.fixture
 def judged(monkeypatch):
-    """For each call of the reward: its held-out posts, and the head that it judged with."""
-    calls, judge = [], PerSampleReward.__call__
+    """For each call of the reward, the head that it judged with."""
+    heads, judge = [], DisagreementReward.__call__
 
-    def record(self, tagger, originals, samples, held_out=()):
-        calls.append((held_out, tagger.model.head.output.weight.clone()))
-        return judge(self, tagger, originals, samples, held_out)
+    def record(self, tagger, originals, samples):
+        heads.append(tagger.model.head.output.weight.clone())
+        return judge(self, tagger, originals, samples)
 
-    monkeypatch.setattr(PerSampleReward, "__call__", record)
-    return calls
+    monkeypatch.setattr(DisagreementReward, "__call__", record)
+    return heads
 
 
-def test_the_rewards_posts_come_out_of_the_budget(
-    train_command, tmp_path, trained_on, judged, capsys
-):
-    assert gaosd(*train_command(tmp_path, *GENTLY, "--dual.train_size", 100)) is None
-    history = read_history(tmp_path)
-    originals = [
-        {one.text for one in posts[: len(posts) - epoch["kept"]]}
-        for posts, epoch in zip(trained_on, history["epochs"], strict=True)
-    ]
-    (held_out, first_head), *_, (again, second_head) = judged
-    assert held_out == again
-    assert [len(held_out), *map(len, originals)] == [20, 80, 80, 100]
-    assert originals[0] | {one.text for one in held_out} == originals[2]
-    assert not first_head.equal(second_head)
-    assert history["data"]["train"] == 100
-
-    _, first, second = history["epochs"]
-    assert set(first["reward_terms"]) == {"usefulness", "diversity"}
-    assert 0 < first["kl"] < second["kl"]
+def test_the_reward_comes_from_the_tagger_as_it_learns(train_command, tmp_path, judged, capsys):
+    assert gaosd(*train_command(tmp_path, *GENTLY)) is None
+    assert not judged[0].equal(judged[-1])
     assert "KL" in capsys.readouterr().out
+
+
+def test_the_removed_reward_is_refused_but_a_run_that_had_it_goes_on(
+    train_command, tmp_path, monkeypatch, capsys
+):
+    assert "set dual.reinforce_rate to 0" in gaosd(*train_command(tmp_path, *REMOVED))
+    # A run's name is a hash of its settings, and this one stands in for a run with that reward.
+    monkeypatch.setattr(run, "name_run", lambda *_: "earlier")
+    earlier = ["--dual.epochs", 1, "--dual.frozen_critic", "true"]
+    assert gaosd(*train_command(tmp_path, *earlier)) is None
+    assert gaosd(*train_command(tmp_path, *REMOVED)) is None
+    assert "Resuming with 1 of 3" in capsys.readouterr().out
+    assert [one["reward"] for one in read_history(tmp_path)["epochs"]] == 3 * [None]
 
 
 def test_each_step_has_new_samples_that_the_tagger_has_not_trained_on(
@@ -72,8 +72,7 @@ def test_each_step_has_new_samples_that_the_tagger_has_not_trained_on(
 
     record(augmenter, "sample")
     record(augmenter, "reinforce")
-    options = ["--dual.reward.steps", 2, "--dual.epochs", 2]
-    assert gaosd(*train_command(tmp_path, *GENTLY, *options)) is None
+    assert gaosd(*train_command(tmp_path, *GENTLY, "--dual.epochs", 2)) is None
     assert events == [("sample", 0), *2 * [("sample", 1), ("reinforce", 1)]]
     last = read_history(tmp_path)["epochs"][1]
     assert last["kept"] + sum(last["dropped"].values()) == 60
@@ -84,17 +83,15 @@ def test_a_frozen_critic_learns_the_originals_first_and_then_no_more(
     train_command, tmp_path, trained_on, judged
 ):
     assert gaosd(*train_command(tmp_path, *GENTLY, "--dual.frozen_critic", "true")) is None
-    assert list(map(len, trained_on[:3])) == 3 * [112]
+    assert list(map(len, trained_on[:3])) == 3 * [140]
     assert len(trained_on) == 6
-    assert judged[0][1].equal(judged[-1][1])
+    assert judged[0].equal(judged[-1])
 
 
 @on_cpu
-def test_without_a_reward_the_generator_stays_and_no_post_is_held_back(
-    train_command, tmp_path, trained_on, monkeypatch
-):
+def test_without_a_reward_the_generator_stays(train_command, tmp_path, trained_on, monkeypatch):
     monkeypatch.delattr(augmenter, "reinforce")
-    assert gaosd(*train_command(tmp_path, *PER_SAMPLE, "--dual.reinforce_rate", 0)) is None
+    assert gaosd(*train_command(tmp_path, "--dual.reinforce_rate", 0)) is None
     epochs = read_history(tmp_path)["epochs"]
     assert [
         len(posts) - one["kept"] for posts, one in zip(trained_on, epochs, strict=True)
@@ -113,7 +110,7 @@ def test_a_killed_run_keeps_its_reference_generator_and_its_critic(train_command
 
 
 def test_a_collapse_stops_the_run_and_keeps_the_best_pipeline(train_command, tmp_path):
-    message = gaosd(*train_command(tmp_path, *PER_SAMPLE, "--dual.reinforce_rate", 0.5))
+    message = gaosd(*train_command(tmp_path, "--dual.reinforce_rate", 0.5))
     assert "The generator has collapsed. In epoch 2" in message
     assert "Lower dual.reinforce_rate" in message
     [kept] = tmp_path.glob("training/runs/*/model-epoch-01")
