@@ -48,6 +48,7 @@ NEVER = -1e4
 # A flagged sentence's likeliest word scores at least this, which leaves room for others above the
 # threshold. Alone, that word may be just the "you" of a threat.
 _LEAST_IF_FLAGGED = 0.75
+_SWEARS_FROM = 0.5
 
 
 class Verdict(NamedTuple):
@@ -60,6 +61,8 @@ class Verdict(NamedTuple):
     # The toxic score and the flag of each sentence.
     sentence_scores: Probabilities
     sentence_flags: NDArray[np.bool_]
+    # The sentences that must have a span.
+    needs_span: NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -114,10 +117,15 @@ class Predictor:
 
         comments = np.maximum.reduceat(scores, by_text[:-1])
         is_flagged = np.logical_or.reduceat(flags, by_text[:-1])
-        return Verdict(units, type_logits, comments, is_flagged, scores[:, 0], flags)
+        # Swearing may not be enough for a flag, but a flagged comment's mask must hide it.
+        is_swearing = [label == "profanity" and label not in ignored for label in labels]
+        swears = (scores[:, is_swearing] > _SWEARS_FROM).any(1) & is_flagged[owners_of(by_text)]
+        return Verdict(
+            units, type_logits, comments, is_flagged, scores[:, 0], flags, flags | swears
+        )
 
     def mark(self, words: UnitScores, pieces: Pieces, verdict: Verdict) -> UnitScores:
-        """Scale a flagged sentence's words up, so that its likeliest word is always marked."""
+        """Scale up the words of a sentence that needs a span, so that its likeliest is marked."""
         own = join_contractions(pieces.joined.text, self.focus(words, pieces)).probabilities
         owners = pieces.sentences_of(words.units)
         highest = np.full(len(verdict.sentence_scores), np.finfo(float).tiny)
@@ -125,7 +133,7 @@ class Predictor:
         scores, highest = verdict.sentence_scores[owners], highest[owners]
         raised = own / highest * np.maximum(scores, highest).clip(min=_LEAST_IF_FLAGGED)
         raised = np.maximum(raised, self.settings["threshold"] * (own == highest))
-        return UnitScores(words.units, np.where(verdict.sentence_flags[owners], raised, own))
+        return UnitScores(words.units, np.where(verdict.needs_span[owners], raised, own))
 
     def focus(self, words: UnitScores, pieces: Pieces) -> UnitScores:
         """Lower the scores of words that are mild beside their text's worst. See `sharpen`."""

@@ -75,6 +75,11 @@ def test_a_threat_is_one_and_ranks_above_swearing(reader, text):
     assert threat.cats["toxic"] > cheering.cats["toxic"]
 
 
+def test_a_flagged_comments_mask_hides_the_swearing_of_its_milder_sentences(reader):
+    text = "You are a stupid idiot. Anyway, they can paint it whatever the fuck colour they want."
+    assert "fuck" not in mask(reader(text))
+
+
 def test_swearing_is_no_attack(reader):
     cats = reader(CHEERING).cats
     assert cats["profanity"] > 0.7

@@ -55,7 +55,9 @@ class LegacyPredictor(Predictor):
         comments = score_comments(model.settings.comment_score, model.head_weights(), *inputs)
         is_flagged = margins_over_flag(comments, labels, self.settings) > 0
         comments[:, 0] = without_kinds(comments, labels, self.settings["ignore"])
-        return Verdict(units, type_logits, comments, is_flagged, comments[:, 0], is_flagged)
+        return Verdict(
+            units, type_logits, comments, is_flagged, comments[:, 0], is_flagged, is_flagged
+        )
 
     def _weigh_types_by_kind(self, prediction: Prediction) -> Floats:
         labels, types = self.model.settings.comment_labels, self.model.settings.span_types

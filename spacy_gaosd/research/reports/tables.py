@@ -118,6 +118,25 @@ def record_attempts(folder: Path) -> Rows:
     return rows + _PRINTED["records"]
 
 
+def paper_system(folder: Path) -> Rows:
+    """Tabulate the paper's own models, with and without samples, beside its published F1."""
+    found = _at_full_size(folder)
+    plain = {seed: one for group in found["paper-tagger"] for seed, one in group.by_seed.items()}
+    rows = [["System", "Dev F1", "Test F1", "Over `paper-tagger`"]]
+    for system in ("paper-tagger", "paper-system"):
+        rival = plain if system == "paper-system" else {}
+        rows += [
+            [
+                f"`{system}`",
+                format_spread(group.values("dev_scores")),
+                format_test_f1(group),
+                format_gain(paired_gain(group.by_seed, rival)),
+            ]
+            for group in found[system]
+        ] or [[f"`{system}`", "", _NOT_RUN, ""]]
+    return [*rows, ["GAOSD, as its paper claims", "74.21", "73.27", ""]]
+
+
 def reward_check(folder: Path) -> Rows:
     """Tabulate the dev F1 from each reward's half of the samples, against a random half."""
     records = list(map(read_record, sorted((folder / FOLDER).glob("*.json"))))
@@ -228,6 +247,7 @@ def _by_rule(group: Group, split: str, rule: str, threshold: str) -> str:
 TABLES: dict[str, Callable[[Path], Rows]] = {
     "ablations": ablations,
     "devs-threshold": by_devs_threshold,
+    "paper": paper_system,
     "costs": costs,
     "record": record_attempts,
     "reward-check": reward_check,
