@@ -19,7 +19,7 @@ class Connection(HttpToolsProtocol):
         super().connection_made(transport)
         self._start_timer()
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         if self.cycle and self.cycle.response_complete:
             self._start_timer()
         super().data_received(data)
