@@ -137,7 +137,9 @@ def test_a_model_keeps_the_languages_that_it_lists():
 def test_the_rules_that_a_model_was_saved_with_reach_the_second_pipeline():
     own = with_phrases(spacy_gaosd.load("fast"), ["idiota"], ["foro"])
     router = Router.load(with_kind_rules(own, ["profanity"], {}), None, False)
-    assert score(router, "Eres un idiota del foro.").masked == "Eres un idiota del ****."
+    text = "Mi vecino idiota escribe mucho en el foro."
+    assert "idiota" not in score(Router.load("fast", None, False), text).masked
+    assert score(router, text).masked == "Mi vecino idiota escribe mucho en el ****."
 
 
 def test_a_model_with_no_kinds_gets_its_own_labels_back(saved_pipeline):

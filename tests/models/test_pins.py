@@ -11,13 +11,15 @@ from spacy_gaosd.training.settings import GeneratorSettings
 from ..support.tiny_models import BERT, DETOXIFY, GPT2, ROOT
 
 _NAMED = re.compile(
-    r"\b(?:name|language_model|witness|encoder|generator|detoxify)\b.*?[=:] ?\"?([\w.-]+/[\w.-]+)"
+    r"(?:--encoder |\b(?:name|language_model|witness|encoder|generator|detoxify)\b.*?[=:] ?\"?)"
+    r"([\w.-]+/[\w.-]+)"
 )
 
 
 def test_every_model_that_a_config_or_a_default_names_is_pinned():
     package = ROOT / "spacy_gaosd"
     paths = [*ROOT.glob("configs/**/*.*"), package / "registry.py", *package.glob("cli/*.py")]
+    paths.append(ROOT / "project.yml")
     named = {name for path in paths for name in _NAMED.findall(path.read_text(encoding="utf-8"))}
     assert {name for name in named if not name.endswith(".cfg")} == PINS.keys()
 

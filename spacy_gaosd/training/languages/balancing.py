@@ -39,15 +39,17 @@ def balance_languages(nlp: Language, english: Sequence[Post], folder: Path) -> N
     model = find_tagger(nlp).model
     if not model.settings.has_smooth_max:
         raise InputError('Only a pipeline whose comment_score is "smooth_max" can be fitted.')
+    dev = read_split(folder, "dev")
     corpora = [(evenly_spaced(english, _MOST_ENGLISH_ROWS), USUAL_TOXIC_SHARE)]
     corpora += [
         (evenly_spaced(posts, _MOST_ROWS), _TOXIC_SHARE_OF_OTHERS)
-        for language, own in read_split(folder, "dev").items()
+        for language, own in dev.items()
         for name, posts in own.items()
         if is_learnt(folder, language, name)
     ]
     # Dev rows have almost no threats, so without these the fit would take their flags away.
-    written = [*read_written("*.tsv"), *read_written("languages/*.tsv")]
+    patterns = ["*.tsv", *(f"languages/{language}.tsv" for language in dev)]
+    written = [post for pattern in patterns for post in read_written(pattern)]
     posts = [*(post for own, _ in corpora for post in own), *written]
     by_corpus = [_weigh(_read_labels(own), share) for own, share in corpora]
     labels, weights = _read_labels(posts).float(), torch.cat([*by_corpus, torch.ones(len(written))])
