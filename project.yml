@@ -32,7 +32,7 @@ vars:
   comments: ""
   max_comments: 100000
   teacher: training/teacher/mix.json  # results/teacher/mix.json has ours, with its labels.
-  generated: corpus/generated  # Generated posts for the shipped pipelines to learn from.
+  generated: ""  # A folder of generated posts for the shipped pipelines to learn from too.
   # For the experiments and the benchmarks. docs/research/experiments.md explains these.
   systems: ""
   sizes: ""

@@ -32,6 +32,7 @@ UPGRADES = {
         "`--augment`, `--generator`, `--epochs` and `--seed` are gone",
     ),
     f"registry/spacy_misc {REMOVED_REWARD}": "`PerSampleReward` is gone",
+    "project_vars/generated/default": "give `--vars.generated corpus/generated`",
     "project_commands/distil/outputs lacks spacy_gaosd/ready_made": "`spacy_gaosd/weights/fast`",
     "project_workflows/ready-made/steps": "to distil your own, run `gaosd distil",
 }
