@@ -32,7 +32,7 @@ vars:
   comments: ""
   max_comments: 100000
   teacher: training/teacher/mix.json  # results/teacher/mix.json has ours, with its labels.
-  generated: ""  # A folder of generated posts for the shipped pipelines to learn from too.
+  generated: corpus/added  # More posts for the shipped pipelines to learn from. It starts empty.
   # For the experiments and the benchmarks. docs/research/experiments.md explains these.
   systems: ""
   sizes: ""
@@ -42,7 +42,7 @@ vars:
   analysed: ""
   server_python: ""
 
-directories: [assets, corpus, corpus/generated, training, metrics, packages]
+directories: [assets, corpus, corpus/generated, corpus/added, training, metrics, packages]
 
 # A var that may hold a path goes in double quotes, as an argument of its own: only that form
 # survives spaces, apostrophes and Windows. A step with no outputs always runs.

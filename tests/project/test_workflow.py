@@ -75,8 +75,9 @@ def test_every_step_gets_a_path_whole(is_posix, tmp_path):
 
 def test_distil_is_run_again_when_the_generated_posts_change(tmp_path):
     shutil.copy(ROOT / "project.yml", tmp_path)
-    commands = load_project_config(tmp_path)["commands"]
-    assert "corpus/generated" in next(one for one in commands if one["name"] == "distil")["deps"]
+    config = load_project_config(tmp_path)
+    step = next(one for one in config["commands"] if one["name"] == "distil")
+    assert config["vars"]["generated"] in {*step["deps"]} & {*config["directories"]}
 
 
 def test_every_step_uses_the_seed(project, output):
