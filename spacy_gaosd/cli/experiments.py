@@ -57,18 +57,16 @@ def try_loop(
     """Distil briefly with more real sentences, with GPT-2's samples, and with rewarded samples."""
     from functools import partial
 
-    import srsly
-
     from ..formats.corpus import read_corpus
     from ..research.experiments.records import read_record, record_once
     from ..research.experiments.trial import Trial, format_trial
     from ..training.distillation.course import Texts, read_posts
     from ..training.profiles import load_settings, model_overrides
-    from ..training.teacher.mixing import read_dev
+    from ..training.teacher.mixing import read_dev, read_table
     from ..training.teacher.teaching import load_teacher
 
     sites, cache = corpus / "sites", output / "trial"
-    judge, heads = load_teacher(teacher, cache), srsly.read_yaml(table)["toxic"]
+    judge, heads = load_teacher(teacher, cache), read_table(table)["toxic"]
     texts = Texts(read_posts(sites / "train"), off_limits=read_corpus(sites / "off-limits.spacy"))
     scored_on = (
         read_dev({"toxic": heads}, sites / "dev"),

@@ -44,8 +44,7 @@ MISSES = {
 @pytest.fixture
 def reader(real_pipeline, request):
     params = request.node.callspec.params
-    test, text = request.node.originalname, params.get("text")
-    if any(params["real_pipeline"] in MISSES.get(key, []) for key in (test, text, (test, text))):
+    if params["real_pipeline"] in MISSES.get(params.get("text"), []):
         request.applymarker(pytest.mark.xfail(reason="A limit in the model card", strict=True))
     if not find_tagger(real_pipeline).model.settings.reads_sentences:
         pytest.skip("It scores words alone. Give --pipeline one that reads sentences.")

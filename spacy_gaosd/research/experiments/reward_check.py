@@ -46,12 +46,12 @@ def _compare_halves(check: RewardCheck, run: Run, folders: Folders) -> Record:
     samples = augmenter.draw(augmenter.count, earlier.kept).posts
     half = len(samples) // 2
 
-    seen = splits.originals
     # As in the loop, the tagger that scores the samples has trained on earlier ones alone.
-    critic = _train(settings, splits, [*seen, *earlier.posts], settings.dual.epochs).tagger
+    learnt = [*splits.originals, *earlier.posts]
+    critic = _train(settings, splits, learnt, settings.dual.epochs).tagger
     halves = {RANDOM: random.Random(run.seed).sample(samples, half)}
     for name, reward in rewards.items():
-        values = reward(critic, seen, samples).per_sample
+        values = reward(critic, splits.originals, samples).per_sample
         halves[name] = [samples[index] for index in np.argsort(values)[len(samples) - half :]]
 
     results = {}
