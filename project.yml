@@ -186,7 +186,7 @@ commands:
       - python -m spacy_gaosd threshold training/model-distilled corpus/held-out.spacy
         spacy_gaosd/weights/fast --comments corpus/sites/comments-dev.spacy
         --perspective assets/english/perspective/wikipedia_2k_scores.csv --max-marked 0.04
-        --scores metrics/threshold-ready-made.json
+        --kinds corpus/sites/train/comments.spacy --scores metrics/threshold-ready-made.json
     deps: ["${vars.teacher}", corpus/sites, "${vars.generated}", corpus/held-out.spacy]
     outputs: [spacy_gaosd/weights/fast, metrics/threshold-ready-made.json]
 
@@ -206,7 +206,7 @@ commands:
       - python -m spacy_gaosd threshold training/model-screened corpus/held-out.spacy
         spacy_gaosd/weights/accurate --comments corpus/sites/comments-dev.spacy
         --perspective assets/english/perspective/wikipedia_2k_scores.csv --max-marked 0.04
-        --scores metrics/threshold-shipped.json
+        --kinds corpus/sites/train/comments.spacy --scores metrics/threshold-shipped.json
     deps: ["${vars.teacher}", corpus/sites, "${vars.generated}", spacy_gaosd/weights/fast]
     outputs: [spacy_gaosd/weights/accurate, metrics/threshold-shipped.json]
 

@@ -110,6 +110,12 @@ def threshold(
     perspective: Annotated[
         Path | None, Option(help="Perspective's scored sample, to fit the server's scale on.")
     ] = None,
+    kinds: Annotated[
+        Path | None, Option(help="A corpus with people's labels, to refit a student's kinds on.")
+    ] = None,
+    table: Annotated[Path, Option(help="Which of those labels mean each kind.")] = Path(
+        "configs/mix.yml"
+    ),
 ) -> None:
     """Save a copy of a pipeline with the threshold that gives the best character F1.
 
@@ -123,6 +129,8 @@ def threshold(
     from ..pipeline.perspective_scale import SCALE_KEY
     from ..training.calibrating import calibrate_score
     from ..training.perspective import fit_scale, score_sample
+    from ..training.refitting_kinds import refit_kinds
+    from ..training.teacher.mixing import read_table
 
     nlp = load_pipeline(model)
     tagger = find_tagger(nlp)
@@ -151,6 +159,8 @@ def threshold(
             allowed = [value for value, share in marked.items() if share <= limit]
             report |= {"flag_threshold": flag, "clean": len(clean), "marked_by_threshold": marked}
         curve = thresholds.choose_decoding(nlp, posts, allowed)
+        if kinds:
+            refit_kinds(nlp, read_table(table), read_corpus(kinds, tagger.key))
         if perspective:
             nlp.meta[SCALE_KEY] = fit_scale(score_sample(nlp, perspective)[0])
         nlp.to_disk(draft)

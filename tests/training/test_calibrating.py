@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import spacy
+import srsly
 
 from spacy_gaosd.core.errors import InputError
 from spacy_gaosd.core.posts import KINDS, Post
@@ -10,6 +11,7 @@ from spacy_gaosd.formats.corpus import write_corpus
 from spacy_gaosd.pipeline.loading import find_tagger
 from spacy_gaosd.pipeline.perspective_scale import LABEL_OF, read_scale, to_perspective
 from spacy_gaosd.training.calibrating import calibrate_score, merge_heads
+from spacy_gaosd.training.refitting_kinds import refit_kinds
 
 from ..support.assets import write_csv
 from ..support.helpers import gaosd, marked_words
@@ -93,6 +95,42 @@ def test_comments_that_cannot_calibrate_are_refused(saved, labels, cause):
     posts = [Post(text, [], toxicity=v) for text, v in zip([ABUSE, CLEAN], labels, strict=True)]
     with pytest.raises(InputError, match=cause):
         calibrate_score(spacy.load(saved), posts)
+
+
+def labelled_by_a_forum():
+    """On this forum, swearing is the insult, and "idiot" is not."""
+    return [
+        post._replace(cats={"forum/insult": post.cats["profanity"]}) for post in posts_of_kinds()
+    ]
+
+
+def test_a_refitted_kind_follows_peoples_labels_and_nothing_else_changes(saved, tmp_path):
+    write_corpus(tmp_path / "dev.spacy", posts_of_kinds())
+    write_corpus(tmp_path / "forum.spacy", posts := labelled_by_a_forum())
+    srsly.write_yaml(tmp_path / "mix.yml", {"insult": {"forum": ["forum/insult"]}})
+    options = ["--kinds", tmp_path / "forum.spacy", "--table", tmp_path / "mix.yml"]
+    for name, own in {"old": [], "new": options}.items():
+        assert gaosd("threshold", saved, tmp_path / "dev.spacy", tmp_path / name, *own) is None
+
+    texts, labels = [one.text for one in posts], [one.cats["forum/insult"] > 0 for one in posts]
+    old, new = ([*spacy.load(tmp_path / name).pipe(texts)] for name in ("old", "new"))
+    were_over, are_over = ([doc.cats.pop("insult") > 0.5 for doc in own] for own in (old, new))
+    assert are_over == labels != were_over
+    assert [doc.cats for doc in new] == [pytest.approx(doc.cats) for doc in old]
+    assert [*map(marked_words, new)] == [*map(marked_words, old)]
+
+
+def test_a_refit_leaves_as_many_comments_over_a_half(saved):
+    nlp = spacy.load(saved)
+    # The forum finds twelve of these insulting, and the pipeline four.
+    posts = [one._replace(cats={"own": 1 - one.cats["profanity"]}) for one in posts_of_kinds()]
+    refit_kinds(nlp, {"insult": {"forum": ["own"]}}, posts)
+    assert sum(nlp(one.text).cats["insult"] > 0.5 for one in posts) == 4
+
+
+def test_a_refit_with_no_labels_is_refused(saved):
+    with pytest.raises(InputError, match="No comment has a label"):
+        refit_kinds(spacy.load(saved), {"insult": {"chat": ["chat/rude"]}}, labelled_by_a_forum())
 
 
 def test_a_pipeline_carries_its_own_scale_for_perspective(saved, tmp_path):
