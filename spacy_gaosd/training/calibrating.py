@@ -7,19 +7,16 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from spacy.language import Language
 
-from ..backends.arrays import Arrays
-from ..backends.base import BaseTagger
 from ..core.decoding import to_logit
 from ..core.errors import InputError
 from ..core.posts import Post, is_toxic
 from ..pipeline.loading import analyze_texts, find_tagger, set_setting
-from ..pipeline.perspective_scale import SCALE_KEY
 from .compression import with_other_layers
+from .last_layer import read_last_layer, write_last_layer
 from .teacher.mixing import Opinions, Table, find_labels, fit_mix
 
 # Between a news site, with one toxic comment in twenty, and a game's chat, with one in five.
 USUAL_TOXIC_SHARE = 1 / 10
-WEIGHT, BIAS = "comment.output.weight", "comment.output.bias"
 # The layer scores pieces but the fit sees whole comments, so one round does not fully converge.
 _ROUNDS = 2
 
@@ -43,7 +40,8 @@ def merge_heads(nlp: Language, table: Table, dev: Mapping[str, Sequence[Post]]) 
     merged = with_other_layers(nlp, {"comment_labels": labels})
     new = find_tagger(merged).model
     new.encoder.from_bytes(old.encoder.to_bytes())
-    _rewrite_output(old, new, weights, shifts)
+    new.shims[0].from_bytes(old.shims[0].to_bytes())
+    _map_scores(merged, weights, shifts)
     return merged
 
 
@@ -66,10 +64,8 @@ def calibrate_score(nlp: Language, comments: Sequence[Post]) -> None:
         weights[0, 0] = fit.coef_[0, 0]
         if weights[0, 0] <= 0:
             raise InputError("The pipeline scores those toxic comments no higher than the clean.")
-        _rewrite_output(model, model, weights, shifts)
+        _map_scores(nlp, weights, shifts)
     set_setting(nlp, "flag_threshold", 0.5)
-    # The map to Perspective's scale was fitted to the uncalibrated scores.
-    nlp.meta.pop(SCALE_KEY, None)
 
 
 def _ask(nlp: Language, texts: Sequence[str]) -> Opinions:
@@ -80,8 +76,7 @@ def _ask(nlp: Language, texts: Sequence[str]) -> Opinions:
     }
 
 
-def _rewrite_output(old: BaseTagger, new: BaseTagger, weights: NDArray, shifts: NDArray) -> None:
-    """Give `new` the heads of `old`, with this linear map after their output layer."""
-    heads = Arrays().from_bytes(old.shims[0].to_bytes())
-    heads.by_name |= {WEIGHT: weights @ heads[WEIGHT], BIAS: weights @ heads[BIAS] + shifts}
-    new.shims[0].from_bytes(heads.to_bytes())
+def _map_scores(nlp: Language, weights: NDArray, shifts: NDArray) -> None:
+    """Fold this linear map of the logits into the last layer."""
+    weight, bias = read_last_layer(nlp)
+    write_last_layer(nlp, weights @ weight, weights @ bias + shifts)

@@ -3,27 +3,21 @@
 In the teacher's mix, any abuse raises every kind a little. People tell the kinds apart better.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from spacy.language import Language
-from spacy.util import minibatch
 from torch import Tensor
 from torch.nn import functional
 
-from ..backends.arrays import Arrays
-from ..backends.heads import WIDEST_LOGIT
-from ..backends.tagger import NumpyTagger
 from ..core.errors import InputError
 from ..core.posts import Post, is_toxic
-from ..core.ragged import Cuts, to_cuts
 from ..core.stats import evenly_spaced
-from ..models.encoders.base import highest_rows, pool_texts
+from ..models.encoders.base import highest_rows
 from ..pipeline.loading import find_tagger
-from ..pipeline.perspective_scale import SCALE_KEY
-from .calibrating import BIAS, WEIGHT
+from .last_layer import Encoded, encode_texts, minimise, read_last_layer, sum_odds, write_last_layer
 from .teacher.mixing import Table, label_of
 
 # Profanity gains nothing from a refit, and people have labelled too few of the other kinds.
@@ -42,46 +36,27 @@ class _Row(NamedTuple):
     shares: list[float | None]  # For each kind, the share of raters who found it.
 
 
-class _Encoded(NamedTuple):
-    features: Tensor  # (pieces, width)
-    sentences: Cuts  # The first piece of each sentence.
-    texts: Cuts  # The first sentence of each text.
-
-    def pool(self, logits: Tensor) -> Tensor:
-        """Turn the pieces' logits into each text's, as the pipeline does."""
-        sizes = torch.as_tensor(np.diff(self.sentences))[:, None]
-        odds = pool_texts(logits.clamp(max=WIDEST_LOGIT).exp(), self.sentences) * sizes
-        return highest_rows(odds.clamp(min=torch.finfo().tiny).log(), self.texts)
-
-
 def refit_kinds(nlp: Language, table: Table, posts: Sequence[Post]) -> None:
     """Rewrite the kinds' rows of the last layer. `table` says which labels stand for each kind.
 
     As many of the comments score over 0.5 as before, so that a site's thresholds still suit.
     """
-    model = find_tagger(nlp).model
-    if not (isinstance(model, NumpyTagger) and model.settings.has_smooth_max):
-        raise InputError("Only an n-gram or int8 student of the teacher can refit its kinds.")
-    labels = model.settings.comment_labels
+    labels = find_tagger(nlp).comment_labels
     kinds = [kind for kind in _KINDS if kind in table and kind in labels]
     if not (rows := _choose_rows(posts, table, kinds)):
         raise InputError("No comment has a label that the table lists for a kind.")
 
-    heads = Arrays().from_bytes(model.shims[0].to_bytes())
-    weight, bias = torch.tensor(heads[WEIGHT]), torch.tensor(heads[BIAS])
-    encoded, places = _encode(model, [row.text for row in rows]), [*map(labels.index, kinds)]
+    encoded, places = encode_texts(nlp, [row.text for row in rows]), [*map(labels.index, kinds)]
+    weight, bias = map(torch.tensor, read_last_layer(nlp))
     old = encoded.features @ weight.T + bias
-    changes = _fit(encoded, old, places, rows)
-    bias[places] += changes["labels"] @ bias
-    weight[places] += changes["labels"] @ weight + changes["features"]
+    by_feature, by_label = _fit(encoded, old, places, rows)
+    bias[places] += by_label @ bias
+    weight[places] += by_label @ weight + by_feature
 
-    shares_below = (encoded.pool(old[:, places]) <= 0).float().mean(0)
-    new = encoded.pool(encoded.features @ weight[places].T + bias[places])
+    shares_below = (_pool(old[:, places], encoded) <= 0).float().mean(0)
+    new = _pool(encoded.features @ weight[places].T + bias[places], encoded)
     bias[places] -= new.quantile(shares_below, 0).diagonal()
-    heads.by_name |= {WEIGHT: weight.numpy(), BIAS: bias.numpy()}
-    model.shims[0].from_bytes(heads.to_bytes())
-    # The map to Perspective's scale was fitted to the old scores.
-    nlp.meta.pop(SCALE_KEY, None)
+    write_last_layer(nlp, weight.numpy(), bias.numpy())
 
 
 def _choose_rows(posts: Sequence[Post], table: Table, kinds: Sequence[str]) -> list[_Row]:
@@ -100,45 +75,32 @@ def _choose_rows(posts: Sequence[Post], table: Table, kinds: Sequence[str]) -> l
     return rows
 
 
-def _encode(model: NumpyTagger, texts: Sequence[str]) -> _Encoded:
-    features, pieces_in_sentences, sentences_in_texts = [], [], []
-    for some in minibatch(texts, 64):
-        pieces = model.split(some)
-        assert pieces.sentences
-        features.append(model.encoder.encode(pieces.for_encoder)[0])
-        pieces_in_sentences += np.diff(pieces.sentences.cuts).tolist()
-        sentences_in_texts += np.diff(pieces.sentences.by_text).tolist()
-    return _Encoded(
-        torch.as_tensor(np.concatenate(features)),
-        to_cuts(pieces_in_sentences),
-        to_cuts(sentences_in_texts),
-    )
+def _pool(logits: Tensor, encoded: Encoded) -> Tensor:
+    """Turn the pieces' logits into each text's, as the pipeline does."""
+    return highest_rows(sum_odds(logits, encoded.sentences), encoded.texts)
 
 
 def _fit(
-    encoded: _Encoded, old: Tensor, places: list[int], rows: Sequence[_Row]
-) -> Mapping[str, Tensor]:
+    encoded: Encoded, old: Tensor, places: list[int], rows: Sequence[_Row]
+) -> tuple[Tensor, Tensor]:
     """Return the weights of what to add to each kind's logit: features, and the old logits."""
     standards, owners = np.unique([row.standard for row in rows], return_inverse=True)
     shares = torch.as_tensor(np.array([row.shares for row in rows], np.float32))
-    says = functional.normalize((~shares.isnan()).float(), p=1, dim=0)
+    targets, says = shares.nan_to_num(), functional.normalize((~shares.isnan()).float(), 1, 0)
     by_feature, by_label, shifts = fitted = [
         torch.zeros(len(places), width, requires_grad=True)
         for width in (encoded.features.shape[1], old.shape[1], len(standards))
     ]
-    optimizer = torch.optim.LBFGS(fitted, max_iter=_STEPS, line_search_fn="strong_wolfe")
 
     def measure_loss() -> Tensor:
-        optimizer.zero_grad()
         pieces = old[:, places] + old @ by_label.T + encoded.features @ by_feature.T
-        loss = functional.binary_cross_entropy_with_logits(
-            encoded.pool(pieces) + shifts.T[owners], shares.nan_to_num(), says, reduction="sum"
+        logits = _pool(pieces, encoded) + shifts.T[owners]
+        return (
+            functional.binary_cross_entropy_with_logits(logits, targets, says, reduction="sum")
+            + _SHRINKAGE_OF_FEATURES * by_feature.square().sum()
+            + _SHRINKAGE_OF_LABELS * by_label.square().sum()
+            + _SHRINKAGE_OF_SHIFTS * shifts.square().sum()
         )
-        loss += _SHRINKAGE_OF_FEATURES * by_feature.square().sum()
-        loss += _SHRINKAGE_OF_LABELS * by_label.square().sum()
-        loss += _SHRINKAGE_OF_SHIFTS * shifts.square().sum()
-        loss.backward()
-        return loss
 
-    optimizer.step(measure_loss)
-    return {"features": by_feature.detach(), "labels": by_label.detach()}
+    minimise(measure_loss, fitted, _STEPS)
+    return by_feature.detach(), by_label.detach()

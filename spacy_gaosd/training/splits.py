@@ -11,7 +11,6 @@ from ..formats.corpus import read_corpus
 from .settings import RunSettings
 
 _FULL_PANEL = 3
-# Holding back more would take posts from the tagger, and hardly reduce the reward's noise.
 
 
 class Extra(NamedTuple):

@@ -133,6 +133,12 @@ def test_a_refit_with_no_labels_is_refused(saved):
         refit_kinds(spacy.load(saved), {"insult": {"chat": ["chat/rude"]}}, labelled_by_a_forum())
 
 
+def test_a_refit_of_a_model_in_torch_is_refused(saved):
+    find_tagger(nlp := spacy.load(saved)).trainable_model()
+    with pytest.raises(InputError, match="gaosd quantize"):
+        refit_kinds(nlp, {"insult": {"forum": ["forum/insult"]}}, labelled_by_a_forum())
+
+
 def test_a_pipeline_carries_its_own_scale_for_perspective(saved, tmp_path):
     assert to_perspective(read_scale(spacy.load(saved)), "toxic", 0.3) == pytest.approx(0.3)
 
