@@ -184,8 +184,8 @@ commands:
         --generated "${vars.generated}" --seed ${vars.seed} --most-posts 200000 --swapped 100000
         --vectors sentence-transformers/all-MiniLM-L6-v2 --epochs 3
       - python -m spacy_gaosd threshold training/model-distilled corpus/held-out.spacy
-        spacy_gaosd/weights/fast --comments corpus/sites/comments-dev.spacy
-        --perspective assets/english/perspective/wikipedia_2k_scores.csv --max-marked 0.04
+        spacy_gaosd/weights/fast --comments corpus/sites/comments-dev.spacy --max-marked 0.04
+        --perspective assets/english/perspective/wikipedia_2k_scores.csv --kinds corpus/sites/written.spacy
         --kinds corpus/sites/train/comments.spacy --scores metrics/threshold-ready-made.json
     deps: ["${vars.teacher}", corpus/sites, "${vars.generated}", corpus/held-out.spacy]
     outputs: [spacy_gaosd/weights/fast, metrics/threshold-ready-made.json]
@@ -204,8 +204,8 @@ commands:
         --most-posts 40000 --swapped 0 --epochs 1
       - python -m spacy_gaosd quantize training/model-refined training/model-screened --screen fast
       - python -m spacy_gaosd threshold training/model-screened corpus/held-out.spacy
-        spacy_gaosd/weights/accurate --comments corpus/sites/comments-dev.spacy
-        --perspective assets/english/perspective/wikipedia_2k_scores.csv --max-marked 0.04
+        spacy_gaosd/weights/accurate --comments corpus/sites/comments-dev.spacy --max-marked 0.04
+        --perspective assets/english/perspective/wikipedia_2k_scores.csv --kinds corpus/sites/written.spacy
         --kinds corpus/sites/train/comments.spacy --scores metrics/threshold-shipped.json
     deps: ["${vars.teacher}", corpus/sites, "${vars.generated}", spacy_gaosd/weights/fast]
     outputs: [spacy_gaosd/weights/accurate, metrics/threshold-shipped.json]

@@ -111,7 +111,7 @@ def threshold(
         Path | None, Option(help="Perspective's scored sample, to fit the server's scale on.")
     ] = None,
     kinds: Annotated[
-        Path | None, Option(help="A corpus with people's labels, to refit a student's kinds on.")
+        list[Path] | None, Option(help="A labelled corpus to refit the kinds on. Can be repeated.")
     ] = None,
     table: Annotated[Path, Option(help="Which of those labels mean each kind.")] = Path(
         "configs/mix.yml"
@@ -160,7 +160,8 @@ def threshold(
             report |= {"flag_threshold": flag, "clean": len(clean), "marked_by_threshold": marked}
         curve = thresholds.choose_decoding(nlp, posts, allowed)
         if kinds:
-            refit_kinds(nlp, read_table(table), read_corpus(kinds, tagger.key))
+            by_kind = [post for path in kinds for post in read_corpus(path, tagger.key)]
+            refit_kinds(nlp, read_table(table), by_kind)
         if perspective:
             nlp.meta[SCALE_KEY] = fit_scale(score_sample(nlp, perspective)[0])
         nlp.to_disk(draft)

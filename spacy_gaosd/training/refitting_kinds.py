@@ -4,6 +4,7 @@ In the teacher's mix, any abuse raises every kind a little. People tell the kind
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,8 @@ _KINDS = ("insult", "identity_attack")
 # Each standard of labelling gets its own shift. These sources share Jigsaw's, and label all abuse.
 _JIGSAW = ("news", "wikipedia")
 # The most harmful comments to take from a source. It also gives half as many others.
-_MOST_FROM_JIGSAW, _MOST_FROM_ANOTHER = 6000, 1000
+_MOST_FROM = {"news": 6000, "wikipedia": 6000, "written": 6000}
+_MOST_FROM_ANOTHER = 1000
 _SHRINKAGE_OF_FEATURES, _SHRINKAGE_OF_LABELS, _SHRINKAGE_OF_SHIFTS = 0.01, 0.001, 0.0001
 _STEPS = 80
 
@@ -39,12 +41,15 @@ class _Row(NamedTuple):
 def refit_kinds(nlp: Language, table: Table, posts: Sequence[Post]) -> None:
     """Rewrite the kinds' rows of the last layer. `table` says which labels stand for each kind.
 
-    As many of the comments score over 0.5 as before, so that a site's thresholds still suit.
+    No source has fewer comments that score over 0.5 than before, so that no site misses more.
     """
     labels = find_tagger(nlp).comment_labels
-    kinds = [kind for kind in _KINDS if kind in table and kind in labels]
+    # Written sentences have the kinds' own names. Without them, the fit would forget rare slurs.
+    table = {kind: {**table.get(kind, {}), "written": [kind]} for kind in _KINDS if kind in labels}
+    given = {name for post in posts for name in post.cats}
+    kinds = [kind for kind, heads in table.items() if given.intersection(chain(*heads.values()))]
     if not (rows := _choose_rows(posts, table, kinds)):
-        raise InputError("No comment has a label that the table lists for a kind.")
+        raise InputError("No comment has a label for a kind, by its own name or the table's.")
 
     encoded, places = encode_texts(nlp, [row.text for row in rows]), [*map(labels.index, kinds)]
     weight, bias = map(torch.tensor, read_last_layer(nlp))
@@ -53,9 +58,9 @@ def refit_kinds(nlp: Language, table: Table, posts: Sequence[Post]) -> None:
     bias[places] += by_label @ bias
     weight[places] += by_label @ weight + by_feature
 
-    shares_below = (_pool(old[:, places], encoded) <= 0).float().mean(0)
-    new = _pool(encoded.features @ weight[places].T + bias[places], encoded)
-    bias[places] -= new.quantile(shares_below, 0).diagonal()
+    before = _pool(old[:, places], encoded)
+    after = _pool(encoded.features @ weight[places].T + bias[places], encoded)
+    bias[places] += _find_least_shift(before, after, rows)
     write_last_layer(nlp, weight.numpy(), bias.numpy())
 
 
@@ -70,7 +75,7 @@ def _choose_rows(posts: Sequence[Post], table: Table, kinds: Sequence[str]) -> l
             if any(share is not None for share in shares):
                 group = harmful if is_toxic(max(post.cats.values())) else others
                 group.append(_Row(post.text, "jigsaw" if source in _JIGSAW else source, shares))
-        most = _MOST_FROM_JIGSAW if source in _JIGSAW else _MOST_FROM_ANOTHER
+        most = _MOST_FROM.get(source, _MOST_FROM_ANOTHER)
         rows += evenly_spaced(harmful, most) + evenly_spaced(others, most // 2)
     return rows
 
@@ -78,6 +83,16 @@ def _choose_rows(posts: Sequence[Post], table: Table, kinds: Sequence[str]) -> l
 def _pool(logits: Tensor, encoded: Encoded) -> Tensor:
     """Turn the pieces' logits into each text's, as the pipeline does."""
     return highest_rows(sum_odds(logits, encoded.sentences), encoded.texts)
+
+
+def _find_least_shift(before: Tensor, after: Tensor, rows: Sequence[_Row]) -> Tensor:
+    """Return each kind's least shift that leaves every standard as many positive logits."""
+    standards = np.array([row.standard for row in rows])
+    shifts = [
+        -after[own].quantile((before[own] <= 0).float().mean(0), 0).diagonal()
+        for own in np.unique(standards)[:, None] == standards
+    ]
+    return torch.stack(shifts).amax(0)
 
 
 def _fit(

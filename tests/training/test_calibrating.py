@@ -128,6 +128,15 @@ def test_a_refit_leaves_as_many_comments_over_a_half(saved):
     assert sum(nlp(one.text).cats["insult"] > 0.5 for one in posts) == 4
 
 
+def test_no_source_has_fewer_comments_over_a_half_after_a_refit(saved):
+    nlp, posts = spacy.load(saved), [*posts_of_kinds()]
+    # Chat's raters find no insult, and the forum's find every comment one.
+    chat = [one._replace(cats={"chat/rude": 0.0}) for one in posts if one.cats["insult"]]
+    forum = [one._replace(cats={"forum/rude": 1.0}) for one in posts if not one.cats["insult"]]
+    refit_kinds(nlp, {"insult": {"chat": ["chat/rude"], "forum": ["forum/rude"]}}, chat + forum)
+    assert min(nlp(one.text).cats["insult"] for one in chat) >= 0.499
+
+
 def test_a_refit_with_no_labels_is_refused(saved):
     with pytest.raises(InputError, match="No comment has a label"):
         refit_kinds(spacy.load(saved), {"insult": {"chat": ["chat/rude"]}}, labelled_by_a_forum())
