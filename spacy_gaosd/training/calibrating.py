@@ -38,10 +38,8 @@ def merge_heads(nlp: Language, table: Table, dev: Mapping[str, Sequence[Post]]) 
             weights[row], shifts[row] = [mix.weights[head][0] for head in heads], mix.usual_shift
 
     merged = with_other_layers(nlp, {"comment_labels": labels})
-    new = find_tagger(merged).model
-    new.encoder.from_bytes(old.encoder.to_bytes())
-    new.shims[0].from_bytes(old.shims[0].to_bytes())
-    _map_scores(merged, weights, shifts)
+    find_tagger(merged).model.encoder.from_bytes(old.encoder.to_bytes())
+    _map_scores(nlp, merged, weights, shifts)
     return merged
 
 
@@ -64,7 +62,7 @@ def calibrate_score(nlp: Language, comments: Sequence[Post]) -> None:
         weights[0, 0] = fit.coef_[0, 0]
         if weights[0, 0] <= 0:
             raise InputError("The pipeline scores those toxic comments no higher than the clean.")
-        _map_scores(nlp, weights, shifts)
+        _map_scores(nlp, nlp, weights, shifts)
     set_setting(nlp, "flag_threshold", 0.5)
 
 
@@ -76,7 +74,7 @@ def _ask(nlp: Language, texts: Sequence[str]) -> Opinions:
     }
 
 
-def _map_scores(nlp: Language, weights: NDArray, shifts: NDArray) -> None:
-    """Fold this linear map of the logits into the last layer."""
-    weight, bias = read_last_layer(nlp)
-    write_last_layer(nlp, weights @ weight, weights @ bias + shifts)
+def _map_scores(old: Language, new: Language, weights: NDArray, shifts: NDArray) -> None:
+    """Give `new` the heads of `old`, with this linear map after their last layer."""
+    weight, bias = read_last_layer(old)
+    write_last_layer(new, weights @ weight, weights @ bias + shifts, old)

@@ -11,7 +11,6 @@ from spacy.util import minibatch
 from torch import Tensor
 
 from ..backends.arrays import Arrays
-from ..backends.base import BaseTagger
 from ..backends.heads import WIDEST_LOGIT
 from ..backends.tagger import NumpyTagger
 from ..core.errors import InputError
@@ -35,21 +34,23 @@ class Encoded(NamedTuple):
 
 def read_last_layer(nlp: Language) -> tuple[NDArray, NDArray]:
     """Return the weights, of shape (labels, width), and the biases."""
-    heads = _read_heads(find_tagger(nlp).model)
+    heads = _read_heads(nlp)
     return heads[_WEIGHT], heads[_BIAS]
 
 
-def write_last_layer(nlp: Language, weight: NDArray, bias: NDArray) -> None:
-    model = find_tagger(nlp).model
-    heads = _read_heads(model)
+def write_last_layer(
+    nlp: Language, weight: NDArray, bias: NDArray, source: Language | None = None
+) -> None:
+    """Replace the last layer. The heads' other weights are `source`'s, or else stay."""
+    heads = _read_heads(source or nlp)
     heads.by_name |= {_WEIGHT: weight, _BIAS: bias}
-    model.shims[0].from_bytes(heads.to_bytes())
+    find_tagger(nlp).model.shims[0].from_bytes(heads.to_bytes())
     # The map to Perspective's scale was fitted to the old scores.
     nlp.meta.pop(SCALE_KEY, None)
 
 
-def _read_heads(model: BaseTagger) -> Arrays:
-    return Arrays().from_bytes(model.shims[0].to_bytes())
+def _read_heads(nlp: Language) -> Arrays:
+    return Arrays().from_bytes(find_tagger(nlp).model.shims[0].to_bytes())
 
 
 def encode_texts(nlp: Language, texts: Sequence[str]) -> Encoded:
