@@ -74,6 +74,16 @@ def test_merging_drops_the_sources_heads_and_follows_their_labels(saved, tmp_pat
     assert marked_words(merged(ABUSE)) == marked_words(nlp(ABUSE)) != []
 
 
+def test_a_transformers_heads_can_be_merged(models):
+    posts = [*map(with_forum_label, posts_of_kinds())]
+    encoder = {"@architectures": "spacy-gaosd.TransformerEncoder.v1", "name": str(models / "bert")}
+    settings = {"comment_score": "smooth_max", "comment_labels": ["toxic", *KINDS, *HEADS]}
+    nlp = train_on_kinds(encoder, 0.001, steps=2, posts=posts, **settings)
+    merged = merge_heads(nlp, {"toxic": {"forum": HEADS}}, {"forum": posts})
+    assert [*merged(ABUSE).cats] == ["toxic", *KINDS]
+    assert merged(ABUSE).cats["insult"] == pytest.approx(nlp(ABUSE).cats["insult"], abs=0.01)
+
+
 @pytest.mark.parametrize("repeats", [1, 4])
 def test_a_score_is_the_share_that_is_toxic_on_a_usual_site_whatever_the_sample(saved, repeats):
     nlp = spacy.load(saved)
