@@ -95,8 +95,7 @@ class Generator(nn.Module):
 
     def next_logits(self, ids: Tensor, cache: Cache) -> Tensor:
         """Take one more id for each post, and return logits of shape (posts, kept vocabulary)."""
-        with autocast(self.device, enabled=self.settings.mixed_precision):
-            return self._logits(self._read(ids[:, None], cache)[:, 0])
+        return self._logits(self._read(ids[:, None], cache)[:, 0])
 
     def log_probabilities(
         self, posts: Sequence[Sequence[int]], temperature: float = 1, starts: Sequence[int] = ()
@@ -128,7 +127,8 @@ class Generator(nn.Module):
         return output.last_hidden_state
 
     def _logits(self, hidden: Tensor) -> Tensor:
-        return torch.cat([hidden @ self.pieces.T, hidden @ self.markers.T], dim=-1).float()
+        parts = [functional.linear(hidden, table) for table in (self.pieces, self.markers)]
+        return torch.cat(parts, dim=-1).float()
 
 
 def sample(
@@ -152,7 +152,12 @@ def continue_all(
     """Return each beginning followed by sampled ids. `label` names the progress bar."""
     samples: list[list[int]] = []
     size = generator.settings.sample_batch
-    with progress_bar(label, len(beginnings), "texts") as bar, sdpa_kernel(_ATTENTION_KERNELS):
+    with (
+        progress_bar(label, len(beginnings), "texts") as bar,
+        sdpa_kernel(_ATTENTION_KERNELS),
+        # Entered once, as casting the weights anew for each piece takes half the time on a CPU.
+        autocast(generator.device, enabled=generator.settings.mixed_precision),
+    ):
         for first in range(0, len(beginnings), size):
             samples += _continue_batch(generator, beginnings[first : first + size])
             bar.update(len(samples) - first)
