@@ -171,8 +171,10 @@ class Predictor:
         """Score and mark, with each allowed phrase left out and each denied one made certain."""
         pieces, settings = prediction.pieces, self.settings
         matches = self._find_phrases(pieces)
+        # A denied word stays for now. Without it, its sentence's next likeliest word is marked.
+        allowed = {bounds: False for bounds, is_denied in matches.items() if not is_denied}
         verdict = self.score(
-            prediction._replace(scores=without_matches(prediction.scores, matches))
+            prediction._replace(scores=without_matches(prediction.scores, allowed))
         )
         words = aggregate(verdict.units, pieces.words, settings["aggregation"])
         words = self.mark(words, pieces, verdict)

@@ -50,6 +50,14 @@ def test_whatever_flags_a_comment_flags_its_sentence(nlp, part, expected):
     assert flagged(result) == expected
 
 
+@pytest.mark.parametrize("text", ["You idiot.", "What an idiot you are.", RUDE])
+def test_denying_a_word_that_is_marked_anyway_marks_no_other(text):
+    usual = spacy_gaosd.mask(spacy_gaosd.load("fast")(text))
+    denying = spacy_gaosd.load("fast", config={"components.toxic_spancat.deny": ["idiot"]})
+    assert "idiot" not in usual
+    assert spacy_gaosd.mask(denying(text)) == usual
+
+
 def test_a_denied_mention_flags_no_other_text(nlp):
     results = find_tagger(nlp).analyze(["Hi @bob", "Fine day"])
     assert list(map(flagged, results)) == [["Hi @bob"], []]
