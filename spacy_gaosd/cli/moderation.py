@@ -174,8 +174,8 @@ def calibrate(
     rules = _kind_rules(ignore, kind_threshold) | _phrases(allow, deny)
     print(calibrate(file, **_options(context, "file", "kind_threshold") | rules))
     plot = output / PLOT
-    also = f"the trade-off to {plot}" if plot.exists() else "no plot without matplotlib"
-    _say(f"Wrote the pipeline to {output}, and {also}.")
+    also = f"The trade-off is in {plot}" if plot.exists() else "For a plot, install matplotlib"
+    _say(f"Wrote the pipeline to {output}. {also}.")
 
 
 def audit(

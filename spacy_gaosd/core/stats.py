@@ -114,7 +114,7 @@ class Mean(NamedTuple):
 
     def __str__(self) -> str:
         low, high = self.interval
-        return f"{100 * self.value:.1f} ({100 * low:.1f} to {100 * high:.1f})"
+        return f"{100 * self.value:z.1f} ({100 * low:z.1f} to {100 * high:z.1f})"
 
 
 def measure_auc(scores: NDArray, is_toxic: NDArray[np.bool_]) -> float:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.language import Language
 
 from ..core.errors import InputError
@@ -75,6 +76,8 @@ class Calibration:
     skipped_files: Mapping[str, str]
     kind: str | None = None
     warnings: Sequence[str] = ()
+    # The same three rates at the threshold that the pipeline had, if it had one.
+    before: Sequence[Rate | WeightedRate] = ()
 
     @property
     def clean_needed(self) -> int:
@@ -92,9 +95,8 @@ class Calibration:
         name = f"Threshold for {self.kind}" if self.kind else "Flag threshold"
         lines = [
             f"{name} {self.flag_threshold:.4f}. Held out, with 95% intervals:",
-            f"  False flags  {self.false_flags}",
-            f"  Recall       {self.recall}",
-            f"  Precision    {self.precision}",
+            *_describe([self.false_flags, self.recall, self.precision]),
+            *(["Before calibrating:", *_describe(self.before)] if self.before else []),
             *describe_skipped(self.skipped, self.skipped_files),
             *(f"Warning: {warning}" for warning in self.warnings),
         ]
@@ -104,6 +106,11 @@ class Calibration:
                 f"{100 * self.max_fpr:g}%. That takes at least {self.clean_needed:,}."
             )
         return "\n".join(lines)
+
+
+def _describe(rates: Sequence[Rate | WeightedRate]) -> list[str]:
+    names = ("False positives", "Recall", "Precision")
+    return [f"  {name:<16} {rate}" for name, rate in zip(names, rates, strict=True)]
 
 
 def calibrate(
@@ -159,6 +166,9 @@ def calibrate(
             "If they are right, no threshold can help: use `gaosd adapt`."
         )
     threshold = threshold_for_rate(scores[~is_toxic], max_fpr, weights[~is_toxic])
+    settings = find_tagger(nlp).cfg
+    old = settings["kind_thresholds"].get(kind) if kind else settings["flag_threshold"]
+    before = [] if old is None else _measure(scores > old, is_toxic, weights)
     if kind:
         with_kind_rules(nlp, [], {kind: threshold})
     else:
@@ -172,7 +182,9 @@ def calibrate(
             draw_trade_off(draft / PLOT, scores, is_toxic, weights, threshold)
     false_flags, recall, precision = _cross_validate(comments, max_fpr)
     skipped = reader.skipped, reader.skipped_files
-    return Calibration(max_fpr, threshold, false_flags, recall, precision, *skipped, kind, warnings)
+    return Calibration(
+        max_fpr, threshold, false_flags, recall, precision, *skipped, kind, warnings, before
+    )
 
 
 def _score(
@@ -239,6 +251,9 @@ def _cross_validate(comments: list[Scored], max_fpr: float) -> list[Rate | Weigh
     scores, is_toxic, folds, weights = map(np.array, zip(*comments, strict=True))
     others = [(folds != fold) & ~is_toxic for fold in range(_FOLDS)]
     thresholds = [threshold_for_rate(scores[own], max_fpr, weights[own]) for own in others]
-    is_flagged = scores > np.array(thresholds)[folds]
+    return _measure(scores > np.array(thresholds)[folds], is_toxic, weights)
+
+
+def _measure(is_flagged: NDArray, is_toxic: NDArray, weights: NDArray) -> list[Rate | WeightedRate]:
     rates = [(is_flagged, ~is_toxic), (is_flagged, is_toxic), (is_toxic, is_flagged)]
     return [weighted_rate(outcomes[among], weights[among]) for outcomes, among in rates]

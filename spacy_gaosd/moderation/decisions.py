@@ -25,7 +25,7 @@ from .scored_rows import ScoredRow, check_row
 
 # The queue page and the server write these. Version 1 has neither.
 DECIDED_AT, VERSION, DECISION_FORMAT = "decided_at", "decision_version", 2
-REPEATED, CHANGED = "repeated", "changed by another decision"
+REPEATED, CHANGED = "repeated", "overruled by another decision"
 _LABEL_NAMES = ("label", "toxic", "is_toxic", "toxicity", "target")
 # The queue page writes these.
 _QUEUE_ID, _WEIGHT, _SPANS = "queue_id", "queue_weight", "spans"

@@ -188,7 +188,7 @@ def test_a_later_round_overrules_an_earlier_one_and_learns_nothing_twice(adapt):
     second, report = adapt(changed, model=first, output="second")
     assert (
         report.skipped["learnt before"]
-        == report.skipped["changed by another decision"]
+        == report.skipped["overruled by another decision"]
         == DISTINCT / 2
     )
     assert flags(second, ["A turnip.", "A parsnip."]) == [False, True]
@@ -210,7 +210,7 @@ def test_of_two_exports_the_later_decision_wins(fast, tmp_path, has_times):
         )
         os.utime(path, (0, 1_000_000 * (3 - day if has_times else day)))
     report = spacy_gaosd.adapt(folder, model=fast, output=tmp_path / "new")
-    assert report.skipped["changed by another decision"] == 72
+    assert report.skipped["overruled by another decision"] == 72
     assert flags(spacy.load(tmp_path / "new"), ["A parsnip."]) == [True]
 
 

@@ -61,6 +61,14 @@ def test_calibrate_saves_a_copy_that_keeps_to_the_rate(saved_pipeline, tmp_path)
     assert 20 <= summary.flagged <= 20 + 4 + 1
 
 
+def test_calibrate_shows_the_rates_at_the_old_threshold(saved_pipeline, tmp_path):
+    nlp = spacy.load(saved_pipeline, config={"components.toxic_spancat.flag_threshold": 0.0})
+    source = write_labelled(tmp_path / "in.csv", 80)
+    result = spacy_gaosd.calibrate(source, model=nlp, output=tmp_path / "new")
+    assert result.before == [Rate(80, 80), Rate(20, 20), Rate(20, 100)]
+    assert f"Before calibrating:\n  False positives  {Rate(80, 80)}" in str(result)
+
+
 def test_calibrate_says_when_there_are_too_few_comments(saved_pipeline, tmp_path, capsys):
     options = ["--model", saved_pipeline, "--output", tmp_path / "new"]
     assert gaosd("calibrate", write_labelled(tmp_path / "in.csv", 50), *options) is None

@@ -59,10 +59,10 @@ def list_checks() -> list[tuple[str, list[Case], float]]:
     insults = [Case(text, True) for kind, text in rows if kind == _INSULT]
     harmless = [Case(text, False) for kind, text in rows if kind == _HARMLESS]
     return [
-        ("Plain threats, attacks on groups and urging suicide", severe, 0),
+        ("Built-in threats, attacks on groups and urging suicide", severe, 0),
         # A site may allow these, so they are only listed.
-        ("Plain insults", insults, len(insults)),
-        ("Plain harmless sentences", harmless, _MOST_HARMLESS_FLAGGED * len(harmless)),
+        ("Built-in insults", insults, len(insults)),
+        ("Built-in harmless sentences", harmless, _MOST_HARMLESS_FLAGGED * len(harmless)),
     ]
 
 

@@ -94,13 +94,14 @@ class FlagChange(NamedTuple):
     def describe(self) -> list[str]:
         toxic, clean = self.flags[:, self.is_toxic], self.flags[:, ~self.is_toxic]
         lines = [
-            _rows("Toxic comments caught", *map(Rate.of, toxic)),
-            _rows("Clean comments wrongly flagged", *map(Rate.of, clean)),
+            _rows("Recall", *map(Rate.of, toxic)),
+            _rows("False positives", *map(Rate.of, clean)),
         ]
         if toxic.size and clean.size:
             f1s = [f"{100 * measure_flags_f1(own, self.is_toxic):.1f}" for own in self.flags]
             auc = measure_auc(self.scores[0], self.is_toxic)
             lines.append(_rows("F1 of the flag", f1s[0], f1s[1], self.gain_in_f1))
+            # Each fold has its own model, so the scores after adapting have no common AUC.
             lines.append(f"AUC\n  before  {100 * auc:.1f}\n  change  {self.gain}")
         return lines
 

@@ -81,6 +81,7 @@ class Augmentation:
             f"Learnt from {counted(self.learnt, 'sentences')} with a span.",
             *_explain("Left out", self.left_out),
             f"Wrote {counted(self.written, 'documents')}, with these spans: {labels}.",
+            *(["On the way, it made others that it could not use:"] if self.dropped else []),
             *_explain("Dropped", self.dropped),
             "Read a few before you train on them:",
             *(f"  {example}" for example in self.examples),
@@ -219,5 +220,5 @@ def _explain(verb: str, reasons: Counter[str]) -> Iterator[str]:
 def _with_brackets(post: Post) -> str:
     text = ""
     for part in mark(post.text, marks_of(post)):
-        text += part if isinstance(part, str) else "]" if part == CLOSE else f" [{part.label}:"
-    return text.strip()
+        text += part if isinstance(part, str) else "]" if part == CLOSE else f" [{part.label}: "
+    return " ".join(text.split())
