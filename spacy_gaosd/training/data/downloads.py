@@ -1,4 +1,7 @@
-"""Downloading files, with retries."""
+"""Downloading files, with retries.
+
+pooch is not used, as it ignores Retry-After and asks again for a file that has gone.
+"""
 
 from http import HTTPStatus
 from urllib.parse import urlsplit
