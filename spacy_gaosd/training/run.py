@@ -91,6 +91,7 @@ class TrainingRun:
             history = self._checkpoint.restore()
             if history:
                 print(f"Resuming with {len(history.epochs)} of {dual.epochs} epochs done.")
+                print(f"To start again, as after editing code, delete {self._checkpoint.folder}.")
             else:
                 history = History(self._pretrain(), [], dual.keep_last, self._threshold)
                 self._checkpoint.save(history, self._trainer.nlp)

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import sys
 from types import ModuleType
+from typing import Any
 
 import spacy
 
@@ -19,7 +20,7 @@ def test_the_new_head_learns_the_demo_data(configs, models, tmp_path, monkeypatc
     module = ModuleType("spacy_gaosd.models.heads.word")
     exec(head, vars(module))
     monkeypatch.setitem(sys.modules, module.__name__, module)
-    exec(registration, {"registry": spacy.registry})
+    exec(registration, {"registry": spacy.registry, "Any": Any})
 
     shutil.copytree(DEMO, tmp_path / "corpus" / "demo")
     shutil.copytree(configs, tmp_path / "configs")

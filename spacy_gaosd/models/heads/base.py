@@ -18,7 +18,10 @@ class Head(nn.Module, ABC):
 
     @abstractmethod
     def forward(self, features: Tensor, pieces: Pieces) -> Tensor:
-        """Map features of shape (pieces, width) to logits of shape (units, classes)."""
+        """Map features of shape (pieces, width) to logits of shape (units, classes).
+
+        The rows are those of a whole batch, one text after another, and there may be none.
+        """
 
     @abstractmethod
     def probabilities(self, logits: Tensor) -> Tensor:
