@@ -160,6 +160,16 @@ runs:
     seeds: [0]
     settings:
       paths.held_out: corpus/held-out.spacy
+  # docs/research/experiments.md says how to make this encoder, which has to be done first.
+  - system: best-teacher
+    profile: best-single
+    seeds: [0]
+    settings:
+      paths.held_out: corpus/held-out.spacy
+      components.toxic_spancat.model.encoder.name: training/teacher/teacher-roberta
+      # As in RoBERTa. The teacher trains with none.
+      components.toxic_spancat.model.encoder.transformer_config.hidden_dropout_prob: 0.1
+
 # For `gaosd check-reward`: each of these rewards picks half of one batch of samples.
 reward_check:
   <<: *threshold-by-dev
