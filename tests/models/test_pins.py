@@ -12,7 +12,8 @@ from ..support.tiny_models import BERT, DETOXIFY, GPT2, ROOT
 
 _NAMED = re.compile(
     r"(?:--encoder |\b(?:name|language_model|witness|encoder|generator|detoxify)\b.*?[=:] ?\"?)"
-    r"([\w.-]+/[\w.-]+)"
+    # A name on the hub has two parts. One with more is a local folder, which has no commit.
+    r"([\w.-]+/[\w.-]+)(?![\w./-])"
 )
 
 
